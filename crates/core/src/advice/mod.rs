@@ -1,0 +1,1 @@
+//! How long a session has left, and whether now is a good moment to compact.

@@ -1,0 +1,1 @@
+//! Figures over many compactions, and the health alerts drawn from them.
