@@ -1,1 +1,140 @@
 //! How long a session has left, and whether now is a good moment to compact.
+
+mod forecast;
+mod pace;
+mod phase;
+mod recent;
+mod reminder;
+mod shell;
+mod signal;
+mod staleness;
+mod wording;
+
+use serde::{Deserialize, Serialize};
+
+pub use self::reminder::{Reminder, ReminderRules};
+pub use self::signal::{Sign, Signal, Signals};
+use self::{forecast::Growth, phase::Phase, staleness::Staleness};
+use crate::event::{Entry, Event, Line, Tokens};
+use crate::gauge::Gauge;
+use crate::snapshot::{Advice, Forecast, State};
+use crate::text::short_tokens;
+
+/// Below this fullness, in per cent of the trigger, a compaction costs more in detail than it gains in room.
+const QUIET_BELOW: u64 = 40;
+/// Each further signal that agrees brings the advice forward by this many points of fullness.
+const AGREEMENT: u64 = 5;
+/// What a summary and the files put back with it add to an empty session, until this one has shown its own figure.
+const TYPICAL_SUMMARY: Tokens = 20_000;
+const LEAST_SAVING: Tokens = 15_000;
+/// Pauses this close together are one moment, so that a run of small commits is not a run of messages.
+const MOMENT_SPAN: Tokens = 10_000;
+
+/// Where a session is heading. Its size is bounded, whatever the transcript's.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Course {
+    growth: Growth,
+    phase: Phase,
+    staleness: Staleness,
+    /// Where the present moment began, and the count there.
+    moment: (Line, Tokens),
+}
+
+impl Course {
+    /// Takes in an entry that `gauge` has already taken.
+    pub fn apply(&mut self, entry: &Entry, gauge: &Gauge) {
+        match &entry.event {
+            Event::Said(said) if said.via.starts_turn() => {
+                if self.phase.stable(true) {
+                    self.staleness.forget_signs();
+                }
+                if gauge.tokens.abs_diff(self.moment.1) >= MOMENT_SPAN {
+                    self.moment = (entry.line, gauge.tokens);
+                }
+            }
+            Event::Compacted(_) | Event::Rewind { .. } => self.moment = (entry.line, gauge.tokens),
+            _ => {}
+        }
+        self.growth.apply(entry, gauge);
+        self.phase.apply(entry);
+        self.staleness.apply(entry);
+    }
+
+    /// `None` before the first reply, at or past the trigger, and once the session has ended.
+    pub fn forecast(&self, gauge: &Gauge, trigger: Tokens, state: State) -> Option<Forecast> {
+        let live = state != State::Ended && gauge.tokens > 0 && gauge.load() < trigger;
+        live.then(|| self.growth.forecast(gauge.load(), trigger, at_pause(gauge, state)))
+    }
+
+    /// Whether a turn that began now could well reach the trigger before the user can type again.
+    pub fn next_turn_may_cross(&self, gauge: &Gauge, trigger: Tokens) -> bool {
+        self.growth.outset(gauge.load()).may_cross(trigger)
+    }
+
+    /// Whether the risk is at least `warning`. What was said at a pause holds through the turn that follows it.
+    pub fn warns_early(&self, gauge: &Gauge, trigger: Tokens, state: State) -> bool {
+        if at_pause(gauge, state) {
+            self.next_turn_may_cross(gauge, trigger)
+        } else {
+            self.growth.last_outset().may_cross(trigger)
+        }
+    }
+
+    /// Not in the middle of edits, no failing tests and no tool waiting, if the agent stops here.
+    pub fn stable(&self) -> bool {
+        self.phase.stable(true)
+    }
+
+    /// Every sign that holds now, strongest first, whatever the fullness and the switches.
+    pub fn signs(&self, gauge: &Gauge, state: State) -> Vec<Sign> {
+        let paused = at_pause(gauge, state);
+        if matches!(state, State::Waiting | State::Ended) || !self.phase.stable(paused) {
+            return Vec::new();
+        }
+        let mut signs: Vec<_> = self.phase.signs().chain(self.staleness.signs()).collect();
+        // An approved plan is carried out at once, so it cannot wait for a pause.
+        signs.retain(|sign| paused || sign.signal == Signal::Plan);
+        signs.sort_by_key(|sign| sign.signal);
+        signs
+    }
+
+    /// One piece of advice, however many signals agree.
+    pub fn advice(&self, gauge: &Gauge, trigger: Tokens, state: State, signals: &Signals) -> Option<Advice> {
+        let mut signs = self.signs(gauge, state);
+        signs.retain(|sign| signals.allows(sign.signal));
+        let strongest = signs.first()?;
+        let needed = strongest.signal.worth_from().saturating_sub(AGREEMENT * (signs.len() as u64 - 1));
+        let saving = saving(gauge);
+        (percent(gauge.load(), trigger) >= needed.max(QUIET_BELOW) && saving >= LEAST_SAVING).then(|| Advice {
+            moment: if strongest.signal == Signal::Plan { strongest.line } else { self.moment.0 },
+            text: signal::sentence(&signs),
+            saving,
+        })
+    }
+}
+
+impl Advice {
+    /// The whole advice, for the agent's own window.
+    pub fn message(&self) -> String {
+        format!(
+            "{} After /compact, each prompt would resend about {} fewer tokens.",
+            self.text,
+            short_tokens(self.saving)
+        )
+    }
+}
+
+/// What each prompt would stop resending if the session were compacted now.
+pub fn saving(gauge: &Gauge) -> Tokens {
+    let measured = gauge.current.first_input.filter(|_| gauge.compactions > 0);
+    gauge.load().saturating_sub(measured.unwrap_or(gauge.empty_size() + TYPICAL_SUMMARY))
+}
+
+/// The agent's own word on its state outranks the transcript, which is written a little later.
+fn at_pause(gauge: &Gauge, state: State) -> bool {
+    state == State::Idle || (state == State::Unknown && gauge.paused)
+}
+
+fn percent(load: Tokens, trigger: Tokens) -> u64 {
+    load.saturating_mul(100) / trigger.max(1)
+}

@@ -1,0 +1,118 @@
+//! Signs that the agent is losing track of what its context already holds.
+
+use serde::{Deserialize, Serialize};
+
+use super::recent::{Mark, Recent, mark};
+use super::signal::{Sign, Signal, Signs};
+use super::wording::Sketch;
+use crate::event::{Action, Call, Ending, Entry, Event, Line, Outcome, Via};
+
+/// One file read again is a habit; this many in a turn is a sign.
+const REREADS: u32 = 2;
+const EXPLANATION_WORDS: usize = 40;
+/// Shorter questions ("Shall I go on?") are rightly asked again.
+const QUESTION_WORDS: usize = 6;
+/// An agent may answer a needless read with a note this short in place of the file.
+const NOTE_BYTES: u64 = 300;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Staleness {
+    /// Calls by their ids.
+    waiting: Recent<(Mark, Attempt), 12>,
+    /// Each stands for a path, a range and the text that came back.
+    reads: Recent<Mark, 48>,
+    rereads: u32,
+    /// Each stands for a command and its error, with nothing done since that could have put it right.
+    failures: Recent<Mark, 8>,
+    explanations: Recent<Sketch, 12>,
+    /// These outlast a compaction: the user has answered all the same.
+    answered: Recent<Sketch, 12>,
+    signs: Signs,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+enum Attempt {
+    Read(Mark),
+    Run(Mark),
+}
+
+impl Staleness {
+    pub fn apply(&mut self, entry: &Entry) {
+        match &entry.event {
+            Event::Call(call) => self.call(call, entry.line),
+            Event::Outcome(outcome) => self.outcome(outcome, entry.line),
+            Event::Text(text) => self.explain(text, entry.line),
+            Event::Said(said) => {
+                self.failures.clear();
+                if let Via::Answer(question) = &said.via
+                    && let Some(question) = Sketch::of(question, QUESTION_WORDS)
+                {
+                    self.answered.refresh(question);
+                }
+            }
+            Event::Compacted(_) => *self = Self { answered: std::mem::take(&mut self.answered), ..Self::default() },
+            Event::Rewind { .. } => *self = Self::default(),
+            _ => {}
+        }
+    }
+
+    pub fn signs(&self) -> impl Iterator<Item = Sign> {
+        self.signs.iter()
+    }
+
+    pub fn forget_signs(&mut self) {
+        (self.signs, self.rereads) = (Signs::default(), 0);
+    }
+
+    fn call(&mut self, call: &Call, line: Line) {
+        match &call.action {
+            Action::Read { path, part } => {
+                let range = mark(&format!("{path}\n{}", part.as_deref().unwrap_or_default()));
+                self.waiting.push((mark(&call.id), Attempt::Read(range)));
+            }
+            Action::Run { command } => self.waiting.push((mark(&call.id), Attempt::Run(mark(command.trim())))),
+            Action::Edit { .. } | Action::Write { .. } | Action::Delegate { .. } => self.failures.clear(),
+            Action::Ask { questions } => {
+                let mut asked = questions.iter().filter_map(|question| Sketch::of(question, QUESTION_WORDS));
+                if asked.any(|question| self.answered.iter().any(|earlier| earlier.resembles(question))) {
+                    self.signs.raise(Signal::RepeatedQuestion, line);
+                }
+            }
+            Action::Search { .. } | Action::Other => {}
+        }
+    }
+
+    fn outcome(&mut self, outcome: &Outcome, line: Line) {
+        let id = mark(&outcome.id);
+        let Some((_, attempt)) = self.waiting.take(|(waiting, _)| *waiting == id) else { return };
+        let with_output = |attempt: Mark| attempt.rotate_left(1) ^ mark(&outcome.text) ^ outcome.bytes as Mark;
+        match (attempt, outcome.ending) {
+            // A picture comes back as no text, which says nothing about whether it has changed.
+            (Attempt::Read(range), Ending::Succeeded) if !outcome.text.is_empty() => {
+                let noted = outcome.bytes < NOTE_BYTES && outcome.text.contains("unchanged since");
+                if noted || self.reads.refresh(with_output(range)) {
+                    self.rereads += 1;
+                    if self.rereads >= REREADS {
+                        self.signs.raise(Signal::Rereading, line);
+                    }
+                }
+            }
+            (Attempt::Run(command), Ending::Failed) => {
+                let repeated = self.failures.refresh(with_output(command));
+                if repeated {
+                    self.signs.raise(Signal::RepeatedFailure, line);
+                }
+            }
+            (Attempt::Run(_), Ending::Succeeded) => self.failures.clear(),
+            _ => {}
+        }
+    }
+
+    fn explain(&mut self, text: &str, line: Line) {
+        let Some(sketch) = Sketch::of(text, EXPLANATION_WORDS) else { return };
+        if self.explanations.take(|earlier| earlier.resembles(sketch)).is_some() {
+            self.signs.raise(Signal::RepeatedExplanation, line);
+        }
+        self.explanations.push(sketch);
+    }
+}

@@ -1,0 +1,109 @@
+//! What a message says about the course of the work, and whether two messages say the same. English only.
+
+use serde::{Deserialize, Serialize};
+
+use super::recent::mark;
+use crate::text::clip;
+
+/// People change the subject at the start of a message; what comes later is often pasted.
+const OPENING_CHARS: usize = 160;
+const SKETCHED_WORDS: usize = 300;
+const SKETCH_SIZE: usize = 16;
+
+const NEW_TASK: &[&str] = &[
+    "move on to",
+    "moving on",
+    "next task",
+    "new task",
+    "another task",
+    "different task",
+    "next feature",
+    "new topic",
+    "different topic",
+    "switch gears",
+    "switching gears",
+    "unrelated question",
+    "unrelated to this",
+    "separate issue",
+    "next issue",
+    "next ticket",
+    "now for something",
+    "something else now",
+    "on a different note",
+    "now let s work on",
+];
+const GIVING_UP: &[&str] = &[
+    "scrap that",
+    "scrap this",
+    "start over",
+    "different approach",
+    "another approach",
+    "wrong approach",
+    "revert that",
+    "revert this",
+    "revert it",
+    "revert the",
+    "revert all",
+    "revert everything",
+    "undo that",
+    "undo this",
+    "undo the",
+    "roll that back",
+    "roll it back",
+    "abandon this",
+    "abandon that",
+];
+const NEGATIONS: &[&str] = &["not", "t", "never", "before", "without", "if", "whether"];
+
+fn words(text: &str) -> impl Iterator<Item = String> {
+    text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).map(str::to_lowercase)
+}
+
+fn opens_with_any(text: &str, phrases: &[&str]) -> bool {
+    let opening = format!(" {} ", words(&clip(text, OPENING_CHARS)).collect::<Vec<_>>().join(" "));
+    phrases
+        .iter()
+        .filter_map(|phrase| opening.find(&format!(" {phrase} ")))
+        .any(|at| !opening[..at].rsplit(' ').take(3).any(|word| NEGATIONS.contains(&word)))
+}
+
+pub fn starts_new_task(prompt: &str) -> bool {
+    opens_with_any(prompt, NEW_TASK)
+}
+
+pub fn gives_up(prompt: &str) -> bool {
+    opens_with_any(prompt, GIVING_UP)
+}
+
+/// A MinHash of a text's pairs of words, a byte for each hash function: the share of bytes that two sketches have in
+/// common estimates the share of pairs that the texts do.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Sketch([u64; 2]);
+
+impl Sketch {
+    /// `None` for a text of fewer than `least_words`.
+    pub fn of(text: &str, least_words: usize) -> Option<Self> {
+        let marks: Vec<_> = words(text).take(SKETCHED_WORDS).map(|word| u64::from(mark(&word))).collect();
+        if marks.len() < least_words {
+            return None;
+        }
+        let mut bytes = [0; SKETCH_SIZE];
+        for (seed, byte) in (1..).zip(&mut bytes) {
+            *byte = marks.windows(2).map(|pair| scramble(pair[0] << 32 | pair[1], seed)).min()? as u8;
+        }
+        let packed = u128::from_le_bytes(bytes);
+        Some(Self([packed as u64, (packed >> 64) as u64]))
+    }
+
+    /// Whether about three quarters of the wording is shared.
+    pub fn resembles(self, other: Self) -> bool {
+        let differences = self.0.iter().zip(other.0).flat_map(|(ours, theirs)| (ours ^ theirs).to_le_bytes());
+        differences.filter(|byte| *byte == 0).count() * 4 >= SKETCH_SIZE * 3
+    }
+}
+
+fn scramble(value: u64, seed: u64) -> u64 {
+    const GOLDEN: u64 = 0x9e37_79b9_7f4a_7c15;
+    let round = |value: u64| (value ^ (value >> 29)).wrapping_mul(GOLDEN);
+    round(round(value ^ seed.wrapping_mul(GOLDEN)))
+}
