@@ -1,0 +1,177 @@
+//! What the agent still has after a compaction, and whether an item is in it.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use super::item::{Kind, Stage, Tracked};
+use super::prose;
+use super::words::{self, NEGATIONS, Stem};
+use crate::text::file_name;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum Status {
+    Kept,
+    Lost,
+    Unsure,
+}
+
+/// A new line counts as this many words, so that a passage rarely spans two points of a list.
+const LINE_GAP: u32 = 12;
+
+pub(super) struct Holdings {
+    lower: String,
+    /// Where each word stands.
+    places: BTreeMap<Stem, Vec<u32>>,
+    negations: Vec<u32>,
+}
+
+/// How much of a text's meaning-bearing words is there.
+#[derive(Clone, Copy, Debug)]
+struct Cover {
+    words: usize,
+    anywhere: usize,
+    /// In the one passage that has most of them.
+    together: usize,
+    /// Such a passage also says "not".
+    negated: bool,
+}
+
+impl Cover {
+    fn at_least(self, percent: usize) -> bool {
+        self.together * 100 >= self.words * percent
+    }
+}
+
+impl Holdings {
+    pub fn of<'a>(texts: impl IntoIterator<Item = &'a str>) -> Self {
+        let mut holdings = Self { lower: String::new(), places: BTreeMap::new(), negations: Vec::new() };
+        let mut place = 0;
+        for text in texts {
+            holdings.lower.extend([&text.to_lowercase(), "\n"]);
+            for line in text.lines() {
+                let words = words::split(line);
+                for (index, word) in words.iter().enumerate() {
+                    place += 1;
+                    if NEGATIONS.open(&words[index..]) {
+                        holdings.negations.push(place);
+                    }
+                    holdings.places.entry(word.stem).or_default().push(place);
+                }
+                place += LINE_GAP;
+            }
+        }
+        holdings
+    }
+
+    pub fn judge(&self, tracked: &Tracked) -> Status {
+        let key = tracked.key.as_deref().unwrap_or_default();
+        let sure = |present: bool| if present { Status::Kept } else { Status::Lost };
+        let doubt = |present: bool| if present { Status::Kept } else { Status::Unsure };
+        match tracked.item.kind {
+            Kind::Identifier if !key.is_empty() => sure(self.names(file_name(key).trim_start_matches('#'))),
+            Kind::File => {
+                let folder = file_name(key.strip_suffix(file_name(key)).unwrap_or_default());
+                sure(self.names(file_name(&tracked.item.text)) || (!folder.is_empty() && self.names(folder)))
+            }
+            Kind::TestResult if tracked.item.stage == Some(Stage::Failing) => doubt(self.lower.contains("fail")),
+            Kind::TestResult => doubt(self.lower.contains("test")),
+            Kind::DeadEnd | Kind::Blocker if !key.is_empty() => {
+                let mut commands = tracked.item.text.split('`').skip(1).step_by(2);
+                let (failed, worked) = (commands.next(), commands.last().filter(|_| tracked.is(Kind::DeadEnd)));
+                doubt(failed.into_iter().chain(worked).all(|command| self.cover_of(command).at_least(100)))
+            }
+            _ => self.judge_words(tracked),
+        }
+    }
+
+    fn judge_words(&self, tracked: &Tracked) -> Status {
+        let item = &tracked.item;
+        if item.question.is_none() && self.quotes(&item.text) {
+            return Status::Kept;
+        }
+        let leans_on_question = item.question.is_some() && tracked.stems().len() <= 2;
+        let whole = if leans_on_question { self.cover_of(&item.wording()) } else { self.cover(tracked.stems()) };
+        let kept = if leans_on_question {
+            whole.at_least(60) && self.cover(tracked.stems()).at_least(100)
+        } else if !tracked.by_user() {
+            whole.at_least(if item.kind == Kind::Todo { 50 } else { 75 })
+        } else {
+            whole.at_least(50) && prose::clauses(&item.text).all(|clause| self.keeps_clause(clause, item.kind))
+        };
+        if kept {
+            Status::Kept
+        } else if self.is_gone(tracked, whole) {
+            Status::Lost
+        } else {
+            Status::Unsure
+        }
+    }
+
+    fn keeps_clause(&self, clause: &str, kind: Kind) -> bool {
+        let words = words::split(clause);
+        let cover = self.cover(&words::stems(&words));
+        // "Never push to main" is not kept by "pushed to main".
+        let prohibits = kind == Kind::Rule && cover.words > 0 && NEGATIONS.within(&words);
+        let numbers = || clause.split(|c: char| !c.is_ascii_digit()).filter(|digits| digits.len() > 1);
+        cover.at_least(70) && (!prohibits || cover.negated) && numbers().all(|digits| self.lower.contains(digits))
+    }
+
+    /// A sure loss: the item clearly still matters, and no passage has even half of its words.
+    fn is_gone(&self, tracked: &Tracked, whole: Cover) -> bool {
+        let live = tracked.firm && tracked.item.stage != Some(Stage::Answered);
+        live && whole.words >= 2 && !whole.at_least(40) && whole.anywhere * 2 <= whole.words
+    }
+
+    fn quotes(&self, text: &str) -> bool {
+        let text = text.trim_end_matches(['.', '!', '?']);
+        text.len() >= 12 && self.lower.contains(&text.to_lowercase())
+    }
+
+    /// Whether `name` stands as a whole word.
+    fn names(&self, name: &str) -> bool {
+        let name = name.to_lowercase();
+        self.lower.match_indices(&name).any(|(at, _)| {
+            !self.lower[..at].ends_with(char::is_alphanumeric)
+                && !self.lower[at + name.len()..].starts_with(char::is_alphanumeric)
+        })
+    }
+
+    fn cover_of(&self, text: &str) -> Cover {
+        self.cover(&words::stems(&words::split(text)))
+    }
+
+    fn cover(&self, stems: &[Stem]) -> Cover {
+        let mut cover = Cover { words: stems.len(), anywhere: 0, together: 0, negated: false };
+        let mut hits: Vec<(u32, usize)> = Vec::new();
+        for (index, stem) in stems.iter().enumerate() {
+            let slipped = || self.places.iter().find(|(held, _)| words::one_slip_apart(*stem, **held));
+            if let Some((_, places)) = self.places.get_key_value(stem).or_else(slipped) {
+                cover.anywhere += 1;
+                hits.extend(places.iter().map(|place| (*place, index)));
+            }
+        }
+        hits.sort_unstable();
+        let width = 12 + 4 * stems.len() as u32;
+        let mut counts = vec![0_u32; stems.len()];
+        let (mut first, mut distinct) = (0, 0);
+        for &(place, index) in &hits {
+            distinct += usize::from(counts[index] == 0);
+            counts[index] += 1;
+            while hits[first].0 + width < place || counts[hits[first].1] > 1 {
+                counts[hits[first].1] -= 1;
+                distinct -= usize::from(counts[hits[first].1] == 0);
+                first += 1;
+            }
+            if distinct >= cover.together {
+                let from = self.negations.partition_point(|negation| negation + 8 < hits[first].0);
+                let negated = self.negations.get(from).is_some_and(|negation| *negation <= place + 8);
+                cover.negated = negated || (cover.negated && distinct == cover.together);
+                cover.together = distinct;
+            }
+        }
+        cover
+    }
+}

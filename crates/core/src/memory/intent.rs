@@ -1,0 +1,167 @@
+//! What one sentence of the user's is for, judged by its English wording. Other languages come out as `Remark`.
+
+use super::prose;
+use super::words::{self, Cues, NEGATIONS, Word};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Intent {
+    /// Worded as a standing order: "never push to main".
+    Rule,
+    /// A requirement in softer words: "it has to work offline".
+    Constraint,
+    /// "Let's go with SQLite."
+    Choice,
+    /// Says how the work should be, which outlasts the doing: "sort them by date".
+    Direction,
+    /// Asks for work that is then done.
+    Task,
+    /// A routine action that must not be repeated: "commit and push".
+    Chore,
+    Question,
+    /// "Yes", "carry on".
+    Assent,
+    Remark,
+}
+
+static PREAMBLE: Cues = Cues::new(
+    "ok|okay|yes|yeah|yep|yup|sure|right|great|good|cool|nice|perfect|thanks|thank you|hmm|oh|ah|well|so|and|but|also|\
+     then|now|first|next|finally|please|just|actually|maybe|btw|by the way|wait|hey|hi|important|note|remember|\
+     one more thing|q|question|go ahead and|again",
+);
+static ASKING: Cues = Cues::new(
+    "can you|could you|would you|will you|can we|could we|shall we|lets|let us|i want you to|i need you to|help me|\
+     id like you to|id like to|i want to|i would like to|we need to|you need to|please|just|also|now|maybe|first",
+);
+static PROPOSING: Cues =
+    Cues::new("can we|could we|should we|shall we|lets|we need|id like|i want|what about|how about");
+static ORDER: Cues = Cues::new(
+    "never|always|dont|do not|avoid|under no circumstances|only use|only ever|stop using|stop adding|stick to|\
+     stick with|prefer|no more|you must|we must|you should never|you should always|we never|we always|you may not|\
+     you cant|you cannot|you shouldnt|you should not|ask me|ask before|check with me|wait for my|wait for me|wait until|\
+     hold off|rule|constraint",
+);
+static NOT_AN_ORDER: Cues =
+    Cues::new("never mind|dont know|dont think|dont see|dont understand|dont worry|dont get|dont bother|never seen");
+static STANDING: Cues = Cues::new(
+    "from now on|going forward|at all times|must|mustnt|not allowed|forbidden|off limits|without asking|without my|\
+     until i|unless i|my approval|should never|should always|to never|to always|no matter what|rest of this session",
+);
+static LIMITING: Cues = Cues::new(
+    "make sure|ensure|be sure|has to|have to|needs to|should not|shouldnt|only|do not|avoid|requirement|required|\
+     every time|whenever|myself|manually|at most|at least|no new|did not say|didnt say|didnt ask|i told you|remember to",
+);
+static CHOOSING: Cues = Cues::new(
+    "go with|going with|went with|go for|decided|decision|decide on|settled on|i chose|i choose|i prefer|id rather|\
+     lets use|well use|we will use|we are using|were using|lets keep|lets not|lets stick|switch to|instead|rather than|\
+     for now|agreed",
+);
+static LEANING: Cues = Cues::new("should|i think|option|we want|i like|better|we can|we could|is fine|thats fine");
+static SHAPING: Cues = Cues::new(
+    "use|keep|leave|change|make|move|sort|include|exclude|put|swap|store|name|call|prefix|group|remove|drop|skip|\
+     replace|treat|follow|limit|default|set|split|defer|return|let|allow|support|ignore|stop|switch|simplify|no|not",
+);
+static WORKING: Cues = Cues::new(
+    "add|implement|build|create|write|fix|update|refactor|rename|migrate|port|convert|improve|work|debug|investigate|\
+     design|rewrite|extract|handle|address|document|clean|finish|wire|generate|draft|do|start|tackle|upgrade|delete|\
+     apply|resolve|enable|disable|reduce|speed|optimise|optimize|plan|prepare|edit|correct",
+);
+static ROUTINE: Cues = Cues::new(
+    "run|rerun|commit|push|pull|merge|rebase|deploy|release|publish|install|check|look|have a look|take a look|review|\
+     read|show|explain|tell|list|find|search|open|test|try|verify|revert|stage|respond|reply|send|bump|restart|print|\
+     summarise|summarize|mark|create a pr|create a draft|make a commit|make a pr|raise|double check|give|describe",
+);
+static QUALIFYING: Cues = Cues::new("so that|so we|so it|so its|because|instead|without|but|not|only|dont|no|always");
+static ASKS: Cues = Cues::new("what|whats|why|how|where|wheres|which|who|is|are|was|were|does|did|has|do we|do you");
+static ASSENT: Cues = Cues::new(
+    "yes|yeah|yep|yup|y|ok|okay|sure|please|go|go ahead|go on|go for it|do it|do that|continue|proceed|carry on|\
+     keep going|lets|looks good|sounds good|lgtm|approved|thanks|thank you|great|good|perfect|nice|cool|fine|right|\
+     correct|exactly|and|then|next|done|hi|hello|hey|retry|try again|resume",
+);
+
+pub(super) fn of(sentence: &str, words: &[Word]) -> Intent {
+    if ASSENT.skip(words).is_empty() && words.len() > usize::from(!sentence.is_ascii()) {
+        return Intent::Assent;
+    }
+    let question = prose::is_question(sentence);
+    let orders = |clause: &str| {
+        let words = words::split(clause);
+        let opening = PREAMBLE.skip(&words);
+        ORDER.open(opening) && !NOT_AN_ORDER.open(opening)
+    };
+    if !question && (STANDING.within(words) || prose::clauses(sentence).any(orders)) {
+        return Intent::Rule;
+    }
+    let opening = PREAMBLE.skip(words);
+    let verb = ASKING.skip(opening);
+    let qualified = QUALIFYING.within(verb);
+    if ASKS.open(opening) && !PROPOSING.open(opening) && question {
+        if qualified || LEANING.within(words) { Intent::Remark } else { Intent::Question }
+    } else if !question && CHOOSING.within(words) {
+        Intent::Choice
+    } else if !question && (LIMITING.within(words) || is_preference(words, opening)) {
+        Intent::Constraint
+    } else if ROUTINE.open(verb) {
+        if qualified && verb.len() > 6 { Intent::Direction } else { Intent::Chore }
+    } else if SHAPING.open(verb) || LEANING.within(words) {
+        Intent::Direction
+    } else if WORKING.open(verb) || verb.len() < opening.len() {
+        let detailed = verb.len() > if PROPOSING.open(opening) { 7 } else { 14 };
+        if qualified || detailed { Intent::Direction } else { Intent::Task }
+    } else {
+        Intent::Remark
+    }
+}
+
+/// "Please use tabs", "use pnpm, not npm", "keep it local".
+fn is_preference(words: &[Word], opening: &[Word]) -> bool {
+    static HABIT: Cues = Cues::new("use|keep|leave|follow");
+    static POLITE: Cues = Cues::new("please use|please keep|please leave|please follow");
+    HABIT.open(opening) || POLITE.within(words)
+}
+
+/// Whether the sentence `new` takes back the earlier sentence `old`.
+pub(super) struct Reversal {
+    stems: Vec<words::Stem>,
+    negative: bool,
+    /// It withdraws or replaces something, whichever way round that was put.
+    replaces: bool,
+    permits: bool,
+}
+
+impl Reversal {
+    pub fn in_sentence(words: &[Word], intent: Intent) -> Option<Self> {
+        static REPLACES: Cues = Cues::new(
+            "instead|no longer|anymore|any more|forget|scratch|never mind|disregard|ignore what|ignore my|ignore the|\
+             change of plan|changed my mind|switch to|switch back|after all|take back|take that back|lifted|\
+             drop the rule|drop that rule|second thought|second thoughts|cancel",
+        );
+        static PERMITS: Cues = Cues::new(
+            "you can|you may|we can|feel free|go ahead|fine to|ok to|okay to|is fine|are fine|is allowed|are allowed|\
+             actually|i approve|approved",
+        );
+        static ONCE: Cues = Cues::new("this once|this time|just this|just for|except|dont forget|do not forget");
+        let (replaces, permits) = (REPLACES.within(words), PERMITS.within(words));
+        let decisive = (replaces || permits || intent == Intent::Rule) && intent != Intent::Question;
+        (decisive && !ONCE.within(words)).then(|| Self {
+            stems: words::stems(words),
+            negative: NEGATIONS.within(words),
+            replaces,
+            permits,
+        })
+    }
+
+    /// Only a sentence that is taken back whole goes: one that also holds another order must stay.
+    pub fn cancels(&self, old: &str, old_stems: &[words::Stem]) -> bool {
+        let common = words::shared(old_stems, &self.stems);
+        let needed = if self.replaces || self.permits { old_stems.len().div_ceil(2) } else { old_stems.len() };
+        if common < needed.max(old_stems.len().min(2)).max(1) {
+            return false;
+        }
+        let untouched = |clause: &str| {
+            let words = words::split(clause);
+            ORDER.open(PREAMBLE.skip(&words)) && words::shared(&words::stems(&words), &self.stems) == 0
+        };
+        let opposed = NEGATIONS.within(&words::split(old)) != self.negative;
+        (self.replaces || opposed) && !prose::clauses(old).any(untouched)
+    }
+}

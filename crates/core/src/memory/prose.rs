@@ -1,0 +1,149 @@
+//! Cuts a message into sentences and clauses, and tells what was written from what was pasted.
+
+use super::words::{self, Cues};
+
+/// A longer sentence is cut into several, so that no item's words are shortened.
+const LONGEST: usize = 400;
+
+/// Only this much of a message is read from each end: what people write surrounds what they paste.
+const EDGE: usize = 24_000;
+
+static PASTE_FOLLOWS: Cues =
+    Cues::new("log|logs|output|trace|traceback|stacktrace|stderr|stdout|error|printed|prints|says|shows|page|email");
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Sentence {
+    pub text: String,
+    /// The list label that it stands under: `2`, `b`, or `-` for a bullet.
+    pub label: Option<char>,
+    /// A heading, or a line that ends in a colon.
+    pub introduces: bool,
+}
+
+/// The sentences of a message, without code blocks, quotations, tables and program output.
+pub fn sentences(message: &str) -> Vec<Sentence> {
+    let mut found = Vec::new();
+    for line in written_lines(message) {
+        let heading = line.starts_with('#') && line.trim_start_matches('#').starts_with(' ');
+        let (label, mut rest) = list_label(if heading { line.trim_start_matches(['#', ' ']) } else { &line });
+        while !rest.is_empty() {
+            let (text, after) = rest.split_at(sentence_end(rest));
+            rest = after.trim_start();
+            if text.contains(char::is_alphanumeric) {
+                let introduces = heading || text.trim_end_matches(['*', ' ']).ends_with(':');
+                found.push(Sentence { text: crate::text::one_line(text, LONGEST + 1), label, introduces });
+            }
+        }
+    }
+    found
+}
+
+/// The parts of a sentence that a summary can keep or drop separately.
+pub fn clauses(sentence: &str) -> impl Iterator<Item = &str> {
+    let parts = sentence.split([';', '(', ')', '—', '，', '、', '；']).flat_map(|part| part.split(", "));
+    let parts = parts.flat_map(|part| part.split(" - ")).flat_map(|part| part.split(": "));
+    parts.flat_map(|part| part.split(" but ")).flat_map(|part| part.split(" and ")).filter(|part| !part.is_empty())
+}
+
+pub fn is_question(sentence: &str) -> bool {
+    sentence.trim_end_matches(|c: char| !c.is_alphanumeric() && !matches!(c, '?' | '？')).ends_with(['?', '？'])
+}
+
+/// `2. text`, `B) text`, `- text`.
+pub fn list_label(line: &str) -> (Option<char>, &str) {
+    let mut chars = line.chars();
+    match (chars.next(), chars.next(), chars.next()) {
+        (Some('-' | '*' | '•'), Some(' '), _) => {
+            (Some('-'), line.trim_start_matches(['-', '*', '•']).trim_start().trim_start_matches("[ ] "))
+        }
+        (Some(digit @ '1'..='9'), Some('.' | ')'), Some(' ')) => (Some(digit), line[3..].trim_start()),
+        _ => (None, line),
+    }
+}
+
+fn written_lines(message: &str) -> Vec<String> {
+    let mut lines: Vec<String> = Vec::new();
+    let (mut fenced, mut pasting, mut announced, mut wrapped) = (false, false, false, false);
+    let mut offset = 0;
+    for raw in message.split('\n') {
+        let middle = offset > EDGE && offset + raw.len() + EDGE < message.len();
+        offset += raw.len() + 1;
+        let line = raw.trim();
+        if line.matches("```").count() % 2 == 1 {
+            fenced = !fenced;
+            let before = line.split("```").next().filter(|before| fenced && !before.is_empty());
+            lines.extend(before.map(String::from));
+            (announced, wrapped) = (false, false);
+            continue;
+        }
+        if line.is_empty() || fenced || middle {
+            (pasting, wrapped) = (false, false);
+            continue;
+        }
+        let line = &line[..line.floor_char_boundary(EDGE)];
+        let listed = list_label(line).0.is_some();
+        pasting = (pasting || announced) && !listed && !is_question(line);
+        announced = false;
+        if pasting || is_output(line) {
+            wrapped = false;
+            continue;
+        }
+        if line.ends_with(':') {
+            let words = words::split(line);
+            announced = PASTE_FOLLOWS.within(&words[words.len().saturating_sub(4)..]);
+        }
+        match lines.last_mut() {
+            Some(last) if wrapped && !listed && raw.starts_with(' ') => *last = format!("{last} {line}"),
+            _ => lines.push(line.into()),
+        }
+        wrapped = line.len() >= 70 && line.ends_with(|c: char| c.is_alphanumeric() || c == ',');
+    }
+    lines
+}
+
+/// Whether a program, and not a person, seems to have written the line.
+fn is_output(line: &str) -> bool {
+    const OPENINGS: &str = "$ |> |===|---|+++|@@|//|/*|File \"|Traceback|npm ERR|npm WARN|error:|error[|warning:|\
+                            Error:|Warning:|fatal:|panic:|hint:|remote:|E  ";
+    const LEVELS: [&str; 8] = ["ERROR", "WARN", "WARNING", "INFO", "DEBUG", "TRACE", "FATAL", "PASS"];
+    let first = line.split(' ').next().unwrap_or(line);
+    let digits = first.bytes().filter(u8::is_ascii_digit).count();
+    let stamped = first.starts_with(|c: char| c.is_ascii_digit() || c == '[') && digits >= 6;
+    let located = first.ends_with(':') && first.contains('.') && digits > 0;
+    let tagged = first.starts_with('[') && first.ends_with(']') && !first.contains("masked");
+    let levelled = line.split([' ', '[', ']', ':']).take(5).any(|word| LEVELS.contains(&word));
+    let code = line.ends_with(['{', '}']) || line.ends_with(");") || (first.starts_with('"') && first.ends_with("\":"));
+    let letters = line.chars().filter(|c| c.is_alphabetic()).count();
+    let symbols = line.len() > 24 && letters * 2 < line.chars().count() && !line.contains("://");
+    let drawn = line.starts_with(['|', '{', '}', '<', '│', '├', '└', '⎿', '❯', '✓', '✗', '⏺']);
+    let opens = OPENINGS.split('|').any(|opening| line.starts_with(opening));
+    let frame = line.starts_with("at ") && line.ends_with(|c: char| c == ')' || c.is_ascii_digit());
+    stamped || located || tagged || levelled || code || symbols || drawn || opens || frame
+}
+
+fn sentence_end(text: &str) -> usize {
+    let (mut in_code, mut depth) = (false, 0_u32);
+    for (at, c) in text.char_indices() {
+        let end = at + c.len_utf8();
+        if end > LONGEST {
+            let head = &text[..at];
+            let pause = head.rfind(", ").filter(|comma| *comma > LONGEST / 2).or_else(|| head.rfind(' '));
+            return pause.map_or(at, |pause| pause + 1);
+        }
+        match c {
+            '`' => in_code = !in_code,
+            '(' => depth += 1,
+            ')' => depth = depth.saturating_sub(1),
+            '。' | '！' | '？' => return end,
+            '.' | '!' | '?' if !in_code && depth == 0 && text[end..].starts_with(' ') => {
+                let word = text[..at].rsplit(' ').next().unwrap_or_default();
+                let short = word.len() < 2 || word.ends_with('.') || matches!(word, "e.g" | "i.e" | "vs" | "etc");
+                if c != '.' || !short {
+                    return end;
+                }
+            }
+            _ => {}
+        }
+    }
+    text.len()
+}
