@@ -1,1 +1,14 @@
+//! What Freeboard knows about each coding agent. Nothing outside this crate knows an agent's formats.
 
+mod agent;
+pub mod claude_code;
+mod json;
+mod output;
+mod process;
+mod settings;
+mod transcript;
+
+pub use agent::{Agent, Profile, Reader};
+pub use json::is_complete;
+pub use settings::{Knobs, Settings};
+pub use transcript::{Listing, Presence, Registry, Running, Stamp, Transcript};

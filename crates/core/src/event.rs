@@ -93,6 +93,10 @@ pub struct Place {
     pub version: Option<String>,
     /// Started by a script (`claude -p`, `codex exec`), with nobody at the keyboard.
     pub headless: bool,
+    /// Run by an editor or another program, which may not enter it in the agent's registry.
+    pub embedded: bool,
+    /// The session that was cleared to make way for this one.
+    pub succeeds: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -1,0 +1,118 @@
+//! The one door to each agent's folder.
+
+use std::path::{Path, PathBuf};
+
+use freeboard_core::event::{Detail, Entry, Line, Tokens};
+use freeboard_core::gauge::Gauge;
+use freeboard_core::limit::Nominal;
+use serde::{Deserialize, Serialize};
+
+use crate::{Knobs, Listing, Registry, Settings, Transcript, claude_code};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Agent {
+    ClaudeCode,
+}
+
+/// The fixed facts about an agent.
+pub struct Profile {
+    pub id: &'static str,
+    pub name: &'static str,
+    /// The variable that moves its config folder, and that folder's name in the home folder otherwise.
+    pub root_variable: &'static str,
+    pub root_folder: &'static str,
+    /// The variable that names the session in the agent's own shell.
+    pub session_variable: &'static str,
+    /// The project file whose rules it reads again after every compaction.
+    pub instruction_file: &'static str,
+    /// Followed by a session's id, the command that resumes it.
+    pub resume_command: &'static str,
+    /// The variables that bear on its trigger.
+    pub knob_variables: &'static [&'static str],
+}
+
+impl Agent {
+    pub const ALL: [Self; 1] = [Self::ClaudeCode];
+
+    pub fn profile(self) -> &'static Profile {
+        match self {
+            Self::ClaudeCode => &claude_code::PROFILE,
+        }
+    }
+
+    /// Whose config folder `root` is.
+    pub fn of_root(_root: &Path) -> Self {
+        Self::ClaudeCode
+    }
+
+    /// The transcript at a path that the user or a hook gave.
+    pub fn transcript_at(path: PathBuf) -> Transcript {
+        claude_code::discover::at(path)
+    }
+
+    pub fn list(self, root: &Path) -> Listing {
+        match self {
+            Self::ClaudeCode => claude_code::discover::list(root),
+        }
+    }
+
+    /// The transcripts of a session's subagents, each with what it was started for.
+    pub fn subagents(transcript: &Transcript) -> Vec<(Transcript, String)> {
+        match transcript.agent {
+            Self::ClaudeCode => claude_code::discover::subagents(transcript),
+        }
+    }
+
+    /// The folder whose changes mean that a session started, ended or changed state.
+    pub fn registry_folder(self, root: &Path) -> PathBuf {
+        match self {
+            Self::ClaudeCode => root.join("sessions"),
+        }
+    }
+
+    pub fn registry(self, root: &Path) -> Registry {
+        match self {
+            Self::ClaudeCode => claude_code::liveness::registry(&self.registry_folder(root)),
+        }
+    }
+
+    /// `shell` is the session's environment, where a hook has seen it; `window` is one that the user forces.
+    pub fn nominal(
+        transcript: &Transcript,
+        gauge: &Gauge,
+        settings: &mut Settings,
+        shell: Option<&Knobs>,
+        window: Option<Tokens>,
+    ) -> Nominal {
+        match transcript.agent {
+            Self::ClaudeCode => claude_code::limits::nominal(transcript, gauge, settings, shell, window),
+        }
+    }
+}
+
+/// Turns a transcript's lines, in order, into events.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Reader {
+    ClaudeCode(claude_code::Reader),
+}
+
+impl Reader {
+    /// Raise this with any change to what a reader or a fold keeps: cached cursors are then made again.
+    pub const VERSION: u32 = 1;
+
+    /// An `exact` reader remembers every record, to know a repeat or a rewind however far back it points.
+    /// The other kind stays a few kilobytes.
+    pub fn new(transcript: &Transcript, exact: bool) -> Self {
+        match transcript.agent {
+            Agent::ClaudeCode => Self::ClaudeCode(claude_code::Reader::new(transcript, exact)),
+        }
+    }
+
+    /// Adds the line's events to `entries`. False if it is not a JSON record.
+    pub fn read(&mut self, line: Line, bytes: &[u8], detail: Detail, entries: &mut Vec<Entry>) -> bool {
+        match self {
+            Self::ClaudeCode(reader) => reader.read(line, bytes, detail, entries),
+        }
+    }
+}

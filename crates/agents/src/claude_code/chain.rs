@@ -1,0 +1,80 @@
+//! Which records have been seen, and on which line, to know a repeat, a rewind and a preserved message.
+
+use std::collections::HashMap;
+use std::hash::{BuildHasherDefault, Hasher};
+
+use freeboard_core::event::Line;
+use serde::{Deserialize, Serialize};
+
+/// A bounded chain knows the latest records, between this many and twice as many, and every boundary.
+/// A repeat of anything older is read as new, and ends on the same count as the original did.
+const RECENT: usize = 128;
+
+type Lines = HashMap<u64, Line, BuildHasherDefault<AlreadyHashed>>;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Chain {
+    exact: bool,
+    newer: Lines,
+    older: Lines,
+    boundaries: Lines,
+}
+
+impl Chain {
+    pub fn new(exact: bool) -> Self {
+        Self { exact, ..Self::default() }
+    }
+
+    pub fn line_of(&self, uuid: &[u8]) -> Option<Line> {
+        self.find(hash(uuid))
+    }
+
+    /// Whether a uuid that `line_of` does not know was really never seen.
+    pub fn is_whole(&self) -> bool {
+        self.older.is_empty()
+    }
+
+    /// False if the record was seen before.
+    pub fn add(&mut self, uuid: &[u8], line: Line, boundary: bool) -> bool {
+        let key = hash(uuid);
+        if self.find(key).is_some() {
+            return false;
+        }
+        if !self.exact && self.newer.len() == RECENT {
+            std::mem::swap(&mut self.newer, &mut self.older);
+            self.newer.clear();
+        }
+        if boundary { &mut self.boundaries } else { &mut self.newer }.insert(key, line);
+        true
+    }
+
+    fn find(&self, key: u64) -> Option<Line> {
+        [&self.newer, &self.older, &self.boundaries].iter().find_map(|lines| lines.get(&key)).copied()
+    }
+}
+
+fn hash(uuid: &[u8]) -> u64 {
+    let (words, rest) = uuid.as_chunks();
+    let words = words.iter().map(|word| u64::from_le_bytes(*word)).chain(rest.iter().map(|byte| u64::from(*byte)));
+    words.fold(uuid.len() as u64, |hash, word| {
+        let wide = u128::from(hash ^ word ^ 0x243f_6a88_85a3_08d3) * 0x9e37_79b9_7f4a_7c15;
+        wide as u64 ^ (wide >> 64) as u64
+    })
+}
+
+#[derive(Default)]
+struct AlreadyHashed(u64);
+
+impl Hasher for AlreadyHashed {
+    fn finish(&self) -> u64 {
+        self.0
+    }
+
+    fn write(&mut self, bytes: &[u8]) {
+        self.0 = hash(bytes);
+    }
+
+    fn write_u64(&mut self, key: u64) {
+        self.0 = key;
+    }
+}

@@ -1,0 +1,291 @@
+//! Records to events. File order rules: real parent chains are broken too often to walk.
+
+use std::collections::VecDeque;
+
+use freeboard_core::event::{
+    Attachment, AttachmentKind, Boundary, Cause, Detail, Entry, Event, Line, Place, Reply, Tokens, estimate_tokens,
+};
+use freeboard_core::text::stable_hash;
+use jiff::fmt::temporal::DateTimeParser;
+use serde::{Deserialize, Serialize};
+
+use super::chain::Chain;
+use super::record::Record;
+use super::user::{self, Speech};
+use super::{discover, tools};
+use crate::Transcript;
+use crate::json::Json;
+use crate::output::Output;
+
+const QUEUED_KEPT: usize = 8;
+/// Counts fall by up to 25,000 between prompts for other reasons, and a compaction takes well over a third.
+const LARGE_FALL: Tokens = 30_000;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Reader {
+    chain: Chain,
+    /// In a subagent's own file its records are the conversation; anywhere else they are skipped.
+    subagent: bool,
+    place: Place,
+    model: String,
+    reply_id: u64,
+    tokens: Tokens,
+    first_tokens: Tokens,
+    last_prompt: Line,
+    began_with_clear: bool,
+    has_boundaries: bool,
+    awaits_summary: bool,
+    /// A prompt that hangs on nothing, until the next reply shows what that meant.
+    chain_break: Option<Break>,
+    /// Typed while the agent worked, and not yet handed to it. Older clients record it nowhere else.
+    queued: VecDeque<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct Break {
+    line: Line,
+    id: String,
+    typed: bool,
+}
+
+impl Reader {
+    pub(crate) fn new(transcript: &Transcript, exact: bool) -> Self {
+        Self { chain: Chain::new(exact), subagent: discover::is_subagent(transcript), ..Self::default() }
+    }
+
+    pub(crate) fn read(&mut self, line: Line, bytes: &[u8], detail: Detail, entries: &mut Vec<Entry>) -> bool {
+        let Some(record) = Record::parse(bytes) else { return false };
+        let boundary = record.subtype == b"compact_boundary";
+        if (record.sidechain && !self.subagent)
+            || (!record.uuid.is_empty() && !self.chain.add(record.uuid, line, boundary || record.summary))
+        {
+            return true;
+        }
+        let at = (!record.timestamp.is_empty()).then(|| DateTimeParser::new().parse_timestamp(record.timestamp).ok());
+        let out = &mut Output { line, at: at.flatten(), detail, entries };
+        let field = |key| Json::parse(bytes).get(key);
+        self.locate(&record, out);
+        match (record.kind, record.subtype) {
+            (b"assistant", _) => self.reply(&record, out),
+            (b"user", _) => self.user(&record, out),
+            (b"attachment", _) => self.attachment(&record, out),
+            (b"system", _) if boundary => self.boundary(&record, field("compactMetadata"), out),
+            (b"system", b"turn_duration" | b"stop_hook_summary") => out.push(Event::Pause),
+            (b"system", b"informational" | b"local_command") => {
+                let exact = field("contextUsage").get("raw_max_tokens").number().filter(|tokens| *tokens > 0);
+                let exact = exact.map(|tokens| Event::Window { tokens, lasting: false });
+                exact.or_else(|| user::stated_window(&record.content.text())).into_iter().for_each(|e| out.push(e));
+            }
+            (b"ai-title", _) => out.push(Event::Title { text: field("aiTitle").string(), named: false }),
+            (b"custom-title", _) => out.push(Event::Title { text: field("customTitle").string(), named: true }),
+            (b"pr-link", _) if out.full() => out.push(Event::Link(field("prUrl").string())),
+            (b"queue-operation", _) if out.full() => self.queue(field("operation").raw(), record.content, out),
+            _ => {}
+        }
+        true
+    }
+
+    fn locate(&mut self, record: &Record, out: &mut Output) {
+        if !matches!(record.kind, b"user" | b"assistant") || !record.cwd.exists() {
+            return;
+        }
+        let same = |json: Json, held: &str| json.raw() == held.as_bytes() || json.text() == held;
+        let branch = if record.branch.raw() == b"HEAD" { Json::default() } else { record.branch };
+        let headless = record.entrypoint.starts_with(b"sdk");
+        let embedded = !matches!(record.entrypoint, b"cli" | b"sdk-cli");
+        let succeeds = self.began_with_clear && self.place.succeeds.is_none() && record.first_session.is_text();
+        let held = &self.place;
+        if same(record.cwd, &held.cwd)
+            && same(branch, held.branch.as_deref().unwrap_or_default())
+            && same(record.version, held.version.as_deref().unwrap_or_default())
+            && (headless, embedded, succeeds) == (held.headless, held.embedded, false)
+        {
+            return;
+        }
+        let succeeds = if succeeds { record.first_session.some_text() } else { self.place.succeeds.take() };
+        let (cwd, branch, version) = (record.cwd.string(), branch.some_text(), record.version.some_text());
+        self.place = Place { cwd, branch, version, headless, embedded, succeeds };
+        out.push(Event::Place(self.place.clone()));
+    }
+
+    fn use_model(&mut self, model: &str, out: &mut Output) {
+        if !model.is_empty() && model != self.model {
+            self.model = model.into();
+            out.push(Event::Model(model.into()));
+        }
+    }
+
+    fn reply(&mut self, record: &Record, out: &mut Output) {
+        if record.model.raw() == b"<synthetic>" {
+            return out.push(Event::Pause);
+        }
+        // A fork copies preserved replies with their usage zeroed: they are words without a count.
+        let tokens = record.usage.input + record.usage.output;
+        if tokens > 0 {
+            // Only `requestedModel` and the model attachment keep the `[1m]` that sets the window.
+            if record.requested_model.is_text() {
+                self.use_model(&record.requested_model.text(), out);
+            } else if super::models::bare(&record.model.text()) != super::models::bare(&self.model) {
+                self.use_model(&record.model.text(), out);
+            }
+            self.settle_break(tokens, out);
+            let id = stable_hash(record.reply_id);
+            let continues = std::mem::replace(&mut self.reply_id, id) == id && !record.reply_id.is_empty();
+            let iterated = record.usage.iterations > 1;
+            out.push(Event::Reply(Reply { tokens, input: record.usage.input, continues, iterated }));
+            (self.tokens, self.awaits_summary) = (tokens, false);
+            if self.first_tokens == 0 {
+                self.first_tokens = tokens;
+            }
+        }
+        let mut spoke = false;
+        for block in &record.blocks {
+            spoke |= block.kind == b"text";
+            match block.kind {
+                b"text" if out.full() => out.push(Event::Text(block.text.string())),
+                b"tool_use" if out.full() => tools::call(block, out),
+                _ => {}
+            }
+        }
+        if spoke && record.stop_reason == b"end_turn" {
+            out.push(Event::Pause);
+        }
+    }
+
+    /// A break with a fall to an empty session's size is a rewind to the start. With any other large fall it is a
+    /// compaction, in a transcript that does not mark them. Without a fall it is only a broken chain.
+    fn settle_break(&mut self, tokens: Tokens, out: &mut Output) {
+        let Some(Break { line, id, typed }) = self.chain_break.take() else { return };
+        if typed && tokens < self.tokens && tokens <= self.first_tokens + self.first_tokens / 10 {
+            out.push(Event::Rewind { after: 0, before: line });
+        } else if !self.has_boundaries && tokens + LARGE_FALL.max(self.tokens / 3) <= self.tokens {
+            let event = Event::Compacted(self.unmarked(id, None));
+            out.entries.push(Entry { line, at: out.at, event });
+        }
+    }
+
+    fn unmarked(&self, id: String, post_tokens: Option<Tokens>) -> Boundary {
+        let pre_tokens = Some(self.tokens).filter(|tokens| *tokens > 0);
+        Boundary { id, cause: Cause::Unknown, pre_tokens, post_tokens, preserved: Vec::new() }
+    }
+
+    fn boundary(&mut self, record: &Record, metadata: Json, out: &mut Output) {
+        (self.has_boundaries, self.awaits_summary, self.chain_break) = (true, true, None);
+        let preserved = metadata.get("preservedMessages").get("uuids").items();
+        out.push(Event::Compacted(Boundary {
+            id: String::from_utf8_lossy(record.uuid).into(),
+            cause: match metadata.get("trigger").raw() {
+                b"auto" => Cause::Auto,
+                b"manual" => Cause::Manual,
+                _ => Cause::Unknown,
+            },
+            pre_tokens: metadata.get("preTokens").number(),
+            post_tokens: metadata.get("postTokens").number(),
+            preserved: preserved.iter().filter_map(|uuid| self.chain.line_of(uuid.raw())).collect(),
+        }));
+        // Older clients give no size for what is left, so the summary's own is added when it comes.
+        self.tokens = metadata.get("postTokens").number().unwrap_or(0);
+    }
+
+    fn user(&mut self, record: &Record, out: &mut Output) {
+        let bytes = record.blocks.iter().map(user::weight).sum();
+        let speech = user::speech(record);
+        if speech == Speech::Summary {
+            return self.summary(record, bytes, out);
+        }
+        match speech {
+            Speech::Prompt(said) => {
+                self.follow_parent(record, out);
+                self.last_prompt = out.line;
+                self.queued.retain(|queued| *queued != said.text);
+                out.push(Event::Said(said));
+            }
+            Speech::Results => record.blocks.iter().for_each(|block| tools::outcome(block, record.result, out)),
+            Speech::Interrupt => out.push(Event::Pause),
+            Speech::Clear => self.began_with_clear |= self.first_tokens == 0,
+            Speech::Printed(text) => user::stated_window(&text).into_iter().for_each(|event| out.push(event)),
+            Speech::Summary | Speech::Harness => {}
+        }
+        out.push(Event::Added { bytes, message: user::is_message(record) });
+    }
+
+    fn follow_parent(&mut self, record: &Record, out: &mut Output) {
+        let parent = self.chain.line_of(record.parent.raw()).filter(|_| record.parent.is_text());
+        let loose = record.parent.is_null() || (record.parent.is_text() && self.chain.is_whole());
+        match parent {
+            Some(after) if after < self.last_prompt => out.push(Event::Rewind { after, before: out.line }),
+            None if loose && self.last_prompt > 0 && !self.awaits_summary => {
+                let id = String::from_utf8_lossy(record.uuid).into();
+                let typed = record.parent.is_null() && record.origin.exists();
+                self.chain_break = Some(Break { line: out.line, id, typed });
+            }
+            _ => {}
+        }
+    }
+
+    fn summary(&mut self, record: &Record, bytes: u64, out: &mut Output) {
+        if !self.awaits_summary {
+            let id = String::from_utf8_lossy(record.uuid).into();
+            out.push(Event::Compacted(self.unmarked(id, Some(estimate_tokens(bytes)))));
+        } else if self.tokens == 0 {
+            out.push(Event::Added { bytes, message: false });
+        }
+        (self.awaits_summary, self.chain_break, self.tokens) = (false, None, 0);
+        if let Some(text) = out.full().then(|| user::summary(record)).flatten() {
+            out.push(Event::Summary(text));
+        }
+    }
+
+    fn queue(&mut self, operation: &[u8], content: Json, out: &mut Output) {
+        match operation {
+            b"enqueue" if self.queued.len() < QUEUED_KEPT => self.queued.push_back(content.prose()),
+            b"dequeue" => drop(self.queued.pop_front()),
+            b"popAll" => self.queued.clear(),
+            // A client that names what it removes also writes it as an attachment.
+            b"remove" if content.exists() => self.queued.retain(|queued| *queued != content.prose()),
+            b"remove" => {
+                let text = self.queued.pop_front().unwrap_or_default();
+                user::mid_turn(&text).into_iter().for_each(|said| out.push(Event::Said(said)));
+            }
+            _ => {}
+        }
+    }
+
+    fn attachment(&mut self, record: &Record, out: &mut Output) {
+        let field = |key| record.attachment.get(key);
+        let attached = |kind, path: Json, text: Json| {
+            Event::Attached(Attachment { kind, path: path.string(), text: text.string() })
+        };
+        match field("type").raw() {
+            b"model" => self.use_model(&field("identity").get("modelId").text(), out),
+            _ if !out.full() => {}
+            b"queued_command"
+                if user::is_human(field("origin")) && field("commandMode").raw() != b"task-notification" =>
+            {
+                user::mid_turn(&field("prompt").prose()).into_iter().for_each(|said| out.push(Event::Said(said)));
+            }
+            b"hook_additional_context" => out.push(Event::Injected(field("content").prose())),
+            b"hook_success" if !field("content").raw().is_empty() => {
+                out.push(Event::Injected(field("content").string()))
+            }
+            b"hook_blocking_error" => out.push(Event::Injected(field("blockingError").get("blockingError").string())),
+            b"instructions" => field("files").items().into_iter().for_each(|file| {
+                out.push(attached(AttachmentKind::Instructions, file.get("path"), file.get("content")));
+            }),
+            b"plan_file_reference" => {
+                out.push(attached(AttachmentKind::Plan, field("planFilePath"), field("planContent")));
+            }
+            b"compact_file_reference" | b"file" => {
+                out.push(attached(
+                    AttachmentKind::File,
+                    field("filename"),
+                    field("content").get("file").get("content"),
+                ));
+            }
+            _ => {}
+        }
+        if record.rendered.exists() {
+            out.push(Event::Added { bytes: record.rendered.size(), message: false });
+        }
+    }
+}

@@ -1,0 +1,98 @@
+//! Claude Code's tool calls and their results, as actions, tasks, plans and the user's answers.
+
+use freeboard_core::event::{Action, Call, Ending, Event, Outcome, Said, Task, TaskChange, TaskStatus, Via};
+
+use super::record::Block;
+use super::user;
+use crate::json::Json;
+use crate::output::{Output, both_ends};
+
+const REFUSAL: &str = "The user doesn't want to proceed with this tool use";
+const REFUSAL_REASON: &str = "the user said:\n";
+
+pub fn call(block: &Block, out: &mut Output) {
+    let input = |key| block.input.get(key);
+    let action = match block.name.raw() {
+        b"Read" => {
+            let part = ["offset", "limit", "pages"].map(|key| input(key).scalar());
+            let part = part.iter().any(Option::is_some).then(|| part.map(Option::unwrap_or_default).join(":"));
+            Action::Read { path: input("file_path").string(), part }
+        }
+        b"Edit" | b"MultiEdit" => Action::Edit { path: input("file_path").string() },
+        b"NotebookEdit" => Action::Edit { path: input("notebook_path").string() },
+        b"Write" => Action::Write { path: input("file_path").string() },
+        b"Bash" | b"PowerShell" => Action::Run { command: input("command").string() },
+        b"Grep" | b"Glob" => Action::Search { query: input("pattern").string() },
+        b"WebSearch" => Action::Search { query: input("query").string() },
+        b"WebFetch" => Action::Search { query: input("url").string() },
+        b"Task" | b"Agent" => Action::Delegate { task: input("description").string() },
+        b"AskUserQuestion" => {
+            Action::Ask { questions: input("questions").items().iter().map(|q| q.get("question").string()).collect() }
+        }
+        _ => Action::Other,
+    };
+    out.push(Event::Call(Call { id: block.id.string(), tool: block.name.string(), action }));
+    match block.name.raw() {
+        b"TodoWrite" => {
+            let task = |(index, todo): (usize, Json)| Task {
+                id: index.to_string(),
+                text: todo.get("content").string(),
+                status: status(todo.get("status")).unwrap_or(TaskStatus::Open),
+            };
+            out.push(Event::Tasks(TaskChange::Replace(
+                input("todos").items().into_iter().enumerate().map(task).collect(),
+            )));
+        }
+        b"TaskUpdate" => out.push(Event::Tasks(TaskChange::Update {
+            id: input("taskId").scalar().unwrap_or_default(),
+            text: input("subject").some_text(),
+            status: status(input("status")),
+        })),
+        _ => {}
+    }
+}
+
+fn status(status: Json) -> Option<TaskStatus> {
+    match status.raw() {
+        b"pending" => Some(TaskStatus::Open),
+        b"in_progress" => Some(TaskStatus::Active),
+        b"completed" => Some(TaskStatus::Done),
+        b"deleted" => Some(TaskStatus::Deleted),
+        _ => None,
+    }
+}
+
+/// `result` is the record's `toolUseResult`, which the client writes and a tool's output cannot forge.
+pub fn outcome(block: &Block, result: Json, out: &mut Output) {
+    if block.kind != b"tool_result" || !out.full() {
+        return;
+    }
+    let text = block.content.prose();
+    let refused = block.is_error && (text.starts_with(REFUSAL) || text.starts_with("[Request interrupted by user"));
+    let reason = text.split_once(REFUSAL_REASON).filter(|_| refused).map(|(_, reason)| reason.trim().to_owned());
+    let ending = match (refused, block.is_error) {
+        (true, _) => Ending::Refused,
+        (_, true) => Ending::Failed,
+        _ => Ending::Succeeded,
+    };
+    let [answered, planned, created] = [
+        text.starts_with("User has answered") || text.contains("questions have been answered"),
+        text.starts_with("User has approved"),
+        text.starts_with("Task #"),
+    ];
+    let (id, bytes) = (block.id.string(), user::weight(block));
+    out.push(Event::Outcome(Outcome { id, ending, bytes, text: both_ends(text) }));
+
+    if let Some(text) = reason {
+        out.push(Event::Said(Said { text, via: Via::Refusal }));
+    } else if answered || (result.size() < 20_000 && result.get("questions").exists()) {
+        for (question, answer) in result.get("answers").entries() {
+            out.push(Event::Said(Said { text: answer.prose(), via: Via::Answer(question) }));
+        }
+    } else if let Some(text) = planned.then(|| result.get("plan").some_text()).flatten() {
+        out.push(Event::Plan { text, path: result.get("filePath").some_text() });
+    } else if let Some(id) = created.then(|| result.get("task").get("id").scalar()).flatten() {
+        let text = result.get("task").get("subject").string();
+        out.push(Event::Tasks(TaskChange::Add(Task { id, text, status: TaskStatus::Open })));
+    }
+}
