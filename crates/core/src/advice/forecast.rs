@@ -18,6 +18,10 @@ const TOKENS_A_MINUTE: f64 = 3_200.0;
 const STRIDE: Tokens = 5_000;
 /// Of a longer gap between replies, the rest is taken for a wait on the user.
 const LONGEST_STEP_MINUTES: f64 = 5.0;
+/// The share of the range, on a log scale, that a fully trusted history takes away. Speed is sampled so often that it
+/// is soon trusted, though it changes with the work.
+const NARROWING_OF_PROMPTS: f64 = 0.5;
+const NARROWING_OF_MINUTES: f64 = 0.3;
 /// Nineteen real turns in twenty add less than this.
 const LONG_TURN: Tokens = 50_000;
 
@@ -93,11 +97,12 @@ impl Growth {
         self.turn.map_or(self.tokens_a_prompt, |turn| self.tokens_a_prompt.with(turn as f64, 1.0))
     }
 
-    /// Turns vary so much that the one to fear is twice the last, or three times the largest of late up to a long turn.
+    /// Turns vary so much that the one to fear is 2.5 times the last, or three times the largest of late, up to a
+    /// long turn.
     pub fn outset(&self, load: Tokens) -> Outset {
         let turns = || self.earlier_turns.iter().copied().chain(self.turn);
         let (last, largest) = (turns().next_back().unwrap_or(0), turns().max().unwrap_or(0));
-        Outset { load, reach: last.saturating_mul(2).max(largest.saturating_mul(3).min(LONG_TURN)) }
+        Outset { load, reach: (last.saturating_mul(5) / 2).max(largest.saturating_mul(3).min(LONG_TURN)) }
     }
 
     pub fn last_outset(&self) -> Outset {
@@ -108,10 +113,10 @@ impl Growth {
     pub fn forecast(&self, load: Tokens, trigger: Tokens, paused: bool) -> Forecast {
         let room = trigger.saturating_sub(load) as f64;
         let pace = if paused { self.pace_of_prompts() } else { self.tokens_a_prompt }.estimate(TOKENS_A_PROMPT);
-        let (low, high) = pace.around(room / pace.rate);
+        let (low, high) = pace.around(room / pace.rate, NARROWING_OF_PROMPTS);
         let prompts = if paused { whole(low.max(1.0), high + 0.5) } else { whole((low - 1.0).max(0.0), high) };
         let speed = self.minutes_a_token.estimate(1.0 / TOKENS_A_MINUTE);
-        let (low, high) = speed.around(room * speed.rate);
+        let (low, high) = speed.around(room * speed.rate, NARROWING_OF_MINUTES);
         let minutes = whole(low, high);
         Forecast { prompts, minutes, text: if paused { prompts_text(prompts) } else { minutes_text(minutes) } }
     }

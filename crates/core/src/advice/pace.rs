@@ -10,8 +10,6 @@ const USUAL_SCATTER: (f64, f64) = (1.5, 2.0);
 const PRIOR_SAMPLES: f64 = 8.0;
 /// The range around an estimate from the prior alone, as factors.
 const BAND: (f64, f64) = (0.45, 2.3);
-/// The share of that range, on a log scale, that a fully trusted history takes away.
-const NARROWING: f64 = 0.3;
 
 /// Fading sums of the samples' weights, values and squares.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -52,8 +50,8 @@ impl Pace {
 
 impl Estimate {
     /// The likely range around a figure worked out from this rate.
-    pub fn around(&self, figure: f64) -> (f64, f64) {
-        let width = 1.0 - NARROWING * self.trust;
+    pub fn around(&self, figure: f64, narrowing: f64) -> (f64, f64) {
+        let width = 1.0 - narrowing * self.trust;
         (figure * BAND.0.powf(width), figure * BAND.1.powf(width))
     }
 }

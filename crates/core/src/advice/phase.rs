@@ -7,6 +7,7 @@ use super::shell::{self, Purpose, TestRun};
 use super::signal::{Sign, Signal, Signs};
 use super::wording;
 use crate::event::{Action, Call, Ending, Entry, Event, Line, Outcome, Said, TaskChange, TaskStatus, Via};
+use crate::text::file_name;
 
 /// Reads and searches in a turn that make it an exploration. A subagent's search counts for several.
 const EXPLORING: u32 = 8;
@@ -28,6 +29,8 @@ pub struct Phase {
     untested: bool,
     /// Something was edited since the last commit.
     uncommitted: bool,
+    /// The names of the files and folders last edited.
+    edited: Recent<Mark, 16>,
     failure: Option<Failure>,
     /// The tasks not yet done, by their ids, and whether each is under way.
     open_tasks: Recent<(Mark, bool), 32>,
@@ -43,7 +46,9 @@ struct Turn {
     looks: u32,
     edits: u32,
     areas: Recent<Mark, 8>,
-    /// The user stopped the agent's latest call.
+    /// The agent has said nothing since its latest call.
+    unreported: bool,
+    /// The user stopped the agent, and it has made no call since.
     cut_short: bool,
     signs: Signs,
 }
@@ -65,7 +70,7 @@ struct Failure {
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 enum Step {
-    Edit { area: Mark },
+    Edit { area: Mark, names: [Mark; 2] },
     Look(u32),
     Run(Mark, Purpose),
     Other,
@@ -75,11 +80,13 @@ impl Phase {
     pub fn apply(&mut self, entry: &Entry) {
         match &entry.event {
             Event::Said(said) => self.hear(said, entry.line),
-            Event::Reply(reply) if !reply.continues => {
-                self.waiting.clear();
-                self.turn.cut_short = false;
+            Event::Reply(reply) if !reply.continues => self.waiting.clear(),
+            Event::Text(_) => self.turn.unreported = false,
+            Event::Call(call) => {
+                (self.turn.unreported, self.turn.cut_short) = (true, false);
+                self.waiting.push((mark(&call.id), step(call, &self.edited)));
             }
-            Event::Call(call) => self.waiting.push((mark(&call.id), step(call))),
+            Event::Pause => self.turn.cut_short |= self.turn.unreported,
             Event::Outcome(outcome) => self.outcome(outcome, entry.line),
             Event::Tasks(change) => self.change_tasks(change, entry.line),
             Event::Plan { .. } => {
@@ -105,8 +112,9 @@ impl Phase {
         self.edits == Edits::UnderWay && (!paused || unfinished)
     }
 
+    /// Whatever a turn reached, it is no resting place if the user had to stop it.
     pub fn signs(&self) -> impl Iterator<Item = Sign> {
-        self.turn.signs.iter()
+        self.turn.signs.iter().filter(|_| !self.turn.cut_short)
     }
 
     fn hear(&mut self, said: &Said, line: Line) {
@@ -139,7 +147,12 @@ impl Phase {
         let Some((_, step)) = self.waiting.take(|(waiting, _)| *waiting == id) else { return };
         match (step, outcome.ending) {
             (_, Ending::Refused) => self.turn.cut_short = true,
-            (Step::Edit { area }, Ending::Succeeded) => self.edit(area, line),
+            (Step::Edit { area, names }, Ending::Succeeded) => {
+                for name in names {
+                    self.edited.refresh(name);
+                }
+                self.edit(area, line);
+            }
             (Step::Look(weight), Ending::Succeeded) => self.look(weight, line),
             (Step::Run(command, purpose), _) => self.ran(command, purpose, outcome, line),
             _ => {}
@@ -237,16 +250,21 @@ impl Phase {
     }
 }
 
-fn step(call: &Call) -> Step {
+fn step<const N: usize>(call: &Call, edited: &Recent<Mark, N>) -> Step {
     match &call.action {
         Action::Edit { path } | Action::Write { path } => {
             let folder = path.rsplit_once(['/', '\\']).map_or("", |(folder, _)| folder);
             // Writing the plan is part of planning.
-            if crate::text::file_name(folder) == "plans" { Step::Other } else { Step::Edit { area: mark(folder) } }
+            if file_name(folder) == "plans" {
+                return Step::Other;
+            }
+            Step::Edit { area: mark(folder), names: [folder, path].map(|path| mark(file_name(path))) }
         }
         Action::Read { .. } | Action::Search { .. } => Step::Look(1),
         Action::Delegate { .. } => Step::Look(DELEGATED_LOOKS),
-        Action::Run { command } => Step::Run(mark(command.trim()), shell::purpose(command)),
+        Action::Run { command } => {
+            Step::Run(mark(command.trim()), shell::purpose(command, |name| edited.contains(&mark(name))))
+        }
         Action::Ask { .. } | Action::Other => Step::Other,
     }
 }

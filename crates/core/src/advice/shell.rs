@@ -77,7 +77,7 @@ const READERS: &[&str] = &["cat", "head", "tail", "sed", "nl", "grep", "rg", "fi
 pub struct Purpose {
     pub tests: bool,
     pub commits: bool,
-    /// Throws changes away.
+    /// Throws the agent's own changes away.
     pub reverts: bool,
     /// Starts by reading or searching files.
     pub looks: bool,
@@ -89,7 +89,8 @@ pub enum TestRun {
     Failed,
 }
 
-pub fn purpose(command: &str) -> Purpose {
+/// `edited` says whether the agent has changed a file or folder of this name.
+pub fn purpose(command: &str, edited: impl Fn(&str) -> bool) -> Purpose {
     let bare = without_quoted_text(command);
     let mut purpose = Purpose::default();
     let mut first = true;
@@ -103,7 +104,7 @@ pub fn purpose(command: &str) -> Purpose {
         purpose.looks |= std::mem::take(&mut first) && READERS.contains(&program) && !arguments.contains(&"-i");
         purpose.tests |= runs_tests(program, &arguments);
         if program == "git" {
-            git(&arguments, &mut purpose);
+            git(&arguments, &edited, &mut purpose);
         }
     }
     purpose
@@ -154,16 +155,18 @@ fn runs_tests(program: &str, arguments: &[&str]) -> bool {
     (launched || (program != "test" && names_tests(program))) && !arguments.iter().any(|word| idle.contains(word))
 }
 
-fn git(mut arguments: &[&str], purpose: &mut Purpose) {
+fn git(mut arguments: &[&str], edited: impl Fn(&str) -> bool, purpose: &mut Purpose) {
     while let ["-C" | "-c", _, rest @ ..] | ["--no-pager", rest @ ..] = arguments {
         arguments = rest;
     }
     let has = |flag| arguments.contains(&flag);
+    // Putting back other files is tidying up after a formatter.
+    let ours = has(".") || arguments.iter().any(|path| edited(crate::text::file_name(path)));
     match arguments.first().copied() {
         Some("commit") => purpose.commits |= !has("--dry-run"),
         Some("reset") => purpose.reverts |= has("--hard"),
-        Some("checkout") => purpose.reverts |= (has("--") || has(".")) && !has("--theirs") && !has("--ours"),
-        Some("restore") => purpose.reverts |= !has("--staged"),
+        Some("checkout") => purpose.reverts |= ours && (has("--") || has(".")) && !has("--theirs") && !has("--ours"),
+        Some("restore") => purpose.reverts |= ours && !has("--staged"),
         Some("revert") => purpose.reverts = true,
         _ => {}
     }

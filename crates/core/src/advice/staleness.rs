@@ -71,7 +71,11 @@ impl Staleness {
                 self.waiting.push((mark(&call.id), Attempt::Read(range)));
             }
             Action::Run { command } => self.waiting.push((mark(&call.id), Attempt::Run(mark(command.trim())))),
-            Action::Edit { .. } | Action::Write { .. } | Action::Delegate { .. } => self.failures.clear(),
+            // After a change, the same command may work and the same words may describe something new.
+            Action::Edit { .. } | Action::Write { .. } | Action::Delegate { .. } => {
+                self.failures.clear();
+                self.explanations.clear();
+            }
             Action::Ask { questions } => {
                 let mut asked = questions.iter().filter_map(|question| Sketch::of(question, QUESTION_WORDS));
                 if asked.any(|question| self.answered.iter().any(|earlier| earlier.resembles(question))) {

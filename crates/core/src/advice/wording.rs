@@ -12,6 +12,9 @@ const SKETCH_SIZE: usize = 16;
 
 const NEW_TASK: &[&str] = &[
     "move on to",
+    "let s move on",
+    "let s tackle",
+    "next problem",
     "moving on",
     "next task",
     "new task",
@@ -43,6 +46,11 @@ const GIVING_UP: &[&str] = &[
     "revert this",
     "revert it",
     "revert the",
+    "revert those",
+    "revert these",
+    "let s revert",
+    "let s roll back",
+    "let s abandon",
     "revert all",
     "revert everything",
     "undo that",

@@ -85,6 +85,13 @@ fn nothing_is_advised_in_the_middle_of_edits_or_while_a_tool_waits() {
 }
 
 #[test]
+fn a_turn_that_the_user_stopped_is_no_good_moment() {
+    assert_eq!(edited(90).commit().send(Event::Pause).signals(), []);
+    assert_eq!(edited(90).commit().act(Action::Other, Ending::Refused, "").reply(0).pause().signals(), []);
+    assert_eq!(edited(90).commit().pause().signals(), [Commit]);
+}
+
+#[test]
 fn the_fuller_the_context_the_less_it_takes() {
     let advised = |session: &mut Session| session.advice(State::Idle).is_some();
     assert!(!advised(edited(55).run("cargo test", GREEN)));
@@ -158,6 +165,8 @@ fn a_change_of_task_or_of_area_is_a_switch() {
 fn thrown_away_edits_are_an_abandoned_approach() {
     assert_eq!(edited(70).run("cargo test", RED).run("git reset --hard", "").signals(), [Abandoned]);
     assert_eq!(edited(70).prompt("Scrap that, it is too slow").signals(), [Abandoned]);
+    assert_eq!(edited(70).run("git checkout -- src/codes.rs", "").signals(), [Abandoned]);
+    assert_eq!(edited(70).run("git checkout -- Cargo.lock", "").signals(), []);
     assert_eq!(edited(70).run("git restore --staged .", "").signals(), []);
     assert_eq!(Session::at(70).run("git reset --hard origin/main", "").signals(), []);
 }

@@ -51,7 +51,7 @@ impl Session {
     }
 
     pub fn pause(&mut self) -> &mut Self {
-        self.send(Event::Pause)
+        self.send(Event::Text("Done.".into())).send(Event::Pause)
     }
 
     pub fn turn(&mut self, grown: Tokens, seconds: i64) -> &mut Self {

@@ -43,6 +43,7 @@ fn staleness_waits_for_a_stable_pause_and_is_then_forgotten() {
 fn an_explanation_counts_when_it_is_nearly_the_same() {
     let mut session = Session::at(70);
     assert_eq!(session.send(Event::Text(prose("cache"))).send(Event::Text(prose("queue"))).signals(), []);
+    assert_eq!(session.clone().edit("cache.rs").send(Event::Text(prose("cache"))).signals(), []);
     assert_eq!(session.send(Event::Text(format!("As I said: {}", prose("cache")))).signals(), [RepeatedExplanation]);
 }
 
