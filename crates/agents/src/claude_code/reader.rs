@@ -1,9 +1,8 @@
 //! Records to events. File order rules: real parent chains are broken too often to walk.
 
-use std::collections::VecDeque;
-
 use freeboard_core::event::{
-    Attachment, AttachmentKind, Boundary, Cause, Detail, Entry, Event, Line, Place, Reply, Tokens, estimate_tokens,
+    Attachment, AttachmentKind, Boundary, Cause, Detail, Entry, Event, Line, Place, Reply, Said, Tokens,
+    estimate_tokens,
 };
 use freeboard_core::text::stable_hash;
 use jiff::fmt::temporal::DateTimeParser;
@@ -38,7 +37,7 @@ pub struct Reader {
     /// A prompt that hangs on nothing, until the next reply shows what that meant.
     chain_break: Option<Break>,
     /// Typed while the agent worked, and not yet handed to it. Older clients record it nowhere else.
-    queued: VecDeque<String>,
+    queued: Vec<(Line, Said)>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -197,7 +196,7 @@ impl Reader {
             Speech::Prompt(said) => {
                 self.follow_parent(record, out);
                 self.last_prompt = out.line;
-                self.queued.retain(|queued| *queued != said.text);
+                self.queued.retain(|(_, queued)| !said.text.contains(queued.text.trim()));
                 out.push(Event::Said(said));
             }
             Speech::Results => record.blocks.iter().for_each(|block| tools::outcome(block, record.result, out)),
@@ -236,16 +235,19 @@ impl Reader {
         }
     }
 
+    /// The queue also carries the client's own notices, and its records do not say which entry they take. So only
+    /// the user's entries are held: one that becomes a prompt leaves then, and any `remove` hands over the oldest.
     fn queue(&mut self, operation: &[u8], content: Json, out: &mut Output) {
         match operation {
-            b"enqueue" if self.queued.len() < QUEUED_KEPT => self.queued.push_back(content.prose()),
-            b"dequeue" => drop(self.queued.pop_front()),
+            b"enqueue" if self.queued.len() < QUEUED_KEPT => {
+                self.queued.extend(user::mid_turn(&content.prose()).map(|said| (out.line, said)));
+            }
             b"popAll" => self.queued.clear(),
             // A client that names what it removes also writes it as an attachment.
-            b"remove" if content.exists() => self.queued.retain(|queued| *queued != content.prose()),
-            b"remove" => {
-                let text = self.queued.pop_front().unwrap_or_default();
-                user::mid_turn(&text).into_iter().for_each(|said| out.push(Event::Said(said)));
+            b"remove" if content.exists() => self.queued.retain(|(_, queued)| queued.text != content.prose()),
+            b"remove" if !self.queued.is_empty() => {
+                let (line, said) = self.queued.remove(0);
+                out.entries.push(Entry { line, at: out.at, event: Event::Said(said) });
             }
             _ => {}
         }

@@ -9,6 +9,8 @@ use crate::output::{Output, both_ends};
 
 const REFUSAL: &str = "The user doesn't want to proceed with this tool use";
 const REFUSAL_REASON: &str = "the user said:\n";
+/// The client writes this reason itself, when the user leaves a set of questions to talk about them.
+const CLARIFYING: &str = "The user wants to clarify these questions.";
 
 pub fn call(block: &Block, out: &mut Output) {
     let input = |key| block.input.get(key);
@@ -84,15 +86,39 @@ pub fn outcome(block: &Block, result: Json, out: &mut Output) {
     out.push(Event::Outcome(Outcome { id, ending, bytes, text: both_ends(text) }));
 
     if let Some(text) = reason {
-        out.push(Event::Said(Said { text, via: Via::Refusal }));
+        if text.starts_with(CLARIFYING) {
+            partial_answers(&text).for_each(|said| out.push(Event::Said(said)));
+        } else {
+            out.push(Event::Said(Said { text, via: Via::Refusal }));
+        }
     } else if answered || (result.size() < 20_000 && result.get("questions").exists()) {
         for (question, answer) in result.get("answers").entries() {
-            out.push(Event::Said(Said { text: answer.prose(), via: Via::Answer(question) }));
+            let text = answer.prose();
+            out.push(Event::Said(Said { via: Via::Answer(with_option(question, &text, result)), text }));
         }
     } else if let Some(text) = planned.then(|| result.get("plan").some_text()).flatten() {
         out.push(Event::Plan { text, path: result.get("filePath").some_text() });
     } else if let Some(id) = created.then(|| result.get("task").get("id").scalar()).flatten() {
         let text = result.get("task").get("subject").string();
         out.push(Event::Tasks(TaskChange::Add(Task { id, text, status: TaskStatus::Open })));
+    }
+}
+
+/// The answers that were given before the user broke off.
+fn partial_answers(text: &str) -> impl Iterator<Item = Said> {
+    text.split("\n- \"").filter_map(|entry| {
+        let (question, answer) = entry.split_once("\"\n  Answer: ")?;
+        Some(Said { text: answer.trim().into(), via: Via::Answer(question.into()) })
+    })
+}
+
+/// A label of a word or two ("Hybrid") means little without what the agent wrote under it.
+fn with_option(question: String, answer: &str, result: Json) -> String {
+    let asked = result.get("questions").items().into_iter().filter(|asked| asked.get("question").text() == question);
+    let picked =
+        asked.flat_map(|asked| asked.get("options").items()).find(|option| option.get("label").text() == answer);
+    match picked.and_then(|option| option.get("description").some_text()) {
+        Some(description) if answer.split(' ').count() <= 2 => format!("{question} {answer}: {description}"),
+        _ => question,
     }
 }

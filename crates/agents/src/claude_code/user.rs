@@ -13,8 +13,10 @@ const SUMMARY_CLOSINGS: [&str; 3] = [
     "\nPlease continue the conversation from where we left",
     "\nThe messages after this summary are",
 ];
+/// The client adds this to an approved plan that it sends as the first prompt of a cleared session.
+const PLAN_CLOSING: &str = "\nIf you need specific details from before exiting plan mode";
 /// Text that opens with one of these was written by the client.
-const HARNESS_OPENINGS: [&str; 12] = [
+const HARNESS_OPENINGS: [&str; 14] = [
     "<system-reminder",
     "<task-notification",
     "<local-command-",
@@ -26,6 +28,8 @@ const HARNESS_OPENINGS: [&str; 12] = [
     "<user-memory-input",
     "Caveat: The messages below",
     "Stop hook feedback:",
+    "Operation stopped by hook:",
+    "{\"task_id\":",
     "[Image",
 ];
 /// An image costs at most about 1,600 tokens, however long its base64 is.
@@ -80,7 +84,8 @@ pub fn speech(record: &Record) -> Speech {
     }
     let parts =
         record.blocks.iter().map(|block| block.text.text()).filter(|text| !text.is_empty() && !is_harness(text));
-    let text = parts.collect::<Vec<_>>().join("\n");
+    let mut text = parts.collect::<Vec<_>>().join("\n");
+    text.truncate(text.rfind(PLAN_CLOSING).unwrap_or(text.len()));
     // A built-in command opens with its name and starts no turn; a skill or custom command opens with its message.
     if text.starts_with("<command-name>") {
         return if tagged(&text, "command-name") == Some("/clear") { Speech::Clear } else { Speech::Harness };
@@ -96,7 +101,9 @@ pub fn speech(record: &Record) -> Speech {
 }
 
 pub fn mid_turn(text: &str) -> Option<Said> {
-    (!text.trim().is_empty() && !is_harness(text)).then(|| Said { text: text.into(), via: Via::MidTurn })
+    let command =
+        text.strip_prefix('/').is_some_and(|rest| !rest.split(' ').next().unwrap_or(rest).contains(['/', '.']));
+    (!text.trim().is_empty() && !is_harness(text) && !command).then(|| Said { text: text.into(), via: Via::MidTurn })
 }
 
 pub fn summary(record: &Record) -> Option<String> {

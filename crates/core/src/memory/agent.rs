@@ -28,7 +28,8 @@ static OPEN: Cues = Cues::new(
 );
 static TROUBLE: Cues = Cues::new(
     "fails|failing|broken|breaks|bug|missing|doesnt|does not|didnt|did not|isnt|wasnt|wont|never|theres no|\
-     there is no|instead of|incorrect|incorrectly|wrong|race|leak|crash|crashes|stale|hardcoded",
+     there is no|instead of|incorrect|incorrectly|wrong|race|leak|crash|crashes|hardcoded|twice|still|only|ignored|ignores|skips|cycle|conflict|\
+     conflicts|mismatch|regression|silently|timeout|times out|hangs|slow|failed|rejected|denied",
 );
 static FINDING: Cues = Cues::new(
     "root cause|the cause|caused by|the issue is|the problem is|the bug is|the real issue|the actual issue|turns out|\
@@ -77,7 +78,16 @@ impl Ledger {
                     weight + 4 * u8::from(sentence.text.contains("**")) - 6 * u8::from(sentence.text.len() > 220);
                 let mut new = Tracked::new(kind, Speaker::Agent, sentence.text.replace("**", ""), self.spot, weight);
                 new.firm = WAITING.within(&words);
-                self.shelf.put(new.staged(stage));
+                let echoes = |old: &Tracked| {
+                    old.is(kind)
+                        && !old.by_user()
+                        && old.weight >= weight
+                        && stage.is_none()
+                        && says_the_same(old.stems(), &stems)
+                };
+                if !self.shelf.iter().any(echoes) {
+                    self.shelf.put(new.staged(stage));
+                }
             }
         }
     }
@@ -90,6 +100,22 @@ impl Ledger {
             common >= 2 && common * 2 >= old.stems().len()
         });
     }
+}
+
+fn says_the_same(a: &[words::Stem], b: &[words::Stem]) -> bool {
+    let (fewer, more) = (a.len().min(b.len()), a.len().max(b.len()));
+    fewer * 4 >= more * 3 && words::shared(a, b) * 4 >= more * 3
+}
+
+/// Whether a reply says that the work it was asked for is done.
+pub(super) fn reports_done(reply: &str) -> bool {
+    static DONE: Cues = Cues::new("done|complete|committed|pushed|merged|created|updated|renamed|removed|pass|passes");
+    let sentences = prose::sentences(reply);
+    let done = |sentence: &prose::Sentence| {
+        let words = words::split(&sentence.text);
+        (DONE.within(&words) || SETTLED.within(&words)) && !NEGATIONS.within(&words)
+    };
+    sentences.iter().take(3).any(done) && !sentences.last().is_some_and(|last| prose::is_question(&last.text))
 }
 
 fn classify(words: &[Word]) -> Option<(Kind, u8, Option<Stage>)> {

@@ -168,7 +168,7 @@ fn is_speech(item: &Item) -> bool {
 fn label(item: &Item) -> &'static str {
     match (Section::of(item), item.kind, item.stage) {
         (_, _, Some(Stage::Owed)) => "not yet written: ",
-        (_, _, Some(Stage::Answered)) => "already answered: ",
+        (_, _, Some(Stage::Answered)) => "you had replied to this: ",
         (Section::AgentNotes, Kind::DeadEnd, _) => "dead end: ",
         (Section::AgentNotes, Kind::Blocker, _) => "problem: ",
         (Section::AgentNotes, Kind::Decision, _) => "decided: ",

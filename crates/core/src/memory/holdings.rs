@@ -7,7 +7,7 @@ use ts_rs::TS;
 
 use super::item::{Kind, Stage, Tracked};
 use super::prose;
-use super::words::{self, NEGATIONS, Stem};
+use super::words::{self, Cues, NEGATIONS, Stem};
 use crate::text::file_name;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
@@ -18,12 +18,17 @@ pub enum Status {
     Unsure,
 }
 
-/// A new line counts as this many words, so that a passage rarely spans two points of a list.
-const LINE_GAP: u32 = 12;
+/// What most tasks say, and what a summary is free to say otherwise.
+static TASK_WORDS: Cues = Cues::new(
+    "add|write|create|update|implement|fix|run|build|finish|verify|check|task|step|phase|new|unit|support|handle|set",
+);
+
+/// The longest passage, in words.
+const WIDEST: u32 = 200;
 
 pub(super) struct Holdings {
     lower: String,
-    /// Where each word stands.
+    /// Where each word stands. Lines lie far apart, so that no passage spans two.
     places: BTreeMap<Stem, Vec<u32>>,
     negations: Vec<u32>,
 }
@@ -43,6 +48,11 @@ impl Cover {
     fn at_least(self, percent: usize) -> bool {
         self.together * 100 >= self.words * percent
     }
+
+    /// No passage comes near it, and half of its words are nowhere at all.
+    fn is_gone(self) -> bool {
+        self.words >= 2 && !self.at_least(40) && self.anywhere * 2 <= self.words
+    }
 }
 
 impl Holdings {
@@ -60,7 +70,7 @@ impl Holdings {
                     }
                     holdings.places.entry(word.stem).or_default().push(place);
                 }
-                place += LINE_GAP;
+                place += WIDEST;
             }
         }
         holdings
@@ -83,7 +93,23 @@ impl Holdings {
                 let (failed, worked) = (commands.next(), commands.last().filter(|_| tracked.is(Kind::DeadEnd)));
                 doubt(failed.into_iter().chain(worked).all(|command| self.cover_of(command).at_least(100)))
             }
+            Kind::Todo if !tracked.by_user() => self.judge_task(tracked),
             _ => self.judge_words(tracked),
+        }
+    }
+
+    fn judge_task(&self, task: &Tracked) -> Status {
+        let text = task.item.text.as_str();
+        let numbered = text.split_once(": ").filter(|(label, _)| label.len() < 10 && label.ends_with(char::is_numeric));
+        let mut words = words::split(numbered.map_or(text, |(_, rest)| rest));
+        words.retain(|word| !TASK_WORDS.open(&[*word]));
+        let cover = self.cover(&words::stems(&words));
+        if self.quotes(text) || (cover.words > 0 && cover.at_least(60)) {
+            Status::Kept
+        } else if task.firm && cover.anywhere < cover.words && cover.anywhere * 2 <= cover.words {
+            Status::Lost
+        } else {
+            Status::Unsure
         }
     }
 
@@ -92,21 +118,29 @@ impl Holdings {
         if item.question.is_none() && self.quotes(&item.text) {
             return Status::Kept;
         }
-        let leans_on_question = item.question.is_some() && tracked.stems().len() <= 2;
-        let whole = if leans_on_question { self.cover_of(&item.wording()) } else { self.cover(tracked.stems()) };
-        let kept = if leans_on_question {
-            whole.at_least(60) && self.cover(tracked.stems()).at_least(100)
-        } else if !tracked.by_user() {
-            whole.at_least(if item.kind == Kind::Todo { 50 } else { 75 })
-        } else {
-            whole.at_least(50) && prose::clauses(&item.text).all(|clause| self.keeps_clause(clause, item.kind))
+        let own = self.cover(tracked.stems());
+        let clauses_kept = || prose::clauses(&item.text).all(|clause| self.keeps_clause(clause, item.kind));
+        let (kept, gone) = match (&item.question, &tracked.key) {
+            (Some(question), Some(pick)) => {
+                let asked = question.split_inclusive('?').next().unwrap_or(question);
+                let (pick, topic) = (self.cover_of(pick), self.cover_of(&format!("{asked} {pick}")));
+                let kept = pick.at_least(70) && topic.at_least(50) && (own.words <= 2 || clauses_kept());
+                (kept, pick.words > 0 && !pick.at_least(50) && topic.is_gone() && (own.words < 2 || own.is_gone()))
+            }
+            (Some(_), None) if own.words <= 2 => {
+                let whole = self.cover_of(&item.wording());
+                (whole.at_least(60) && own.at_least(100), whole.is_gone() && own.is_gone())
+            }
+            _ if tracked.by_user() => (own.at_least(50) && clauses_kept(), own.is_gone()),
+            _ => (own.at_least(75), own.is_gone()),
         };
-        if kept {
-            Status::Kept
-        } else if self.is_gone(tracked, whole) {
-            Status::Lost
-        } else {
-            Status::Unsure
+        // A summary of a summary loses rules and decisions ten times as often as a first one, so less proof will do.
+        let carried = tracked.kept_by.is_some() && matches!(item.kind, Kind::Rule | Kind::Decision);
+        let gone = gone || (carried && own.words >= 4 && !own.at_least(40));
+        match (kept, gone && tracked.firm && item.stage != Some(Stage::Answered)) {
+            (true, _) => Status::Kept,
+            (_, true) => Status::Lost,
+            _ => Status::Unsure,
         }
     }
 
@@ -117,12 +151,6 @@ impl Holdings {
         let prohibits = kind == Kind::Rule && cover.words > 0 && NEGATIONS.within(&words);
         let numbers = || clause.split(|c: char| !c.is_ascii_digit()).filter(|digits| digits.len() > 1);
         cover.at_least(70) && (!prohibits || cover.negated) && numbers().all(|digits| self.lower.contains(digits))
-    }
-
-    /// A sure loss: the item clearly still matters, and no passage has even half of its words.
-    fn is_gone(&self, tracked: &Tracked, whole: Cover) -> bool {
-        let live = tracked.firm && tracked.item.stage != Some(Stage::Answered);
-        live && whole.words >= 2 && !whole.at_least(40) && whole.anywhere * 2 <= whole.words
     }
 
     fn quotes(&self, text: &str) -> bool {
@@ -154,7 +182,7 @@ impl Holdings {
             }
         }
         hits.sort_unstable();
-        let width = 12 + 4 * stems.len() as u32;
+        let width = (16 + 5 * stems.len() as u32).min(WIDEST);
         let mut counts = vec![0_u32; stems.len()];
         let (mut first, mut distinct) = (0, 0);
         for &(place, index) in &hits {

@@ -33,7 +33,8 @@ static ASKING: Cues = Cues::new(
      id like you to|id like to|i want to|i would like to|we need to|you need to|please|just|also|now|maybe|first",
 );
 static PROPOSING: Cues =
-    Cues::new("can we|could we|should we|shall we|lets|we need|id like|i want|what about|how about");
+    Cues::new("can we|could we|should we|shall we|lets|we need|id like|i want|what about|how about|what if");
+static SUGGESTING: Cues = Cues::new("what if|what about|how about|should we");
 static ORDER: Cues = Cues::new(
     "never|always|dont|do not|avoid|under no circumstances|only use|only ever|stop using|stop adding|stick to|\
      stick with|prefer|no more|you must|we must|you should never|you should always|we never|we always|you may not|\
@@ -42,9 +43,13 @@ static ORDER: Cues = Cues::new(
 );
 static NOT_AN_ORDER: Cues =
     Cues::new("never mind|dont know|dont think|dont see|dont understand|dont worry|dont get|dont bother|never seen");
+/// After "and" or a comma these are often the end of a description: "that is simpler and avoids a lock".
+static MILD_ORDER: Cues = Cues::new("avoid|prefer|always|no more");
+static SHRUGGING: Cues = Cues::new("not worry|dont worry|doesnt matter|dont mind|dont care|not bother");
 static STANDING: Cues = Cues::new(
     "from now on|going forward|at all times|must|mustnt|not allowed|forbidden|off limits|without asking|without my|\
-     until i|unless i|my approval|should never|should always|to never|to always|no matter what|rest of this session",
+     until i|unless i|my approval|should never|should always|you to never|you to always|\
+     remember to always|sure to always|sure to never|no matter what|rest of this session",
 );
 static LIMITING: Cues = Cues::new(
     "make sure|ensure|be sure|has to|have to|needs to|should not|shouldnt|only|do not|avoid|requirement|required|\
@@ -70,8 +75,15 @@ static ROUTINE: Cues = Cues::new(
      read|show|explain|tell|list|find|search|open|test|try|verify|revert|stage|respond|reply|send|bump|restart|print|\
      summarise|summarize|mark|create a pr|create a draft|make a commit|make a pr|raise|double check|give|describe",
 );
-static QUALIFYING: Cues = Cues::new("so that|so we|so it|so its|because|instead|without|but|not|only|dont|no|always");
-static ASKS: Cues = Cues::new("what|whats|why|how|where|wheres|which|who|is|are|was|were|does|did|has|do we|do you");
+static QUALIFYING: Cues =
+    Cues::new("so that|so we|so it|so its|because|instead|without|but|not|only|dont|no|always|each|every");
+/// Words that make a sentence someone's wish. Without one, "only" or "instead" may just describe what the code does.
+static WISHING: Cues = Cues::new(
+    "i|id|im|ill|we|well|were|weve|you|your|me|my|our|us|lets|please|must|should|shouldnt|has to|have to|needs to|\
+     need to|make sure|be sure|decided|decision|agreed|required|requirement|for now|at most|at least",
+);
+static ASKS: Cues =
+    Cues::new("what|whats|why|how|where|wheres|which|who|is|are|was|were|does|did|has|do we|do you|do the|do they");
 static ASSENT: Cues = Cues::new(
     "yes|yeah|yep|yup|y|ok|okay|sure|please|go|go ahead|go on|go for it|do it|do that|continue|proceed|carry on|\
      keep going|lets|looks good|sounds good|lgtm|approved|thanks|thank you|great|good|perfect|nice|cool|fine|right|\
@@ -83,26 +95,41 @@ pub(super) fn of(sentence: &str, words: &[Word]) -> Intent {
         return Intent::Assent;
     }
     let question = prose::is_question(sentence);
-    let orders = |clause: &str| {
-        let words = words::split(clause);
-        let opening = PREAMBLE.skip(&words);
-        ORDER.open(opening) && !NOT_AN_ORDER.open(opening)
-    };
-    if !question && (STANDING.within(words) || prose::clauses(sentence).any(orders)) {
-        return Intent::Rule;
-    }
     let opening = PREAMBLE.skip(words);
     let verb = ASKING.skip(opening);
+    let commands = [&SHAPING, &WORKING, &ROUTINE, &LIMITING, &CHOOSING].iter().any(|verbs| verbs.open(verb));
+    let wishes = !question && (commands || words.len() <= 10 || WISHING.within(words));
+    let orders = |(index, clause): (usize, &str)| {
+        let words = words::split(clause);
+        let opening = PREAMBLE.skip(&words);
+        let describes = index > 0 && MILD_ORDER.open(opening) && !wishes;
+        ORDER.open(opening) && !NOT_AN_ORDER.open(opening) && !describes
+    };
+    if is_for_this_turn(words) {
+        return Intent::Chore;
+    }
+    if !question && (STANDING.within(words) || prose::clauses(sentence).enumerate().any(orders)) {
+        return Intent::Rule;
+    }
     let qualified = QUALIFYING.within(verb);
-    if ASKS.open(opening) && !PROPOSING.open(opening) && question {
+    if SHRUGGING.within(words) {
+        Intent::Remark
+    } else if ASKS.open(opening) && !PROPOSING.open(opening) && question {
         if qualified || LEANING.within(words) { Intent::Remark } else { Intent::Question }
-    } else if !question && CHOOSING.within(words) {
+    } else if wishes && CHOOSING.within(words) {
         Intent::Choice
-    } else if !question && (LIMITING.within(words) || is_preference(words, opening)) {
+    } else if wishes && (LIMITING.within(words) || is_preference(words, opening)) {
         Intent::Constraint
     } else if ROUTINE.open(verb) {
-        if qualified && verb.len() > 6 { Intent::Direction } else { Intent::Chore }
-    } else if SHAPING.open(verb) || LEANING.within(words) {
+        let goes_on = |verbs: &Cues| prose::clauses(sentence).skip(1).any(|clause| verbs.open(&words::split(clause)));
+        if (qualified && verb.len() > 5) || goes_on(&SHAPING) {
+            Intent::Direction
+        } else if goes_on(&WORKING) {
+            Intent::Task
+        } else {
+            Intent::Chore
+        }
+    } else if SHAPING.open(verb) || LEANING.within(words) || SUGGESTING.open(opening) {
         Intent::Direction
     } else if WORKING.open(verb) || verb.len() < opening.len() {
         let detailed = verb.len() > if PROPOSING.open(opening) { 7 } else { 14 };
@@ -110,6 +137,13 @@ pub(super) fn of(sentence: &str, words: &[Word]) -> Intent {
     } else {
         Intent::Remark
     }
+}
+
+/// "Don't fix anything, just tell me what is wrong" is spent with the answer.
+fn is_for_this_turn(words: &[Word]) -> bool {
+    static HOLDING: Cues = Cues::new("fix anything|change anything|edit anything|do anything|implement anything");
+    static LOOKING: Cues = Cues::new("just|only");
+    HOLDING.within(words) && LOOKING.within(words) && !STANDING.within(words)
 }
 
 /// "Please use tabs", "use pnpm, not npm", "keep it local".

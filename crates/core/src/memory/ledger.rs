@@ -8,7 +8,7 @@ use super::compaction::Compaction;
 use super::item::{Item, Kind, Speaker, Spot, Stage, Tracked};
 use super::shelf::Shelf;
 use super::work::Work;
-use super::{MARKER, mask};
+use super::{MARKER, agent, mask};
 use crate::event::{Attachment, AttachmentKind, Boundary, Entry, Event, Line};
 use crate::text::one_line;
 
@@ -157,6 +157,7 @@ impl Ledger {
         for tracked in self.shelf.iter_mut() {
             if tracked.is(Kind::Request) {
                 tracked.item.stage = Some(Stage::Answered);
+                tracked.firm = tracked.firm && !agent::reports_done(self.recent.last_reply());
             } else if !tracked.by_user() && tracked.item.line >= self.reply_line && !tracked.reported {
                 (tracked.weight, tracked.reported) = (tracked.weight + 10, true);
             }

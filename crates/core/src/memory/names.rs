@@ -4,6 +4,7 @@ use super::item::{Kind, Speaker, Tracked};
 use super::ledger::Ledger;
 
 const TRUNKS: [&str; 5] = ["main", "master", "HEAD", "trunk", "develop"];
+const TRACKED: [&str; 5] = ["issue", "ticket", "task", "epic", "story"];
 const STANDARDS: [&str; 12] = ["UTF", "SHA", "ISO", "RFC", "AES", "GPT", "RSA", "TLS", "HTTP", "IEEE", "CRC", "ECMA"];
 
 /// What a name in backticks is, by the word beside it, and how much such a name matters.
@@ -17,7 +18,7 @@ const NOUNS: [(&str, u8); 10] = [
     ("bucket", 56),
     ("database", 54),
     ("migration", 50),
-    ("commit", 36),
+    ("script", 50),
 ];
 
 impl Ledger {
@@ -38,7 +39,7 @@ impl Ledger {
     pub(super) fn find_names(&mut self, text: &str, speaker: Speaker) {
         let text = &text[..text.floor_char_boundary(20_000)];
         let mut before = [""; 3];
-        for raw in text.split_whitespace() {
+        for raw in text.split_whitespace().flat_map(|word| word.split("](")) {
             let token = bare(raw);
             let number = !token.is_empty() && token.len() <= 7 && token.bytes().all(|byte| byte.is_ascii_digit());
             let last = bare(before[2]);
@@ -50,6 +51,10 @@ impl Ledger {
                 self.name("issue", &format!("#{token}"), speaker, 56);
             } else if is_ticket(token) {
                 self.name("ticket", token, speaker, 60);
+            } else if is_commit(token) && (raw.contains('`') || last.to_ascii_lowercase().starts_with("commit")) {
+                self.name("commit", token, speaker, 36);
+            } else if token.contains('-') && token.contains(char::is_numeric) && TRACKED.contains(&last) {
+                self.name("ticket", token, speaker, 56);
             } else if matches!(before[1..], ["checkout", "-b"] | ["switch", "-c"] | [_, "--branch"]) {
                 self.name_branch(token, 66);
             } else if is_notes_file(token) && token.contains('/') {
@@ -85,7 +90,6 @@ impl Ledger {
         let singular = noun.trim_end_matches("es").trim_end_matches('s');
         match NOUNS.iter().find(|(known, _)| known.eq_ignore_ascii_case(noun) || known.eq_ignore_ascii_case(singular)) {
             Some(("branch", weight)) => self.name_branch(name, *weight),
-            Some(("commit", _)) if !name.bytes().all(|byte| byte.is_ascii_hexdigit()) => {}
             Some((what, weight)) => self.name(what, name, speaker, *weight),
             None => {}
         }
@@ -103,6 +107,14 @@ pub(super) fn is_notes_file(path: &str) -> bool {
 fn bare(token: &str) -> &str {
     let token = token.trim_start_matches(['`', '*', '(', '[', '"', '\'', '#', '<']);
     token.trim_end_matches(|c: char| !c.is_alphanumeric())
+}
+
+fn is_commit(token: &str) -> bool {
+    let has = |class: fn(&u8) -> bool| token.as_bytes().iter().any(class);
+    matches!(token.len(), 7..=10 | 40)
+        && !has(|byte| !byte.is_ascii_hexdigit())
+        && has(u8::is_ascii_digit)
+        && has(u8::is_ascii_lowercase)
 }
 
 fn is_ticket(token: &str) -> bool {

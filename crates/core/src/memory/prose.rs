@@ -18,12 +18,21 @@ pub struct Sentence {
     pub label: Option<char>,
     /// A heading, or a line that ends in a colon.
     pub introduces: bool,
+    /// It stands between stretches of program output, so it may have been pasted with them.
+    pub doubtful: bool,
+}
+
+/// A line that is not in a code block.
+struct Row<'a> {
+    raw: &'a str,
+    paragraph: usize,
+    output: bool,
 }
 
 /// The sentences of a message, without code blocks, quotations, tables and program output.
 pub fn sentences(message: &str) -> Vec<Sentence> {
     let mut found = Vec::new();
-    for line in written_lines(message) {
+    for (line, doubtful) in written_lines(message) {
         let heading = line.starts_with('#') && line.trim_start_matches('#').starts_with(' ');
         let (label, mut rest) = list_label(if heading { line.trim_start_matches(['#', ' ']) } else { &line });
         while !rest.is_empty() {
@@ -31,7 +40,7 @@ pub fn sentences(message: &str) -> Vec<Sentence> {
             rest = after.trim_start();
             if text.contains(char::is_alphanumeric) {
                 let introduces = heading || text.trim_end_matches(['*', ' ']).ends_with(':');
-                found.push(Sentence { text: crate::text::one_line(text, LONGEST + 1), label, introduces });
+                found.push(Sentence { text: crate::text::one_line(text, LONGEST + 1), label, introduces, doubtful });
             }
         }
     }
@@ -61,42 +70,62 @@ pub fn list_label(line: &str) -> (Option<char>, &str) {
     }
 }
 
-fn written_lines(message: &str) -> Vec<String> {
-    let mut lines: Vec<String> = Vec::new();
-    let (mut fenced, mut pasting, mut announced, mut wrapped) = (false, false, false, false);
-    let mut offset = 0;
+fn rows(message: &str) -> Vec<Row<'_>> {
+    let mut rows = Vec::new();
+    let (mut fenced, mut pasting, mut announced) = (false, false, false);
+    let (mut offset, mut paragraph) = (0, 0);
     for raw in message.split('\n') {
         let middle = offset > EDGE && offset + raw.len() + EDGE < message.len();
         offset += raw.len() + 1;
-        let line = raw.trim();
+        let raw = raw[..raw.floor_char_boundary(EDGE)].trim_end();
+        let line = raw.trim_start();
         if line.matches("```").count() % 2 == 1 {
             fenced = !fenced;
             let before = line.split("```").next().filter(|before| fenced && !before.is_empty());
-            lines.extend(before.map(String::from));
-            (announced, wrapped) = (false, false);
-            continue;
+            rows.extend(before.map(|raw| Row { raw, paragraph, output: false }));
+            (announced, paragraph) = (false, paragraph + 1);
+        } else if line.is_empty() || fenced || middle {
+            (pasting, paragraph) = (false, paragraph + 1);
+        } else {
+            pasting = (pasting || announced) && list_label(line).0.is_none() && !is_question(line);
+            let output = pasting || is_output(line);
+            announced = !output && line.ends_with(':') && {
+                let words = words::split(line);
+                PASTE_FOLLOWS.within(&words[words.len().saturating_sub(4)..])
+            };
+            rows.push(Row { raw, paragraph, output });
         }
-        if line.is_empty() || fenced || middle {
-            (pasting, wrapped) = (false, false);
-            continue;
-        }
-        let line = &line[..line.floor_char_boundary(EDGE)];
+    }
+    rows
+}
+
+/// Each with whether it is doubtful. Output is seldom known by every line, so a line is also judged by its company.
+fn written_lines(message: &str) -> Vec<(String, bool)> {
+    let rows = rows(message);
+    let is_log = |row: &Row| row.output && !row.raw.starts_with(['|', '>']) && row.raw != "---";
+    let logs: Vec<usize> = (0..rows.len()).filter(|index| is_log(&rows[*index])).collect();
+    let mut lines: Vec<(String, bool)> = Vec::new();
+    let mut wrapped = None;
+    for (index, row) in rows.iter().enumerate() {
+        let (line, indented) = (row.raw.trim_start(), row.raw.starts_with([' ', '\t']));
         let listed = list_label(line).0.is_some();
-        pasting = (pasting || announced) && !listed && !is_question(line);
-        announced = false;
-        if pasting || is_output(line) {
-            wrapped = false;
+        let next = logs.partition_point(|log| *log < index);
+        let beside = |log: Option<&usize>| log.is_some_and(|log| rows[*log].paragraph == row.paragraph);
+        let (after_log, before_log) = (beside(logs[..next].last()), beside(logs.get(next)));
+        let between = next > 0 && next < logs.len();
+        let pasted = (after_log && before_log) || (logs.len() >= 3 && next > 0 && indented);
+        if row.output || (pasted && !listed) {
+            wrapped = None;
             continue;
-        }
-        if line.ends_with(':') {
-            let words = words::split(line);
-            announced = PASTE_FOLLOWS.within(&words[words.len().saturating_sub(4)..]);
         }
         match lines.last_mut() {
-            Some(last) if wrapped && !listed && raw.starts_with(' ') => *last = format!("{last} {line}"),
-            _ => lines.push(line.into()),
+            Some((last, _)) if wrapped == Some(row.paragraph) && !listed && indented => {
+                *last = format!("{last} {line}")
+            }
+            _ => lines.push((line.into(), logs.len() >= 3 && (between || after_log))),
         }
-        wrapped = line.len() >= 70 && line.ends_with(|c: char| c.is_alphanumeric() || c == ',');
+        let runs_on = line.len() >= 70 && line.ends_with(|c: char| c.is_alphanumeric() || c == ',');
+        wrapped = runs_on.then_some(row.paragraph);
     }
     lines
 }

@@ -23,7 +23,16 @@ static TODOS: Cues = Cues::new("todo|todos|to do|remind me|later we|still need t
 static UNSAY: Cues = Cues::new("scratch that|forget that|never mind that|ignore that|disregard that|cancel that");
 static APPROVAL: Cues =
     Cues::new("yes|yeah|yep|yup|sure|ok|okay|go ahead|approved|i approve|do it|proceed|no|nope|dont");
+static DEFERRING: Cues = Cues::new("you decide|up to you|your call|next|done|skip|not sure|i dont know");
 static POINTING: Cues = Cues::new("that|it|this|those|them|both|neither|the first|the second|the latter|the former");
+
+/// The agent's words without which a sentence means nothing.
+#[derive(Default)]
+struct Context {
+    question: Option<String>,
+    /// The name of the option that the sentence picks; empty where the reply does not show it.
+    pick: Option<String>,
+}
 
 impl Ledger {
     pub(super) fn hear(&mut self, text: &str, via: &Via) {
@@ -49,25 +58,27 @@ impl Ledger {
                 list_kind = sentence.introduces.then(|| heading_kind(words)).flatten();
             }
             let stems = words::stems(words).len();
-            let (question, picks) = self.context(sentence, words, via, index == 0);
-            if question.is_none()
-                && (*intent == Intent::Assent
-                    || stems == 0
-                    || (list_kind.is_some() && stems < 3 && sentence.introduces))
-            {
+            let Context { question, pick } = self.context(sentence, words, *intent, via, index == 0);
+            let picks = pick.is_some();
+            let heads_list = list_kind.is_some() && stems < 3 && sentence.introduces;
+            if question.is_none() && (*intent == Intent::Assent || stems == 0 || heads_list) {
                 continue;
             }
             let (mut kind, mut weight, mut firm) = match intent {
                 Intent::Rule => (Kind::Rule, 95, true),
                 _ if picks => (Kind::Decision, 80, true),
                 Intent::Constraint => (Kind::Rule, 80, true),
-                Intent::Choice => (Kind::Decision, 78, true),
-                _ if *via == Via::Refusal => (Kind::Decision, 78, true),
+                Intent::Choice => (Kind::Decision, 78, stems >= 2),
+                // A correction says how the work should be, even where it is worded as a task.
+                Intent::Direction | Intent::Task if *via == Via::Refusal => {
+                    (Kind::Decision, 78, stems >= 3 && !prose::is_question(&sentence.text))
+                }
                 Intent::Direction => (Kind::Decision, 60, false),
                 Intent::Task => (Kind::Request, 85, true),
+                Intent::Chore if *via == Via::Refusal => (Kind::Note, 60, false),
                 Intent::Chore | Intent::Question | Intent::Assent => (Kind::Request, 75, false),
                 Intent::Remark if matches!(via, Via::Command(_)) => (Kind::Request, 75, false),
-                Intent::Remark => (Kind::Note, 50, false),
+                Intent::Remark => (Kind::Note, if *via == Via::Prompt { 50 } else { 60 }, false),
             };
             let states_goal =
                 GOAL.open(words) || NEW_GOAL.within(words) || CRITERIA.within(words) && !sentence.introduces;
@@ -76,8 +87,9 @@ impl Ledger {
                 (kind, weight, firm) = (listed, 88, true);
             } else if states_goal {
                 (kind, weight, firm) = (Kind::Objective, 92, true);
-            } else if setting_objective && opens_work && !picks {
-                (kind, weight, firm) = (Kind::Objective, 88, *intent != Intent::Remark || sentence.label.is_some());
+            } else if setting_objective && opens_work && !picks && !sentence.doubtful {
+                let states_work = *intent != Intent::Remark || sentence.label.is_some();
+                (kind, weight, firm) = (Kind::Objective, 88, states_work && (index == 0 || stems >= 3));
                 objective_sentences += 1;
                 setting_objective = objective_sentences < 3;
             } else if kind != Kind::Rule && (TODOS.open(words) || is_owed(words)) {
@@ -86,8 +98,13 @@ impl Ledger {
             if !brief_message && kind != Kind::Objective {
                 (weight, firm) = (weight - 15, firm && *intent == Intent::Rule && sentences.len() <= 40);
             }
+            if sentence.doubtful && *intent != Intent::Rule {
+                (kind, weight) = (Kind::Note, 30);
+            }
             let mut new = Tracked::new(kind, Speaker::User, sentence.text.clone(), self.spot, weight);
-            new.firm = firm;
+            // What a colon leads up to is in the lines after it.
+            new.firm = firm && !sentence.doubtful && (!sentence.introduces || *intent == Intent::Rule);
+            new.key = pick.filter(|_| kind == Kind::Decision);
             if kind == Kind::Todo && is_owed(words) {
                 new.item.stage = Some(Stage::Owed);
             }
@@ -127,29 +144,39 @@ impl Ledger {
         }
     }
 
-    /// The agent's words without which the sentence means nothing, and whether it picks among options.
-    fn context(&self, sentence: &Sentence, words: &[Word], via: &Via, first: bool) -> (Option<String>, bool) {
+    fn context(&self, sentence: &Sentence, words: &[Word], intent: Intent, via: &Via, first: bool) -> Context {
         let offer = match via {
-            Via::Answer(question) => return (Some(one_line(&super::mask(question), 200)), first),
-            Via::Refusal => {
-                return (self.work.last_call().filter(|_| first).map(|call| format!("may I {call}?")), false);
+            Via::Answer(question) if first => {
+                let settles = !prose::is_question(&sentence.text) && !DEFERRING.open(words);
+                let name = sentence.text.trim_end_matches("(Recommended)");
+                let name = if intent == Intent::Assent { "" } else { name };
+                return Context {
+                    question: Some(one_line(&super::mask(question), 300)),
+                    pick: settles.then(|| name.into()),
+                };
+            }
+            Via::Refusal if first => {
+                return Context { question: self.work.last_call().map(|call| format!("may I {call}?")), pick: None };
             }
             Via::Prompt if self.replied => self.recent.last_reply(),
-            _ => return (None, false),
+            _ => return Context::default(),
         };
         let terse = words::stems(words).len() <= 2;
-        if !first && !(terse && sentence.label.is_some_and(|label| label != '-')) {
-            return (None, false);
+        let numbered = sentence.label.filter(|label| terse && *label != '-');
+        if !first && numbered.is_none() {
+            return Context::default();
         }
         let asked = prose::sentences(offer).into_iter().rev().take(20).find(|said| prose::is_question(&said.text));
-        let asked = asked.map(|asked| one_line(&asked.text, 140));
-        let label = picked_label(&sentence.text).or(sentence.label.filter(|label| terse && *label != '-'));
-        match (label.and_then(|label| option_line(offer, label)), asked) {
-            (Some(option), Some(asked)) if !option.contains('?') => (Some(format!("{asked} {option}")), true),
-            (Some(option), _) => (Some(option), true),
-            (None, Some(asked)) if label.is_some() => (Some(asked), true),
-            (None, asked) => (asked.filter(|_| terse && (words.len() <= 3 || POINTING.within(words))), false),
-        }
+        let asked = asked.map(|asked| one_line(&asked.text.replace("**", ""), 140));
+        let label = picked_label(&sentence.text).or(numbered);
+        let option = label.and_then(|label| option_line(offer, label));
+        let name = option.as_deref().map(option_name).unwrap_or_default().to_owned();
+        let question = match (option, asked) {
+            (Some(option), Some(asked)) if !option.contains('?') => Some(format!("{asked} {option}")),
+            (Some(option), _) => Some(option),
+            (None, asked) => asked.filter(|_| label.is_some() || terse && (words.len() <= 3 || POINTING.within(words))),
+        };
+        Context { pick: (label.is_some() && question.is_some()).then_some(name), question }
     }
 }
 
@@ -183,19 +210,26 @@ fn picked_label(sentence: &str) -> Option<char> {
 fn option_line(offer: &str, label: char) -> Option<String> {
     let plain = offer.replace(['*', '#'], "");
     let upper = label.to_ascii_uppercase();
-    let marks = [
-        format!("ption {upper}"),
-        format!("{upper})"),
-        format!("{label})"),
-        format!("{upper}. "),
-        format!("{upper}: "),
-    ];
-    marks.iter().find_map(|mark| {
-        plain.lines().rev().find_map(|line| {
-            let at = line.find(mark.as_str())?;
-            let before = line[..at].trim_end_matches(['O', 'o', '(']);
-            let leads = before.trim_matches([' ', '-']).is_empty();
-            (leads || (mark.ends_with(')') && before.ends_with(' '))).then(|| one_line(&line[before.len()..], 120))
-        })
-    })
+    let lettered = |mark: char| [format!("{mark})"), format!("{mark}. "), format!("{mark}: "), format!("{mark} - ")];
+    let [upper, lower] = [upper, label].map(lettered);
+    let opens = |line: &&str| {
+        let bare = line.trim_start_matches(['(', '|', ' ']);
+        let bare = bare.strip_prefix("Option ").or(bare.strip_prefix("Approach ")).unwrap_or(bare);
+        upper.iter().chain(&lower).any(|mark| bare.starts_with(mark))
+    };
+    let own_line = plain.lines().rev().map(|line| line.trim_start_matches([' ', '-'])).find(opens);
+    let inline = || {
+        let at = [&upper[0], &lower[0]]
+            .iter()
+            .find_map(|mark| plain.rfind(&format!(" {mark}")).or(plain.rfind(&format!("({mark}"))))?;
+        let rest = plain[at + 1..].lines().next()?;
+        [", or ", " or (", "; "].iter().filter_map(|end| rest.split(end).next()).min_by_key(|option| option.len())
+    };
+    own_line.or_else(inline).map(|line| one_line(line, 140))
+}
+
+/// `B) Nested options (simpler) - keeps the file flat` is known as `Nested options`.
+fn option_name(option: &str) -> &str {
+    let name = option.split_once([')', '.', ':', '-']).map_or(option, |(_, name)| name);
+    prose::clauses(name).find(|clause| !clause.trim().is_empty()).unwrap_or(name).trim()
 }

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use serde::{Deserialize, Serialize};
 
-use super::item::{Kind, Speaker, Stage, Tracked};
+use super::item::{Kind, Speaker, Spot, Stage, Tracked};
 use super::ledger::Ledger;
 use super::{mask, names, words};
 use crate::event::{Action, Call, Ending, Line, Outcome, Task, TaskChange, TaskStatus};
@@ -14,10 +14,17 @@ use crate::text::{file_name, one_line};
 const LOOKERS: &str = "ls|cat|grep|rg|find|head|tail|wc|which|echo|pwd|sed|awk|diff|test|[|sleep|stat|file|tree|ps|\
                        lsof|for|if|git status|git diff|git log|git show|git branch|git add";
 
+/// After this many commits with no change to the task list, its open tasks may well be done.
+const NEGLECTED: u32 = 3;
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(super) struct Work {
     /// Calls whose outcome has not come.
-    running: VecDeque<(String, Action)>,
+    running: VecDeque<(String, Action, Line)>,
+    /// Where the latest call that ended was made.
+    called_on: Line,
+    /// Commits since the task list last changed.
+    commits_unlisted: u32,
     /// The latest call that ended, as it would follow "may I".
     last_call: Option<String>,
     /// A failed command and its error, for as long as no file has changed since.
@@ -49,15 +56,16 @@ impl Ledger {
             Action::Read { .. } | Action::Edit { .. } | Action::Write { .. } => call.action.clone(),
             _ => Action::Other,
         };
-        self.work.running.push_back((call.id.clone(), action));
+        self.work.running.push_back((call.id.clone(), action, self.spot.line));
         if self.work.running.len() > 32 {
             self.work.running.pop_front();
         }
     }
 
     pub(super) fn end_call(&mut self, outcome: &Outcome) {
-        let position = self.work.running.iter().position(|(id, _)| *id == outcome.id);
-        let Some((_, action)) = position.and_then(|position| self.work.running.remove(position)) else { return };
+        let position = self.work.running.iter().position(|(id, ..)| *id == outcome.id);
+        let Some((_, action, line)) = position.and_then(|position| self.work.running.remove(position)) else { return };
+        self.work.called_on = line;
         match (action, outcome.ending) {
             (action, Ending::Refused) => {
                 self.work.last_call = match action {
@@ -92,6 +100,9 @@ impl Ledger {
         let prose = [".md", ".mdx", ".rst", ".txt", ".adoc"].iter().any(|end| path.ends_with(end));
         if names::is_notes_file(&path) || (whole && path.ends_with(".md")) {
             self.name("notes file", &path, Speaker::Agent, 70);
+        }
+        if whole && (path.ends_with(".sh") || path.starts_with("scripts/")) {
+            self.name("script", &path, Speaker::Agent, 56);
         }
         if prose || file_name(&path).starts_with("CHANGELOG") {
             let written = words::stems(&words::split(&path));
@@ -140,6 +151,11 @@ impl Ledger {
             self.shelf.put(Tracked::new(Kind::DeadEnd, Speaker::Agent, text, self.spot, 62).keyed(before));
         }
         if command.contains("git commit") {
+            self.work.commits_unlisted += 1;
+            if self.work.commits_unlisted == NEGLECTED {
+                let tasks = self.shelf.iter_mut().filter(|old| old.is(Kind::Todo) && !old.by_user());
+                tasks.for_each(|task| (task.firm, task.weight) = (false, task.weight.min(60)));
+            }
             let made = outcome.text.lines().find(|line| line.starts_with('[') && is_commit_line(line));
             made.into_iter().for_each(|line| self.work.finish(format!("Committed {}", excerpt(line))));
         }
@@ -152,13 +168,18 @@ impl Ledger {
     }
 
     pub(super) fn change_tasks(&mut self, change: &TaskChange) {
+        self.work.commits_unlisted = 0;
         match change {
             TaskChange::Replace(tasks) => {
                 let open: Vec<String> = tasks.iter().filter(|task| is_open(task.status)).map(task_text).collect();
                 self.shelf.discard(|old| old.is(Kind::Todo) && old.key.is_some() && !open.contains(&old.item.text));
-                tasks.iter().for_each(|task| self.set_task(task));
+                tasks.iter().for_each(|task| self.set_task(task, self.spot));
             }
-            TaskChange::Add(task) => self.set_task(task),
+            // Its id comes with the outcome, but its words were in the call.
+            TaskChange::Add(task) => {
+                let line = if self.work.called_on > 0 { self.work.called_on } else { self.spot.line };
+                self.set_task(task, Spot { line, ..self.spot });
+            }
             TaskChange::Update { id, text, status } => {
                 let is_it = |old: &Tracked| old.is(Kind::Todo) && old.key.as_ref() == Some(id);
                 let Some(old) = self.shelf.iter().rev().find(|old| is_it(old)) else { return };
@@ -166,16 +187,16 @@ impl Ledger {
                 let text = text.clone().unwrap_or_else(|| old.item.text.clone());
                 let task = Task { id: id.clone(), text, status: status.unwrap_or(was) };
                 self.shelf.discard(|old| is_it(old) && !(is_open(task.status) && old.item.text == task.text));
-                self.set_task(&task);
+                self.set_task(&task, self.spot);
             }
         }
     }
 
-    fn set_task(&mut self, task: &Task) {
+    fn set_task(&mut self, task: &Task, spot: Spot) {
         if task.status == TaskStatus::Done {
             self.work.finish(task_text(task));
         } else if is_open(task.status) {
-            let mut new = Tracked::new(Kind::Todo, Speaker::Agent, task_text(task), self.spot, 86).keyed(&task.id);
+            let mut new = Tracked::new(Kind::Todo, Speaker::Agent, task_text(task), spot, 86).keyed(&task.id);
             new.firm = true;
             self.shelf.put(new.staged((task.status == TaskStatus::Active).then_some(Stage::Active)));
         }
@@ -196,10 +217,12 @@ fn ends_word(rest: &str) -> bool {
     rest.is_empty() || rest.starts_with(' ')
 }
 
-/// A command without what only moves it or trims its output, so that two runs of it compare equal.
+/// A command without what only prepares it or trims its output, so that two runs of it compare equal.
 pub(super) fn tidy(command: &str) -> String {
     let mut command = command[..command.floor_char_boundary(2_000)].trim();
-    while let Some((_, rest)) = command.split_once("&&").filter(|_| command.starts_with("cd ")) {
+    while let Some((_, rest)) =
+        command.split_once("&&").filter(|(first, _)| first.starts_with("cd ") || first.starts_with("git add "))
+    {
         command = rest.trim_start();
     }
     let end = [" 2>&1", " | tail", " | head"].iter().filter_map(|trim| command.find(trim)).min();
