@@ -160,10 +160,6 @@ impl<'a> Json<'a> {
         self.0 == b"true"
     }
 
-    pub fn flag(self) -> Option<bool> {
-        (self.is_true() || self.0 == b"false").then(|| self.is_true())
-    }
-
     pub fn is_text(self) -> bool {
         self.0.starts_with(b"\"")
     }

@@ -77,6 +77,7 @@ impl Listing {
                 // Windows keeps a listing's sizes stale while a writer holds the file, and a listing follows no link.
                 let listed = entry.metadata().ok().filter(|metadata| cfg!(unix) && metadata.is_file());
                 match listed.map_or_else(|| fs::metadata(&path), Ok) {
+                    Ok(metadata) if !metadata.is_file() => self.failures.push((path, io::Error::other("not a file"))),
                     Ok(metadata) => self.found.extend(keep((path, Stamp::from(&metadata)))),
                     Err(error) => self.failures.push((path, error)),
                 }
@@ -130,6 +131,10 @@ impl Registry {
             (None, Some(changed)) if registers && !place.embedded => Presence::Gone(changed),
             _ => Presence::Unknown,
         }
+    }
+
+    pub fn running(&self) -> impl Iterator<Item = &str> {
+        self.entries.keys().map(String::as_str).filter(|id| self.is_running(id))
     }
 
     pub fn is_running(&self, id: &str) -> bool {

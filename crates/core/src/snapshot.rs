@@ -1,5 +1,7 @@
 //! Every session at one moment: what the tray, the panel, notifications and `check` all draw from.
 
+use std::fmt::{self, Display};
+
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
@@ -22,14 +24,14 @@ pub struct Snapshot {
     pub checked_at: Timestamp,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, TS)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, TS)]
 pub struct Problem {
     pub kind: ProblemKind,
     pub path: String,
     pub cause: String,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, TS)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, TS)]
 #[serde(rename_all = "snake_case")]
 pub enum ProblemKind {
     Folder,
@@ -151,6 +153,18 @@ pub enum Verdict {
     Passed,
     Failed,
     Unverifiable,
+}
+
+impl Problem {
+    pub fn new(kind: ProblemKind, path: impl Display, cause: impl Display) -> Self {
+        Self { kind, path: path.to_string(), cause: cause.to_string() }
+    }
+}
+
+impl Display for Problem {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        write!(formatter, "{}: {}", one_line(&self.path, 400), one_line(&self.cause, 400))
+    }
 }
 
 impl Risk {

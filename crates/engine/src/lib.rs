@@ -1,1 +1,45 @@
+//! The one API under Freeboard's command line and tray app. Each module adds its own methods to [`Engine`].
 
+mod announce;
+pub mod config;
+mod context;
+mod cursor;
+mod files;
+mod locate;
+mod notes;
+mod notify;
+mod repo;
+mod roots;
+mod shell;
+mod store;
+mod timeline;
+mod watch;
+
+use std::sync::{Arc, Mutex};
+
+pub use announce::Announcer;
+pub use config::Config;
+pub use context::Context;
+pub use files::Change;
+pub use freeboard_agents::{Agent, Transcript};
+pub use locate::Intent;
+pub use notify::Click;
+pub use timeline::Timeline;
+pub use watch::{Explanation, Flags, Monitor};
+
+/// Cheap to clone and to make: it reads nothing until asked.
+#[derive(Clone)]
+pub struct Engine {
+    context: Arc<Context>,
+    configs: Arc<Mutex<config::Loaded>>,
+}
+
+impl Engine {
+    pub fn new(context: Context) -> Self {
+        Self { context: Arc::new(context), configs: Arc::default() }
+    }
+
+    pub fn context(&self) -> &Context {
+        &self.context
+    }
+}

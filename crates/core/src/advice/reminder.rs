@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::QUIET_BELOW;
 use crate::text::counted;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ts_rs::TS)]
 #[serde(default, deny_unknown_fields)]
 pub struct ReminderRules {
     pub enabled: bool,

@@ -70,7 +70,7 @@ pub fn sentence(signs: &[Sign]) -> String {
 }
 
 /// A switch for each signal. One that was right in under 80% of its labelled calls is off (see docs/advice.md).
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ts_rs::TS)]
 #[serde(default, deny_unknown_fields)]
 pub struct Signals {
     pub plan: bool,

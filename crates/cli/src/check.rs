@@ -1,0 +1,177 @@
+//! `freeboard check`: every recent session, as a table or JSON, once or again and again.
+
+use std::io::IsTerminal;
+use std::time::Duration;
+
+use anstyle::Style;
+use anyhow::{Result, bail, ensure};
+use freeboard_core::limit::{AtTrigger, Source};
+use freeboard_core::snapshot::{Risk, SessionView, Snapshot, State};
+use freeboard_core::text::{ago, one_line, short_tokens};
+use freeboard_engine::{Announcer, Engine, Flags};
+
+use crate::Outcome;
+use crate::style::{self, DIM, PLAIN, say, say_json};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+    /// Warn from this per cent of the window [default: 80% of the trigger]
+    #[arg(long, value_name = "N", value_parser = percentage)]
+    warn_at: Option<f64>,
+    /// Critical from this per cent of the window [default: 90% of the trigger]
+    #[arg(long, value_name = "N", value_parser = percentage)]
+    red_at: Option<f64>,
+    /// Take every session's window to be N thousand tokens
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..=100_000))]
+    context: Option<u64>,
+    /// Leave out sessions unchanged for longer than this [default: 24]
+    #[arg(long, value_name = "HOURS", value_parser = positive)]
+    max_age: Option<f64>,
+    /// List only sessions at risk, and print nothing when there are none
+    #[arg(long, short)]
+    quiet: bool,
+    /// Send a desktop notification for each crossing that nothing has announced yet
+    #[arg(long)]
+    notify: bool,
+    /// How long a notification stays; 0 is until dismissed
+    #[arg(long, value_name = "SECONDS")]
+    alert_life: Option<u32>,
+    /// Check again every SECONDS until interrupted
+    #[arg(long, value_name = "SECONDS", num_args = 0..=1, default_missing_value = "5", value_parser = positive)]
+    watch: Option<f64>,
+}
+
+fn percentage(text: &str) -> Result<f64, &'static str> {
+    text.trim_end_matches('%').parse().ok().filter(|share| (1.0..=100.0).contains(share)).ok_or("expected 1 to 100")
+}
+
+fn positive(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|number| *number > 0.0 && *number <= 1e9).ok_or("expected a number above 0")
+}
+
+pub fn run(engine: &Engine, args: &Args) -> Result<Outcome> {
+    if let (Some(warn_at), Some(red_at)) = (args.warn_at, args.red_at) {
+        ensure!(warn_at <= red_at, "--warn-at {warn_at} is above --red-at {red_at}");
+    }
+    let flags = Flags {
+        warn_at: args.warn_at,
+        red_at: args.red_at,
+        window: args.context.map(|thousands| thousands * 1_000),
+        max_age_hours: args.max_age,
+        alert_life: args.alert_life,
+    };
+    engine.config()?;
+    let mut announcer = Announcer::new(engine, flags);
+    let mut report = |snapshot: Snapshot| {
+        if args.notify {
+            announcer.announce(&snapshot).unwrap_or_else(|error| style::warn(format_args!("{error:#}")));
+        }
+        show(snapshot, args)
+    };
+    let Some(seconds) = args.watch else {
+        let snapshot = engine.survey(flags);
+        let (blind, at_risk) = (snapshot.blind, snapshot.sessions.iter().any(SessionView::at_risk));
+        report(snapshot)?;
+        if blind {
+            bail!("no folder of sessions could be read");
+        }
+        return Ok(Outcome::attention_if(at_risk));
+    };
+    let monitor = freeboard_engine::Monitor::start(engine.clone(), flags, |_| {});
+    loop {
+        let snapshot = monitor.check_now();
+        if std::io::stdout().is_terminal() && !args.json {
+            print!("\x1b[H\x1b[2J");
+        }
+        report(snapshot)?;
+        if style::reader_has_gone() {
+            return Ok(Outcome::Fine);
+        }
+        std::thread::sleep(Duration::from_secs_f64(seconds));
+    }
+}
+
+fn show(mut snapshot: Snapshot, args: &Args) -> Result<()> {
+    if args.quiet {
+        snapshot.sessions.retain(SessionView::at_risk);
+        let about_flags = snapshot.problems.iter().any(|problem| problem.path.starts_with("--"));
+        if snapshot.sessions.is_empty() && !snapshot.blind && !about_flags {
+            return Ok(());
+        }
+    }
+    match (args.json, args.watch) {
+        (true, Some(_)) => return say(serde_json::to_string(&snapshot)?),
+        (true, None) => return say_json(&snapshot),
+        _ if !snapshot.sessions.is_empty() => say(table(&snapshot))?,
+        _ if !args.quiet => say(format_args!("No recent sessions in {}.", snapshot.roots.join(" or ")))?,
+        _ => {}
+    }
+    snapshot.problems.iter().for_each(style::warn);
+    Ok(())
+}
+
+fn table(snapshot: &Snapshot) -> String {
+    let titles =
+        ["STATUS", ">FULL", ">CURRENT", ">TRIGGER", ">PEAK", ">MESSAGES", "LAST ACTIVE", "STATE", "ID", "SESSION"];
+    let rows: Vec<_> = snapshot.sessions.iter().map(|session| row(session, snapshot)).collect();
+    let mut text = style::table(titles, &rows);
+    let mut notes: Vec<_> = snapshot.sessions.iter().filter_map(note).collect();
+    if snapshot.sessions.iter().any(|session| session.source == Source::Assumed || session.estimated) {
+        notes.push(format!("{DIM}~ is an estimate or an assumption; `freeboard explain ID` says why.{DIM:#}"));
+    }
+    if !notes.is_empty() {
+        text = format!("{text}\n\n{}", notes.join("\n"));
+    }
+    text
+}
+
+fn short_id(session: &SessionView) -> String {
+    one_line(&session.id, 80).chars().take(8).collect()
+}
+
+fn row(session: &SessionView, snapshot: &Snapshot) -> [(Style, String); 10] {
+    let ended = session.state == State::Ended;
+    let (risk, rest) = if ended { (DIM, DIM) } else { (style::of_risk(session.risk), PLAIN) };
+    let status = match session.risk {
+        _ if ended => "ended",
+        Risk::Ok => "ok",
+        Risk::Warning => "warning",
+        Risk::Critical => "critical",
+    };
+    let about = |unsure: bool| if unsure { "~" } else { "" };
+    let state = if session.stale {
+        "stale"
+    } else if session.muted {
+        "muted"
+    } else {
+        session.state.word()
+    };
+    [
+        (risk, status.into()),
+        (risk, format!("{}%", session.percent)),
+        (rest, format!("{}{}", about(session.estimated), short_tokens(session.load()))),
+        (rest, format!("{}{}", about(session.source == Source::Assumed), short_tokens(session.trigger))),
+        (rest, short_tokens(session.peak)),
+        (rest, session.messages.to_string()),
+        (rest, ago(session.last_active, snapshot.checked_at)),
+        (rest, state.into()),
+        (DIM, short_id(session)),
+        (rest, session.name()),
+    ]
+}
+
+/// What a row has no room for: the forecast, the advice, and a session that will stop.
+fn note(session: &SessionView) -> Option<String> {
+    let forecast = session.forecast.as_ref().filter(|_| session.percent >= 40).map(|forecast| &forecast.text);
+    let text = match (&session.advice, forecast) {
+        _ if session.state == State::Ended => return None,
+        _ if session.at_risk() => freeboard_core::alert::warning(session),
+        _ if session.at_trigger == AtTrigger::Stops => "Auto-compaction is off: it will stop at its trigger.".into(),
+        (Some(advice), Some(forecast)) => format!("{forecast}. {}", advice.message()),
+        (_, forecast) => format!("{}.", forecast?),
+    };
+    Some(format!("{DIM}{}{DIM:#}  {text}", short_id(session)))
+}

@@ -1,0 +1,138 @@
+//! Every setting, its default and its bounds. `config.toml` beside this file explains them to the user.
+
+use std::collections::BTreeMap;
+
+use freeboard_core::advice::{ReminderRules, Signals};
+use freeboard_core::event::Tokens;
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+pub(crate) const TOKEN_COUNT: &str = "a count of tokens from 1,000 to 100,000,000";
+
+pub(crate) fn is_token_count(count: Tokens) -> bool {
+    (1_000..=100_000_000).contains(&count)
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+pub struct Config {
+    pub roots: Vec<String>,
+    pub check_minutes: f64,
+    pub max_age_hours: f64,
+    pub parked_minutes: f64,
+    pub thresholds: Thresholds,
+    pub limits: Limits,
+    pub notifications: Notifications,
+    pub advice: AdviceRules,
+    pub validation: Validation,
+    pub hooks: HookRules,
+    pub history: Retention,
+}
+
+/// In per cent of the trigger.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, TS)]
+pub struct Thresholds {
+    pub warning: f64,
+    pub critical: f64,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
+pub struct Limits {
+    pub window: Option<Tokens>,
+    pub trigger: Option<Tokens>,
+    pub models: BTreeMap<String, ModelLimits>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
+#[serde(deny_unknown_fields)]
+pub struct ModelLimits {
+    pub window: Option<Tokens>,
+    pub trigger: Option<Tokens>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, TS)]
+pub struct Notifications {
+    pub enabled: bool,
+    pub headless: bool,
+    /// How long one stays; the desktop decides where this is not set.
+    pub seconds: Option<u32>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+pub struct AdviceRules {
+    pub enabled: bool,
+    pub early_warning: bool,
+    pub signals: Signals,
+    pub reminder: ReminderRules,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, TS)]
+pub struct Validation {
+    pub enabled: bool,
+    pub severity: Severity,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum Severity {
+    Warning,
+    Blocker,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, TS)]
+pub struct HookRules {
+    pub steer: bool,
+    pub warnings: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, TS)]
+pub struct Retention {
+    pub keep_days: u32,
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        Self {
+            roots: Vec::new(),
+            check_minutes: 7.0,
+            max_age_hours: 24.0,
+            parked_minutes: 60.0,
+            thresholds: Thresholds { warning: 80.0, critical: 90.0 },
+            limits: Limits::default(),
+            notifications: Notifications { enabled: true, headless: false, seconds: None },
+            advice: AdviceRules {
+                enabled: true,
+                early_warning: true,
+                signals: Signals::default(),
+                reminder: ReminderRules::default(),
+            },
+            validation: Validation { enabled: true, severity: Severity::Warning },
+            hooks: HookRules { steer: true, warnings: true },
+            history: Retention { keep_days: 365 },
+        }
+    }
+}
+
+impl Config {
+    /// What is wrong with a single value, if anything is.
+    pub(super) fn out_of_bounds(&self) -> Option<&'static str> {
+        let Thresholds { warning, critical } = self.thresholds;
+        let times = [self.check_minutes, self.max_age_hours, self.parked_minutes];
+        let models = self.limits.models.values().flat_map(|model| [model.window, model.trigger]);
+        let mut counts = models.chain([self.limits.window, self.limits.trigger]).flatten();
+        let rules = [
+            ([warning, critical].iter().all(|share| (1.0..=100.0).contains(share)), "a percentage from 1 to 100"),
+            (times.iter().all(|time| (0.01..=1e6).contains(time)), "a number from 0.01 to 1,000,000"),
+            (counts.all(is_token_count), TOKEN_COUNT),
+            (self.roots.iter().all(|root| !root.trim().is_empty()), "a list of folders"),
+            (self.history.keep_days <= 100_000, "at most 100,000 days"),
+        ];
+        rules.iter().find(|(holds, _)| !holds).map(|(_, expected)| *expected)
+    }
+}
+
+impl Limits {
+    pub(crate) fn of(&self, model: Option<&str>) -> ModelLimits {
+        let own = model.and_then(|model| self.models.get(model)).copied().unwrap_or_default();
+        ModelLimits { window: own.window.or(self.window), trigger: own.trigger.or(self.trigger) }
+    }
+}

@@ -1,0 +1,148 @@
+//! Writing files so that a crash or a full disk never leaves one half written.
+
+use std::fs::{self, DirBuilder, File, OpenOptions};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context as _, Result, ensure};
+use freeboard_core::text::stable_hash;
+use serde::Serialize;
+use tempfile::NamedTempFile;
+use ts_rs::TS;
+
+const BOM: &str = "\u{feff}";
+/// No settings or instruction file comes near this.
+const LARGEST_USER_FILE: u64 = 8 << 20;
+
+/// An id from outside as one harmless file name. Ordinary ids stay as they are.
+pub fn safe_name(id: &str) -> String {
+    let plain = (1..=80).contains(&id.len()) && id.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-');
+    if plain { id.into() } else { format!("_{:016x}", stable_hash(id.as_bytes())) }
+}
+
+pub fn private_folder(folder: &Path) -> io::Result<()> {
+    let mut builder = DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(folder)
+}
+
+/// Opens one of Freeboard's own files, making it and its folder owner-only if they are new.
+pub fn open_private(path: &Path, options: &mut OpenOptions) -> io::Result<File> {
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(options, 0o600);
+    options.create(true).open(path).or_else(|_| private_folder(folder_of(path)).and_then(|()| options.open(path)))
+}
+
+/// Replaces one of Freeboard's own files in one step.
+pub fn write_private(path: &Path, bytes: &[u8]) -> Result<()> {
+    let write = || -> io::Result<()> {
+        private_folder(folder_of(path))?;
+        let mut draft = NamedTempFile::new_in(folder_of(path))?;
+        draft.write_all(bytes)?;
+        draft.persist(path)?;
+        Ok(())
+    };
+    write().with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// Adds a line to a log. Past `limit` bytes the log becomes `<name>.old` and starts again.
+pub fn append_line(path: &Path, line: &str, limit: u64) -> Result<()> {
+    if fs::metadata(path).is_ok_and(|metadata| metadata.len() > limit) {
+        fs::rename(path, path.with_added_extension("old")).ok();
+    }
+    open_private(path, OpenOptions::new().append(true))
+        .and_then(|mut log| log.write_all(format!("{line}\n").as_bytes()))
+        .with_context(|| format!("cannot write {}", path.display()))
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().unwrap_or(path)
+}
+
+/// A user's file without its byte-order mark and with plain line ends; empty if there is none.
+pub fn read_text(path: &Path) -> Result<String> {
+    Ok(plain(&read_exactly(path)?))
+}
+
+fn read_exactly(path: &Path) -> Result<String> {
+    let read = || match fs::metadata(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(String::new()),
+        metadata => {
+            let metadata = metadata?;
+            ensure!(metadata.is_file(), "it is not a file");
+            ensure!(metadata.len() <= LARGEST_USER_FILE, "it is larger than {} MiB", LARGEST_USER_FILE >> 20);
+            Ok(fs::read_to_string(path)?)
+        }
+    };
+    read().with_context(|| format!("cannot read {}", path.display()))
+}
+
+fn plain(text: &str) -> String {
+    text.trim_start_matches(BOM).replace("\r\n", "\n")
+}
+
+/// An edit to a file of the user's, which can be shown before it is made.
+#[derive(Clone, Debug, PartialEq, Serialize, TS)]
+pub struct Change {
+    pub path: PathBuf,
+    /// A unified diff; empty if nothing would change.
+    pub diff: String,
+    #[serde(skip)]
+    before: String,
+    #[serde(skip)]
+    after: String,
+}
+
+impl Change {
+    /// `edit` works on the text as `read_text` gives it; the file keeps its byte-order mark and line ends.
+    pub(crate) fn plan(path: &Path, edit: impl FnOnce(&str) -> Result<String>) -> Result<Self> {
+        let before = read_exactly(path)?;
+        let old = plain(&before);
+        let new = edit(&old)?;
+        let diff = similar::TextDiff::from_lines(&old, &new).unified_diff().context_radius(2).to_string();
+        let after = if before.contains("\r\n") { new.replace('\n', "\r\n") } else { new };
+        let after = if before.starts_with(BOM) { format!("{BOM}{after}") } else { after };
+        Ok(Self { path: path.into(), diff, before, after })
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.diff.is_empty()
+    }
+
+    /// Saves the file as it was beside `path`'s own name, and gives the copy's path.
+    pub(crate) fn back_up(&self) -> Result<Option<PathBuf>> {
+        if self.is_empty() || self.before.is_empty() {
+            return Ok(None);
+        }
+        let backup = self.path.with_added_extension("freeboard-backup");
+        write_private(&backup, self.before.as_bytes())?;
+        Ok(Some(backup))
+    }
+
+    /// Follows a link, keeps the file's mode, and refuses if the file has changed since the plan.
+    pub(crate) fn apply(&self) -> Result<()> {
+        if self.is_empty() {
+            return Ok(());
+        }
+        let write = || {
+            ensure!(read_exactly(&self.path)? == self.before, "it changed meanwhile; try again");
+            let linked = || fs::read_link(&self.path).map(|target| folder_of(&self.path).join(target));
+            let target = fs::canonicalize(&self.path).or_else(|_| linked()).unwrap_or_else(|_| self.path.clone());
+            fs::create_dir_all(folder_of(&target))?;
+            let mut builder = tempfile::Builder::new();
+            #[cfg(unix)]
+            builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
+            let mut draft = builder.tempfile_in(folder_of(&target))?;
+            if let Ok(metadata) = fs::metadata(&target) {
+                ensure!(!metadata.permissions().readonly(), "it is read-only");
+                draft.as_file().set_permissions(metadata.permissions())?;
+            }
+            draft.write_all(self.after.as_bytes())?;
+            draft.as_file().sync_all()?;
+            draft.persist(&target)?;
+            Ok(())
+        };
+        write().with_context(|| format!("cannot write {}", self.path.display()))
+    }
+}

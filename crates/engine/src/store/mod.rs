@@ -1,0 +1,113 @@
+//! The SQLite file that holds what cannot be derived again. The app and concurrent hooks share it.
+
+use std::fs::{self, OpenOptions};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context as _, Result, ensure};
+use freeboard_core::snapshot::{Problem, ProblemKind};
+use jiff::Timestamp;
+use rusqlite::{Connection, ErrorCode, OptionalExtension, TransactionBehavior};
+
+use crate::Engine;
+use crate::files::open_private;
+
+/// The store's format is the number of these that it has had. A released one is never edited.
+const MIGRATIONS: [&str; 1] = [include_str!("1.sql")];
+const FILE: &str = "freeboard.db";
+const DAMAGED: &str = "freeboard.db.damaged-";
+
+impl Engine {
+    pub(crate) fn store_path(&self) -> PathBuf {
+        self.context.data.join(FILE)
+    }
+
+    /// Runs `work` in one transaction. A damaged store is set aside, and `work` runs again on a new one.
+    pub(crate) fn write_store<T>(&self, mut work: impl FnMut(&Connection) -> Result<T>) -> Result<T> {
+        self.with_store(|connection| {
+            let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+            let outcome = work(&transaction)?;
+            transaction.commit()?;
+            Ok(outcome)
+        })
+    }
+
+    /// Creates no file: without a store, `work` sees an empty one.
+    pub(crate) fn read_store<T>(&self, mut work: impl FnMut(&Connection) -> Result<T>) -> Result<T> {
+        if self.store_path().exists() {
+            return self.with_store(|connection| work(connection));
+        }
+        work(&migrate(Connection::open_in_memory()?)?)
+    }
+
+    fn with_store<T>(&self, mut work: impl FnMut(&mut Connection) -> Result<T>) -> Result<T> {
+        let path = self.store_path();
+        let mut attempt = || work(&mut open(&path)?);
+        match attempt() {
+            Err(error) if is_damage(&error) => {
+                // Another process may have met the same damage and already replaced the file.
+                let lock = open_private(&path.with_extension("lock"), OpenOptions::new().write(true))?;
+                lock.lock()?;
+                attempt().or_else(|error| {
+                    if is_damage(&error) { set_aside(&path).and_then(|()| attempt()) } else { Err(error) }
+                })
+            }
+            outcome => outcome,
+        }
+        .with_context(|| format!("cannot use {}", path.display()))
+    }
+
+    /// One for each store that was set aside, until the user removes it.
+    pub fn store_problems(&self) -> Vec<Problem> {
+        let entries = fs::read_dir(&self.context.data).into_iter().flatten().flatten();
+        let damaged = entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(DAMAGED));
+        let cause = "Freeboard's store was damaged, so it was set aside here and a new one begun. Earlier pins and \
+                     history are in this file; move or delete it to clear this notice";
+        damaged.map(|entry| Problem::new(ProblemKind::Store, entry.path().display(), cause)).collect()
+    }
+
+    /// Something that the app remembers for itself, such as the popout's place.
+    pub fn preference(&self, key: &str) -> Option<String> {
+        let sql = "SELECT value FROM preferences WHERE key = ?";
+        self.read_store(|store| Ok(store.query_row(sql, [key], |row| row.get(0)).optional()?)).ok()?
+    }
+
+    pub fn set_preference(&self, key: &str, value: &str) -> Result<()> {
+        self.write_store(|store| Ok(store.execute("REPLACE INTO preferences VALUES (?, ?)", [key, value]).map(drop)?))
+    }
+}
+
+fn open(path: &Path) -> Result<Connection> {
+    // Closing any handle drops the process's SQLite locks on that file, so an existing store is not opened this way.
+    if !path.exists() {
+        open_private(path, OpenOptions::new().append(true))?;
+    }
+    let connection = Connection::open(path)?;
+    connection.busy_timeout(Duration::from_secs(5))?;
+    migrate(connection)
+}
+
+fn migrate(mut connection: Connection) -> Result<Connection> {
+    let format = |connection: &Connection| -> Result<usize> {
+        let format = connection.pragma_query_value(None, "user_version", |row| row.get(0))?;
+        ensure!(format <= MIGRATIONS.len(), "a newer Freeboard wrote it, so it is left untouched; update Freeboard");
+        Ok(format)
+    };
+    if format(&connection)? < MIGRATIONS.len() {
+        let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+        MIGRATIONS[format(&transaction)?..].iter().try_for_each(|step| transaction.execute_batch(step))?;
+        transaction.pragma_update(None, "user_version", MIGRATIONS.len())?;
+        transaction.commit()?;
+    }
+    Ok(connection)
+}
+
+fn is_damage(error: &anyhow::Error) -> bool {
+    let code = error.downcast_ref::<rusqlite::Error>().and_then(rusqlite::Error::sqlite_error_code);
+    matches!(code, Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase))
+}
+
+fn set_aside(path: &Path) -> Result<()> {
+    let aside = path.with_file_name(format!("{DAMAGED}{}", Timestamp::now().strftime("%Y%m%dT%H%M%S%.3f")));
+    Ok(fs::rename(path, aside)?)
+}
