@@ -13,7 +13,7 @@ use freeboard_engine::{Context, Engine};
 /// Shows how near each coding-agent session is to compaction, and gives back what one drops.
 #[derive(Parser)]
 #[command(name = "freeboard", version, args_conflicts_with_subcommands = true, after_help = AFTER_HELP)]
-struct Args {
+struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
     #[command(flatten)]
@@ -46,7 +46,7 @@ impl Outcome {
 }
 
 fn main() -> ExitCode {
-    let args = Args::parse();
+    let args = Cli::parse();
     match run(args.command.unwrap_or(Command::Check(args.check))) {
         Ok(Outcome::Fine) => ExitCode::SUCCESS,
         Ok(Outcome::NeedsAttention) => ExitCode::from(1),
