@@ -27,9 +27,9 @@ static OPEN: Cues = Cues::new(
      not implemented|untested|not tested|havent|never called|out of scope|flaky|workaround|breaking change",
 );
 static TROUBLE: Cues = Cues::new(
-    "fails|failing|broken|breaks|bug|missing|doesnt|does not|didnt|did not|isnt|wasnt|wont|never|theres no|\
-     there is no|instead of|incorrect|incorrectly|wrong|race|leak|crash|crashes|hardcoded|twice|still|only|ignored|ignores|skips|cycle|conflict|\
-     conflicts|mismatch|regression|silently|timeout|times out|hangs|slow|failed|rejected|denied",
+    "fails|failing|failed|broken|breaks|bug|missing|doesnt|does not|didnt|did not|isnt|wasnt|wont|never|theres no|\
+     there is no|instead of|incorrect|incorrectly|wrong|race|leak|crash|crashes|hardcoded|ignored|ignores|cycle|\
+     conflict|conflicts|mismatch|regression|silently|times out|hangs|rejected|denied|is still|are still",
 );
 static FINDING: Cues = Cues::new(
     "root cause|the cause|caused by|the issue is|the problem is|the bug is|the real issue|the actual issue|turns out|\
@@ -44,8 +44,9 @@ static SETTLED: Cues = Cues::new(
      added|unblocked",
 );
 static REMAINING: Cues = Cues::new("next steps|remaining|still to do|left to do|todo|todos|open items|outstanding");
-static STILL_TO_DO: Cues = Cues::new("still need to|still needs|still have to|remains to|left to do|todo");
-static NARRATION: Cues = Cues::new("let me|now let me|lets|now ill|now i|first let me|if");
+static STILL_TO_DO: Cues = Cues::new("still need to|still needs|still have to|remains to|left to do");
+static NARRATION: Cues = Cues::new("lets|now|first|if|but if|even if|wait|actually|hmm|added|changed|updated|maybe");
+static MUSING: Cues = Cues::new("let me|need to check|no wait|ill check|ill investigate|ill look");
 
 impl Ledger {
     pub(super) fn listen(&mut self, text: &str) {
@@ -70,7 +71,9 @@ impl Ledger {
                 _ if WAITING.within(&words) => Some((Kind::Blocker, 90, Some(Stage::Awaiting))),
                 true => (closing && OFFER.within(&words)).then_some((Kind::Blocker, 80, Some(Stage::Awaiting))),
                 false if listing_todos => Some((Kind::Todo, 58, None)),
-                false => classify(&words).filter(|_| stems.len() >= 3),
+                false => classify(&words).filter(|(kind, ..)| {
+                    stems.len() >= 3 && !(*kind == Kind::Note && sentence.introduces && stems.len() < 6)
+                }),
             };
             if let Some((kind, weight, stage)) = found {
                 // Stress marks what the agent wanted the user to notice; a very long sentence costs two short ones.
@@ -119,7 +122,7 @@ pub(super) fn reports_done(reply: &str) -> bool {
 }
 
 fn classify(words: &[Word]) -> Option<(Kind, u8, Option<Stage>)> {
-    if NARRATION.open(words) {
+    if MUSING.within(words) {
         return None;
     }
     if WRITE_UPS.within(words) && PROMISE.within(words) {
@@ -127,6 +130,8 @@ fn classify(words: &[Word]) -> Option<(Kind, u8, Option<Stage>)> {
     }
     let (kind, weight) = if TRIED.within(words) {
         (Kind::DeadEnd, 64)
+    } else if NARRATION.open(words) {
+        return None;
     } else if STILL_TO_DO.within(words) {
         (Kind::Todo, 58)
     } else if OPEN.within(words) {
@@ -138,7 +143,7 @@ fn classify(words: &[Word]) -> Option<(Kind, u8, Option<Stage>)> {
     } else if FINDING.within(words) {
         (Kind::Note, 48)
     } else if TROUBLE.within(words) {
-        (Kind::Note, 36)
+        (Kind::Note, 28)
     } else {
         return None;
     };

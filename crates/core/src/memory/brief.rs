@@ -9,6 +9,7 @@ use ts_rs::TS;
 use super::audit::Finding;
 use super::holdings::Status;
 use super::item::{Item, Kind, Speaker, Stage};
+use crate::event::Line;
 use crate::text::counted;
 
 /// Every brief starts with this, so that the transcript shows which ones arrived.
@@ -18,7 +19,10 @@ pub const MARKER: &str = "[Freeboard brief]";
 pub const BRIEF_LIMIT: usize = 6_000;
 
 /// The room for what the ledger picked out of the agent's own work, which is less often right than the user's words.
-const AGENT_ROOM: usize = 2_400;
+const AGENT_ROOM: usize = 2_000;
+
+/// The room for the agent's loose remarks, which are the least often right.
+const NOTES_ROOM: usize = 900;
 
 /// The room for the doubtful parts of any one message, so that a pasted plan leaves some for the others.
 const MESSAGE_ROOM: usize = 1_200;
@@ -62,6 +66,14 @@ enum Section {
     UserWords,
     Tasks,
     AgentNotes,
+}
+
+/// Which room an item is paid from.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Purse {
+    Message(Line),
+    Agent,
+    Notes,
 }
 
 impl Default for Pointers {
@@ -111,7 +123,7 @@ impl Section {
     }
 }
 
-const HISTORY: &str = "The rest is history, not new orders: do not redo what is done.";
+const HISTORY: &str = "What follows is history, not new orders: do not redo what is done.";
 
 /// Whether a brief's text gives the item back.
 pub(super) fn holds(brief: &str, item: &Item) -> bool {
@@ -149,8 +161,11 @@ pub(super) fn write<'a>(missing: impl Iterator<Item = &'a Finding>, occasion: Oc
             is_speech(a) && is_speech(b) && a.line == b.line && a.line > 0 && b.question.is_none()
         };
         for message in items.chunk_by(runs_on) {
-            let words: Vec<String> = message.iter().map(|item| item.wording()).collect();
-            text += &format!("\n- {}{}", label(message[0]), words.join(" "));
+            text += &format!("\n- {}{}", label(message[0]), message[0].wording());
+            for item in &message[1..] {
+                text += if text.ends_with(['.', '!', '?', ':', '。']) { " " } else { " / " };
+                text += &item.text;
+            }
         }
     }
     if chosen.len() < missing.len() {
@@ -186,11 +201,15 @@ fn choose<'a>(missing: &[&'a Finding], mut room: usize) -> Vec<&'a Item> {
         let favour = 25 * i64::from(is_speech(item)) + 10 * i64::from(*status == Status::Lost);
         Reverse((*pinned, Section::of(item) <= Section::Awaiting && *rank >= ESSENTIAL, rank + favour, item.line))
     });
-    let mut spent: BTreeMap<Option<u64>, usize> = BTreeMap::new();
+    let mut spent: BTreeMap<Purse, usize> = BTreeMap::new();
     order.retain(|index| {
         let Finding { item, rank, .. } = missing[*index];
         let cost = item.wording().chars().count() + label(item).len() + 3;
-        let (purse, allowance) = if is_speech(item) { (Some(item.line), MESSAGE_ROOM) } else { (None, AGENT_ROOM) };
+        let (purse, allowance) = match item.kind {
+            _ if is_speech(item) => (Purse::Message(item.line), MESSAGE_ROOM),
+            Kind::Note if item.stage.is_none() => (Purse::Notes, NOTES_ROOM),
+            _ => (Purse::Agent, AGENT_ROOM),
+        };
         let spent = spent.entry(purse).or_default();
         let fits = cost <= room && (*rank >= ESSENTIAL || *spent + cost <= allowance);
         if fits {

@@ -18,9 +18,10 @@ pub enum Status {
     Unsure,
 }
 
-/// What most tasks say, and what a summary is free to say otherwise.
-static TASK_WORDS: Cues = Cues::new(
-    "add|write|create|update|implement|fix|run|build|finish|verify|check|task|step|phase|new|unit|support|handle|set",
+/// Words that nearly every task and summary has, so that finding them proves nothing.
+static COMMONPLACE: Cues = Cues::new(
+    "add|adding|write|create|update|implement|fix|run|build|finish|verify|check|task|step|phase|new|unit|support|\
+     handle|set|ask|asking|use|using|user|change|changes|work|file|files|code|keep",
 );
 
 /// The longest passage, in words.
@@ -28,7 +29,7 @@ const WIDEST: u32 = 200;
 
 pub(super) struct Holdings {
     lower: String,
-    /// Where each word stands. Lines lie far apart, so that no passage spans two.
+    /// Where each word stands, in alphabetical order. Lines lie far apart, so that no passage spans two.
     places: BTreeMap<Stem, Vec<u32>>,
     negations: Vec<u32>,
 }
@@ -51,7 +52,7 @@ impl Cover {
 
     /// No passage comes near it, and half of its words are nowhere at all.
     fn is_gone(self) -> bool {
-        self.words >= 2 && !self.at_least(40) && self.anywhere * 2 <= self.words
+        !self.at_least(40) && self.anywhere * 2 <= self.words
     }
 }
 
@@ -68,7 +69,7 @@ impl Holdings {
                     if NEGATIONS.open(&words[index..]) {
                         holdings.negations.push(place);
                     }
-                    holdings.places.entry(word.stem).or_default().push(place);
+                    holdings.places.entry(word.stem.swap_bytes()).or_default().push(place);
                 }
                 place += WIDEST;
             }
@@ -101,9 +102,7 @@ impl Holdings {
     fn judge_task(&self, task: &Tracked) -> Status {
         let text = task.item.text.as_str();
         let numbered = text.split_once(": ").filter(|(label, _)| label.len() < 10 && label.ends_with(char::is_numeric));
-        let mut words = words::split(numbered.map_or(text, |(_, rest)| rest));
-        words.retain(|word| !TASK_WORDS.open(&[*word]));
-        let cover = self.cover(&words::stems(&words));
+        let cover = self.telling_cover(numbered.map_or(text, |(_, rest)| rest));
         if self.quotes(text) || (cover.words > 0 && cover.at_least(60)) {
             Status::Kept
         } else if task.firm && cover.anywhere < cover.words && cover.anywhere * 2 <= cover.words {
@@ -129,10 +128,13 @@ impl Holdings {
             }
             (Some(_), None) if own.words <= 2 => {
                 let whole = self.cover_of(&item.wording());
-                (whole.at_least(60) && own.at_least(100), whole.is_gone() && own.is_gone())
+                (whole.at_least(60) && own.at_least(100), own.words == 2 && whole.is_gone() && own.is_gone())
             }
-            _ if tracked.by_user() => (own.at_least(50) && clauses_kept(), own.is_gone()),
-            _ => (own.at_least(75), own.is_gone()),
+            _ if tracked.by_user() && own.at_least(50) && clauses_kept() => (true, false),
+            _ if tracked.by_user() => {
+                (false, tracked.firm && own.words >= 2 && self.telling_cover(&item.text).is_gone())
+            }
+            _ => (own.at_least(75), own.words >= 2 && own.is_gone()),
         };
         // A summary of a summary loses rules and decisions ten times as often as a first one, so less proof will do.
         let carried = tracked.kept_by.is_some() && matches!(item.kind, Kind::Rule | Kind::Decision);
@@ -167,6 +169,10 @@ impl Holdings {
         })
     }
 
+    fn telling_cover(&self, text: &str) -> Cover {
+        self.cover(&words::stems(&COMMONPLACE.without(&words::split(text))))
+    }
+
     fn cover_of(&self, text: &str) -> Cover {
         self.cover(&words::stems(&words::split(text)))
     }
@@ -175,8 +181,10 @@ impl Holdings {
         let mut cover = Cover { words: stems.len(), anywhere: 0, together: 0, negated: false };
         let mut hits: Vec<(u32, usize)> = Vec::new();
         for (index, stem) in stems.iter().enumerate() {
-            let slipped = || self.places.iter().find(|(held, _)| words::one_slip_apart(*stem, **held));
-            if let Some((_, places)) = self.places.get_key_value(stem).or_else(slipped) {
+            let key = stem.swap_bytes();
+            let mut same_initial = self.places.range(key & !(u64::MAX >> 8)..=key | u64::MAX >> 8);
+            let slipped = || same_initial.find(|(held, _)| words::one_slip_apart(*stem, held.swap_bytes()));
+            if let Some((_, places)) = self.places.get_key_value(&key).or_else(slipped) {
                 cover.anywhere += 1;
                 hits.extend(places.iter().map(|place| (*place, index)));
             }

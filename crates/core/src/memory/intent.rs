@@ -39,7 +39,7 @@ static ORDER: Cues = Cues::new(
     "never|always|dont|do not|avoid|under no circumstances|only use|only ever|stop using|stop adding|stick to|\
      stick with|prefer|no more|you must|we must|you should never|you should always|we never|we always|you may not|\
      you cant|you cannot|you shouldnt|you should not|ask me|ask before|check with me|wait for my|wait for me|wait until|\
-     hold off|rule|constraint",
+     hold off|i dont want|i do not want|we dont want|i never want|rule|constraint",
 );
 static NOT_AN_ORDER: Cues =
     Cues::new("never mind|dont know|dont think|dont see|dont understand|dont worry|dont get|dont bother|never seen");
@@ -53,7 +53,8 @@ static STANDING: Cues = Cues::new(
 );
 static LIMITING: Cues = Cues::new(
     "make sure|ensure|be sure|has to|have to|needs to|should not|shouldnt|only|do not|avoid|requirement|required|\
-     every time|whenever|myself|manually|at most|at least|no new|did not say|didnt say|didnt ask|i told you|remember to",
+     every time|whenever|myself|manually|at most|at least|no new|did not say|didnt say|didnt ask|i told you|remember to|\
+     before every|after every|before each|after each|before committing|before pushing",
 );
 static CHOOSING: Cues = Cues::new(
     "go with|going with|went with|go for|decided|decision|decide on|settled on|i chose|i choose|i prefer|id rather|\
@@ -68,12 +69,13 @@ static SHAPING: Cues = Cues::new(
 static WORKING: Cues = Cues::new(
     "add|implement|build|create|write|fix|update|refactor|rename|migrate|port|convert|improve|work|debug|investigate|\
      design|rewrite|extract|handle|address|document|clean|finish|wire|generate|draft|do|start|tackle|upgrade|delete|\
-     apply|resolve|enable|disable|reduce|speed|optimise|optimize|plan|prepare|edit|correct",
+     apply|resolve|enable|disable|reduce|speed|optimise|optimize|plan|prepare|edit|correct|make a|make an",
 );
 static ROUTINE: Cues = Cues::new(
     "run|rerun|commit|push|pull|merge|rebase|deploy|release|publish|install|check|look|have a look|take a look|review|\
      read|show|explain|tell|list|find|search|open|test|try|verify|revert|stage|respond|reply|send|bump|restart|print|\
-     summarise|summarize|mark|create a pr|create a draft|make a commit|make a pr|raise|double check|give|describe",
+     summarise|summarize|mark|create a pr|create a draft|make a commit|make a pr|raise|double check|give|describe|\
+     continue",
 );
 static QUALIFYING: Cues =
     Cues::new("so that|so we|so it|so its|because|instead|without|but|not|only|dont|no|always|each|every");
@@ -129,14 +131,20 @@ pub(super) fn of(sentence: &str, words: &[Word]) -> Intent {
         } else {
             Intent::Chore
         }
-    } else if SHAPING.open(verb) || LEANING.within(words) || SUGGESTING.open(opening) {
+    } else if (SHAPING.open(verb) && !WORKING.open(verb)) || LEANING.within(words) || SUGGESTING.open(opening) {
         Intent::Direction
     } else if WORKING.open(verb) || verb.len() < opening.len() {
         let detailed = verb.len() > if PROPOSING.open(opening) { 7 } else { 14 };
         if qualified || detailed { Intent::Direction } else { Intent::Task }
+    } else if words::stems(words).len() < 5 && (question || sentence.split(' ').any(is_slash_command)) {
+        if question { Intent::Question } else { Intent::Chore }
     } else {
         Intent::Remark
     }
+}
+
+fn is_slash_command(word: &str) -> bool {
+    word.strip_prefix('/').is_some_and(|name| !name.is_empty() && !name.contains(['/', '.']))
 }
 
 /// "Don't fix anything, just tell me what is wrong" is spent with the answer.
@@ -153,7 +161,7 @@ fn is_preference(words: &[Word], opening: &[Word]) -> bool {
     HABIT.open(opening) || POLITE.within(words)
 }
 
-/// Whether the sentence `new` takes back the earlier sentence `old`.
+/// A sentence that may take back an earlier one.
 pub(super) struct Reversal {
     stems: Vec<words::Stem>,
     negative: bool,
@@ -177,7 +185,7 @@ impl Reversal {
         let (replaces, permits) = (REPLACES.within(words), PERMITS.within(words));
         let decisive = (replaces || permits || intent == Intent::Rule) && intent != Intent::Question;
         (decisive && !ONCE.within(words)).then(|| Self {
-            stems: words::stems(words),
+            stems: words::stems(&PERMITS.without(&REPLACES.without(words))),
             negative: NEGATIONS.within(words),
             replaces,
             permits,
@@ -186,16 +194,28 @@ impl Reversal {
 
     /// Only a sentence that is taken back whole goes: one that also holds another order must stay.
     pub fn cancels(&self, old: &str, old_stems: &[words::Stem]) -> bool {
-        let common = words::shared(old_stems, &self.stems);
-        let needed = if self.replaces || self.permits { old_stems.len().div_ceil(2) } else { old_stems.len() };
-        if common < needed.max(old_stems.len().min(2)).max(1) {
+        if words::shared(old_stems, &self.stems) == 0 {
             return false;
         }
+        let order =
+            [" because ", " since ", " - ", " — "].iter().fold(old, |old, why| old.split(why).next().unwrap_or(old));
+        let mut order = words::split(order);
+        let negative = NEGATIONS.within(&order);
+        order.retain(|word| !word.is_filler());
+        let (all, object) = (words::stems(&order), words::stems(order.get(1..).unwrap_or_default()));
+        let named = |stems: &[words::Stem]| !stems.is_empty() && words::shared(stems, &self.stems) == stems.len();
+        // People reword the verb, but "the orders table" does not speak of "the payments table".
+        let loosely = || {
+            let purpose = old.split_once(" for ").filter(|_| self.replaces && !negative);
+            (named(&object) && (object.len() > 1 || self.stems.len() <= 2))
+                || (self.stems.len() >= 2 && words::shared(&self.stems, &all) == self.stems.len())
+                || purpose.is_some_and(|(_, purpose)| named(&words::stems(&words::split(purpose))))
+        };
         let untouched = |clause: &str| {
             let words = words::split(clause);
             ORDER.open(PREAMBLE.skip(&words)) && words::shared(&words::stems(&words), &self.stems) == 0
         };
-        let opposed = NEGATIONS.within(&words::split(old)) != self.negative;
-        (self.replaces || opposed) && !prose::clauses(old).any(untouched)
+        let same_subject = named(&all) || ((self.replaces || self.permits) && loosely());
+        same_subject && (self.replaces || negative != self.negative) && !prose::clauses(old).any(untouched)
     }
 }

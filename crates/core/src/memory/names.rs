@@ -52,7 +52,7 @@ impl Ledger {
             } else if is_ticket(token) {
                 self.name("ticket", token, speaker, 60);
             } else if is_commit(token) && (raw.contains('`') || last.to_ascii_lowercase().starts_with("commit")) {
-                self.name("commit", token, speaker, 36);
+                self.name("commit", token, speaker, 26);
             } else if token.contains('-') && token.contains(char::is_numeric) && TRACKED.contains(&last) {
                 self.name("ticket", token, speaker, 56);
             } else if matches!(before[1..], ["checkout", "-b"] | ["switch", "-c"] | [_, "--branch"]) {

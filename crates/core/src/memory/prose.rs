@@ -137,7 +137,9 @@ fn is_output(line: &str) -> bool {
     const LEVELS: [&str; 8] = ["ERROR", "WARN", "WARNING", "INFO", "DEBUG", "TRACE", "FATAL", "PASS"];
     let first = line.split(' ').next().unwrap_or(line);
     let digits = first.bytes().filter(u8::is_ascii_digit).count();
-    let stamped = first.starts_with(|c: char| c.is_ascii_digit() || c == '[') && digits >= 6;
+    let clocked =
+        line.split(' ').take(5).any(|word| word.matches(':').count() == 2 && word.starts_with(char::is_numeric));
+    let stamped = clocked || (first.starts_with(|c: char| c.is_ascii_digit() || c == '[') && digits >= 6);
     let located = first.ends_with(':') && first.contains('.') && digits > 0;
     let tagged = first.starts_with('[') && first.ends_with(']') && !first.contains("masked");
     let levelled = line.split([' ', '[', ']', ':']).take(5).any(|word| LEVELS.contains(&word));

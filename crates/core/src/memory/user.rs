@@ -23,7 +23,7 @@ static TODOS: Cues = Cues::new("todo|todos|to do|remind me|later we|still need t
 static UNSAY: Cues = Cues::new("scratch that|forget that|never mind that|ignore that|disregard that|cancel that");
 static APPROVAL: Cues =
     Cues::new("yes|yeah|yep|yup|sure|ok|okay|go ahead|approved|i approve|do it|proceed|no|nope|dont");
-static DEFERRING: Cues = Cues::new("you decide|up to you|your call|next|done|skip|not sure|i dont know");
+static DEFERRING: Cues = Cues::new("you decide|up to you|your call|next|done|not sure|i dont know");
 static POINTING: Cues = Cues::new("that|it|this|those|them|both|neither|the first|the second|the latter|the former");
 
 /// The agent's words without which a sentence means nothing.
@@ -59,9 +59,12 @@ impl Ledger {
             }
             let stems = words::stems(words).len();
             let Context { question, pick } = self.context(sentence, words, *intent, via, index == 0);
+            if matches!(via, Via::Answer(_)) && words.len() <= 4 && DEFERRING.open(words) {
+                continue;
+            }
             let picks = pick.is_some();
-            let heads_list = list_kind.is_some() && stems < 3 && sentence.introduces;
-            if question.is_none() && (*intent == Intent::Assent || stems == 0 || heads_list) {
+            let bare_heading = sentence.introduces && stems < 3 && *intent != Intent::Rule;
+            if question.is_none() && (*intent == Intent::Assent || stems == 0 || bare_heading) {
                 continue;
             }
             let (mut kind, mut weight, mut firm) = match intent {
@@ -147,7 +150,7 @@ impl Ledger {
     fn context(&self, sentence: &Sentence, words: &[Word], intent: Intent, via: &Via, first: bool) -> Context {
         let offer = match via {
             Via::Answer(question) if first => {
-                let settles = !prose::is_question(&sentence.text) && !DEFERRING.open(words);
+                let settles = !prose::is_question(&sentence.text);
                 let name = sentence.text.trim_end_matches("(Recommended)");
                 let name = if intent == Intent::Assent { "" } else { name };
                 return Context {

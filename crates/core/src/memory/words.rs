@@ -67,6 +67,15 @@ impl Cues {
         (0..words.len()).any(|start| self.open(&words[start..]))
     }
 
+    pub fn without(&self, mut words: &[Word]) -> Vec<Word> {
+        let mut rest = Vec::with_capacity(words.len());
+        while let Some((first, others)) = self.skip(words).split_first() {
+            rest.push(*first);
+            words = others;
+        }
+        rest
+    }
+
     /// What follows any run of these phrases at the start.
     pub fn skip<'a>(&self, mut words: &'a [Word]) -> &'a [Word] {
         while let Some(length) = self.opening(words) {

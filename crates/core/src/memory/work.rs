@@ -12,7 +12,8 @@ use crate::text::{file_name, one_line};
 
 /// Programs that only look around. Their failure is an answer, and their success repairs nothing.
 const LOOKERS: &str = "ls|cat|grep|rg|find|head|tail|wc|which|echo|pwd|sed|awk|diff|test|[|sleep|stat|file|tree|ps|\
-                       lsof|for|if|git status|git diff|git log|git show|git branch|git add";
+                       lsof|for|if|git status|git diff|git log|git show|git branch|git add|git cat-file|\
+                       git ls-files|git rev-parse";
 
 /// After this many commits with no change to the task list, its open tasks may well be done.
 const NEGLECTED: u32 = 3;
