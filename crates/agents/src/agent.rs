@@ -7,12 +7,13 @@ use freeboard_core::gauge::Gauge;
 use freeboard_core::limit::Nominal;
 use serde::{Deserialize, Serialize};
 
-use crate::{Knobs, Listing, Registry, Settings, Transcript, claude_code};
+use crate::{Knobs, Listing, Registry, Settings, Transcript, claude_code, codex};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Agent {
     ClaudeCode,
+    Codex,
 }
 
 /// The fixed facts about an agent.
@@ -33,27 +34,37 @@ pub struct Profile {
 }
 
 impl Agent {
-    pub const ALL: [Self; 1] = [Self::ClaudeCode];
+    pub const ALL: [Self; 2] = [Self::ClaudeCode, Self::Codex];
 
     pub fn profile(self) -> &'static Profile {
         match self {
             Self::ClaudeCode => &claude_code::PROFILE,
+            Self::Codex => &codex::PROFILE,
         }
     }
 
     /// Whose config folder `root` is.
-    pub fn of_root(_root: &Path) -> Self {
-        Self::ClaudeCode
+    pub fn of_root(root: &Path) -> Self {
+        if codex::discover::is_root(root) { Self::Codex } else { Self::ClaudeCode }
     }
 
     /// The transcript at a path that the user or a hook gave.
     pub fn transcript_at(path: PathBuf) -> Transcript {
-        claude_code::discover::at(path)
+        codex::discover::at(&path).unwrap_or_else(|| claude_code::discover::at(path))
     }
 
     pub fn list(self, root: &Path) -> Listing {
         match self {
             Self::ClaudeCode => claude_code::discover::list(root),
+            Self::Codex => codex::discover::list(root),
+        }
+    }
+
+    /// The earlier files that a session goes on from, oldest first, each with the number of its bytes that count.
+    pub fn inherited(transcript: &Transcript) -> Vec<(PathBuf, u64)> {
+        match transcript.agent {
+            Self::ClaudeCode => Vec::new(),
+            Self::Codex => codex::discover::inherited(transcript),
         }
     }
 
@@ -61,6 +72,8 @@ impl Agent {
     pub fn subagents(transcript: &Transcript) -> Vec<(Transcript, String)> {
         match transcript.agent {
             Self::ClaudeCode => claude_code::discover::subagents(transcript),
+            // Each is a thread, listed like any other.
+            Self::Codex => Vec::new(),
         }
     }
 
@@ -68,12 +81,14 @@ impl Agent {
     pub fn registry_folder(self, root: &Path) -> PathBuf {
         match self {
             Self::ClaudeCode => root.join("sessions"),
+            Self::Codex => root.join(codex::liveness::LOCKS),
         }
     }
 
     pub fn registry(self, root: &Path) -> Registry {
         match self {
             Self::ClaudeCode => claude_code::liveness::registry(&self.registry_folder(root)),
+            Self::Codex => codex::liveness::registry(root),
         }
     }
 
@@ -87,6 +102,7 @@ impl Agent {
     ) -> Nominal {
         match transcript.agent {
             Self::ClaudeCode => claude_code::limits::nominal(transcript, gauge, settings, shell, window),
+            Self::Codex => codex::limits::nominal(transcript, gauge, settings, window),
         }
     }
 }
@@ -95,6 +111,7 @@ impl Agent {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Reader {
     ClaudeCode(claude_code::Reader),
+    Codex(codex::Reader),
 }
 
 impl Reader {
@@ -106,6 +123,7 @@ impl Reader {
     pub fn new(transcript: &Transcript, exact: bool) -> Self {
         match transcript.agent {
             Agent::ClaudeCode => Self::ClaudeCode(claude_code::Reader::new(transcript, exact)),
+            Agent::Codex => Self::Codex(codex::Reader::default()),
         }
     }
 
@@ -113,6 +131,7 @@ impl Reader {
     pub fn read(&mut self, line: Line, bytes: &[u8], detail: Detail, entries: &mut Vec<Entry>) -> bool {
         match self {
             Self::ClaudeCode(reader) => reader.read(line, bytes, detail, entries),
+            Self::Codex(reader) => reader.read(line, bytes, detail, entries),
         }
     }
 }

@@ -2,6 +2,7 @@
 
 mod agent;
 pub mod claude_code;
+mod codex;
 mod json;
 mod output;
 mod process;

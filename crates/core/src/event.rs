@@ -70,6 +70,8 @@ pub enum Event {
     Link(String),
     /// The agent stopped and the user can type. It may repeat.
     Pause,
+    /// The agent is at work again, before any prompt or reply shows it.
+    Resumed,
     Compacted(Boundary),
     /// The agent's own count of its context before any reply has measured it.
     Estimate(Tokens),

@@ -119,6 +119,7 @@ impl Gauge {
                 self.count(reply);
             }
             Event::Pause => self.paused = true,
+            Event::Resumed => self.paused = false,
             Event::Compacted(boundary) => {
                 self.touch(entry.at);
                 self.compact(boundary, entry.line);

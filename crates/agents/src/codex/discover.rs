@@ -1,0 +1,74 @@
+//! Where rollouts lie: `<root>/sessions/<year>/<month>/<day>/rollout-<time>-<thread>.jsonl`.
+//!
+//! A revert goes on in `rollout-<time>-<thread>_<file>.jsonl`, and archiving moves a file to `<root>/archived_sessions`.
+
+use std::fs::File;
+use std::io::{BufRead, BufReader, Read};
+use std::path::{Path, PathBuf};
+
+use crate::json::Json;
+use crate::{Agent, Listing, Transcript};
+
+pub const ARCHIVE: &str = "archived_sessions";
+const TIME_CHARS: usize = "2026-12-25T17-08-35-".len();
+/// The first line holds the client's instructions, about 22 KB.
+const LONGEST_FIRST_LINE: u64 = 4 << 20;
+
+/// The thread's id and the file's own, which differ after a revert.
+pub fn ids(path: &Path) -> Option<(&str, &str)> {
+    let (name, _) = path.file_name()?.to_str()?.split_once('.')?;
+    let ids = name.strip_prefix("rollout-")?.get(TIME_CHARS..)?;
+    Some(ids.split_once('_').unwrap_or((ids, ids)))
+}
+
+pub fn at(path: &Path) -> Option<Transcript> {
+    let folder = |depth, name| path.ancestors().nth(depth).filter(|folder| folder.ends_with(name));
+    let root = folder(4, "sessions").or_else(|| folder(1, ARCHIVE)).and_then(Path::parent).map(PathBuf::from);
+    Some(Transcript { agent: Agent::Codex, id: ids(path)?.0.into(), path: path.into(), root })
+}
+
+pub fn is_root(root: &Path) -> bool {
+    let holds_years =
+        || std::fs::read_dir(root.join("sessions")).into_iter().flatten().flatten().any(|at| at.path().is_dir());
+    !root.join("projects").exists()
+        && (root.ends_with(super::PROFILE.root_folder) || root.join("config.toml").exists() || holds_years())
+}
+
+fn every_file(root: &Path) -> Listing {
+    let mut listing = Listing::default();
+    for (folder, depth) in [("sessions", 3), (ARCHIVE, 0)] {
+        listing.walk(&root.join(folder), depth, &mut |(path, stamp)| Some((at(&path)?, stamp)));
+    }
+    listing
+}
+
+/// Each thread once, by its latest file. Ids begin with their time of making, which copying a folder cannot disturb.
+pub fn list(root: &Path) -> Listing {
+    let mut listing = every_file(root);
+    listing.found.sort_by(|(one, _), (other, _)| ids(&other.path).cmp(&ids(&one.path)));
+    listing.found.dedup_by(|(one, _), (other, _)| one.id == other.id);
+    listing
+}
+
+/// A fork or a revert copies no history: its first line points into an earlier file, which may do the same.
+pub fn inherited(transcript: &Transcript) -> Vec<(PathBuf, u64)> {
+    let (mut parts, mut base) = (Vec::new(), base_of(&transcript.path));
+    let Some(root) = transcript.root.as_ref().filter(|_| base.is_some()) else { return parts };
+    let mut files: Vec<_> = every_file(root).found.into_iter().map(|(file, _)| file.path).collect();
+    files.retain(|path| *path != transcript.path);
+    while let Some((id, end)) = base {
+        let Some(index) = files.iter().position(|path| ids(path).is_some_and(|(_, file)| file == id)) else { break };
+        let path = files.swap_remove(index);
+        base = base_of(&path);
+        parts.push((path, end));
+    }
+    parts.reverse();
+    parts
+}
+
+fn base_of(path: &Path) -> Option<(String, u64)> {
+    let mut line = Vec::new();
+    BufReader::new(File::open(path).ok()?.take(LONGEST_FIRST_LINE)).read_until(b'\n', &mut line).ok()?;
+    let base = Json::parse(&line).get("payload").get("history_base");
+    base.get("thread_id").some_text().zip(base.get("end_byte_offset").number())
+}

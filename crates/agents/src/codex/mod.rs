@@ -1,0 +1,25 @@
+//! Codex CLI. Its behaviour was measured on 0.177.3; docs/codex.md has the figures.
+
+pub(crate) mod discover;
+mod knobs;
+pub(crate) mod limits;
+pub(crate) mod liveness;
+mod reader;
+mod script;
+mod tools;
+mod usage;
+
+pub use reader::Reader;
+
+use crate::Profile;
+
+pub(crate) const PROFILE: Profile = Profile {
+    id: "codex",
+    name: "Codex",
+    root_variable: "CODEX_HOME",
+    root_folder: ".codex",
+    session_variable: "CODEX_THREAD_ID",
+    instruction_file: "AGENTS.md",
+    resume_command: "codex resume",
+    knob_variables: &[],
+};

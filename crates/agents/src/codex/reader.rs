@@ -1,0 +1,295 @@
+//! Rollout records to events, in both history formats.
+
+use freeboard_core::event::{
+    Attachment, AttachmentKind, Boundary, Cause, Detail, Entry, Event, Line, Place, Said, Tokens, Via,
+};
+use freeboard_core::text::{clip, file_name};
+use jiff::fmt::temporal::DateTimeParser;
+use serde::{Deserialize, Serialize};
+
+use super::tools::{self, Tools};
+use super::usage::Usage;
+use crate::json::{Json, Scan};
+use crate::output::Output;
+
+/// An image costs at most about 1,800 tokens, however long its base64 is.
+const IMAGE_BYTES: u64 = 7_200;
+const PLAN_CHARS: usize = 8_000;
+/// What the client's button sends to approve a plan.
+const APPROVAL: &str = "Implement the plan";
+/// The editor extension puts open files and the selection first, and what the user typed after this.
+const REQUEST_HEADING: &str = "\n## My request for Codex:";
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Reader {
+    place: Place,
+    model: String,
+    window: Option<Tokens>,
+    /// The line of the latest `session_meta`. One that follows it directly belongs to a copied history.
+    opened: Option<Line>,
+    /// In a subagent's file, the ordinal from which the records are its own.
+    subagent: Option<u64>,
+    turn: Turn,
+    /// This client says of each prompted turn what started it.
+    attributes_turns: bool,
+    proposed_plan: Option<String>,
+    usage: Usage,
+    tools: Tools,
+}
+
+/// How far the present turn shows itself to be the user's prompt, and not a `/compact`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+enum Turn {
+    #[default]
+    Bare,
+    Attributed,
+    Prompted,
+}
+
+#[derive(Default)]
+struct Record<'a> {
+    timestamp: Json<'a>,
+    ordinal: Json<'a>,
+    kind: Json<'a>,
+    payload: Json<'a>,
+    metadata: Json<'a>,
+}
+
+impl<'a> Record<'a> {
+    fn parse(bytes: &'a [u8]) -> Option<Self> {
+        let (mut scan, mut record) = (Scan::new(bytes), Self::default());
+        (scan.peek()? == b'{').then_some(())?;
+        scan.fields(|key, scan| {
+            let field = match key {
+                b"timestamp" => &mut record.timestamp,
+                b"ordinal" => &mut record.ordinal,
+                b"type" => &mut record.kind,
+                b"payload" => &mut record.payload,
+                b"metadata" => &mut record.metadata,
+                _ => return Some(()),
+            };
+            scan.value().map(|value| *field = value)
+        })?;
+        Some(record)
+    }
+}
+
+impl Reader {
+    pub(crate) fn read(&mut self, line: Line, bytes: &[u8], detail: Detail, entries: &mut Vec<Entry>) -> bool {
+        let Some(Record { timestamp, ordinal, kind, payload, metadata }) = Record::parse(bytes) else { return false };
+        if self.subagent.zip(ordinal.number()).is_some_and(|(own_from, ordinal)| ordinal < own_from) {
+            return true;
+        }
+        let at = DateTimeParser::new().parse_timestamp(timestamp.raw()).ok();
+        let out = &mut Output { line, at, detail, entries };
+        match kind.raw() {
+            b"session_meta" => self.open(payload, out),
+            b"turn_context" => self.settle_in(payload, out),
+            b"event_msg" => self.event(payload, out),
+            b"response_item" => self.item(payload, metadata, out),
+            b"token_usage_record" => self.usage.record(payload.get("usage"), out),
+            b"compacted" => self.compacted(payload, timestamp, out),
+            b"retained_context" if out.full() && payload.get("type").raw() == b"verified_answer" => {
+                tools::answers(payload, out);
+            }
+            _ => {}
+        }
+        true
+    }
+
+    fn open(&mut self, meta: Json, out: &mut Output) {
+        if self.opened.replace(out.line) == Some(out.line - 1) {
+            return;
+        }
+        let source = meta.get("source");
+        self.tools.paginated = meta.get("history_mode").raw() == b"paginated";
+        self.subagent =
+            source.get("subagent").exists().then(|| meta.get("subagent_history_start_ordinal").number().unwrap_or(0));
+        self.place = Place {
+            cwd: meta.get("cwd").string(),
+            branch: meta.get("git").get("branch").some_text(),
+            version: meta.get("cli_version").some_text(),
+            headless: self.subagent.is_some() || source.raw() == b"exec",
+            ..Place::default()
+        };
+        out.push(Event::Place(self.place.clone()));
+        if self.subagent.is_some() {
+            let text = format!("Subagent {}", file_name(&meta.get("agent_path").text()));
+            out.push(Event::Title { text, named: true });
+        }
+    }
+
+    fn settle_in(&mut self, context: Json, out: &mut Output) {
+        if let Some(cwd) = context.get("cwd").some_text().filter(|cwd| *cwd != self.place.cwd) {
+            self.place.cwd = cwd;
+            out.push(Event::Place(self.place.clone()));
+        }
+        if let Some(model) = context.get("model").some_text().filter(|model| *model != self.model) {
+            self.model.clone_from(&model);
+            out.push(Event::Model(model));
+            // The turn stated the new model's window before it named the model.
+            self.window.into_iter().for_each(|tokens| out.push(Event::Window { tokens, lasting: true }));
+        }
+    }
+
+    fn state_window(&mut self, holder: Json, out: &mut Output) {
+        let stated = holder.get("model_context_window").number().filter(|tokens| *tokens > 0);
+        if let Some(tokens) = stated.filter(|_| stated != self.window) {
+            self.window = stated;
+            out.push(Event::Window { tokens, lasting: true });
+        }
+    }
+
+    fn event(&mut self, event: Json, out: &mut Output) {
+        match event.get("type").raw() {
+            b"task_started" => {
+                let attributed = event.get("turn_attribution").exists();
+                self.attributes_turns |= attributed;
+                self.turn = if attributed { Turn::Attributed } else { Turn::Bare };
+                self.usage.start_turn();
+                self.state_window(event, out);
+                out.push(Event::Resumed);
+            }
+            b"task_complete" | b"turn_aborted" => {
+                self.turn = Turn::Bare;
+                out.push(Event::Pause);
+            }
+            b"token_count" => {
+                let info = event.get("info");
+                self.state_window(info, out);
+                self.usage.count(info, out);
+            }
+            b"user_message" => self.hear(event.get("message"), out),
+            b"agent_message" => self.speak(event.get("message"), out),
+            b"patch_apply_end" if out.full() => tools::patch(event, out),
+            b"item_completed" => {
+                let item = event.get("item");
+                match item.get("type").raw() {
+                    b"UserMessage" => self.hear(item.get("content"), out),
+                    b"AgentMessage" => self.speak(item.get("content"), out),
+                    _ if !out.full() => {}
+                    b"CommandExecution" => tools::command(item, &self.place.cwd, out),
+                    b"FileChange" => tools::patch(item, out),
+                    b"Plan" => {
+                        self.proposed_plan = Some(clip(&item.get("text").text(), PLAN_CHARS).into());
+                        self.speak(item.get("text"), out);
+                    }
+                    _ => {}
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// The client's own texts also go to the model under the user's role, but only what was typed has an event.
+    fn hear(&mut self, message: Json, out: &mut Output) {
+        let via = if self.turn == Turn::Prompted { Via::MidTurn } else { Via::Prompt };
+        self.turn = Turn::Prompted;
+        self.usage.hear_user();
+        // A subagent's prompts are its parent's words.
+        if self.subagent.is_none() {
+            let whole = message.prose();
+            let text = whole.rsplit(REQUEST_HEADING).next().unwrap_or_default().trim();
+            let approved = self.proposed_plan.take().filter(|_| text.starts_with(APPROVAL));
+            out.push(Event::Said(Said { text: text.into(), via }));
+            approved.into_iter().for_each(|text| out.push(Event::Plan { text, path: None }));
+        }
+        out.push(Event::Added { bytes: 0, message: true });
+    }
+
+    fn speak(&mut self, message: Json, out: &mut Output) {
+        self.usage.respond(out.line);
+        if out.full() {
+            out.push(Event::Text(message.prose()));
+        }
+    }
+
+    fn item(&mut self, item: Json, metadata: Json, out: &mut Output) {
+        if metadata.get("compaction_output").is_true() {
+            return self.usage.summarise();
+        }
+        match item.get("type").raw() {
+            b"message" if item.get("role").raw() == b"assistant" => self.usage.respond(out.line),
+            b"message" | b"agent_message" => {
+                out.push(Event::Added { bytes: weight(item.get("content")), message: false });
+                if out.full() {
+                    parts(item).filter_map(|(kind, text)| given(kind, text)).for_each(|event| out.push(event));
+                }
+            }
+            b"reasoning" => {
+                self.usage.respond(out.line);
+                self.usage.reason(item.get("encrypted_content"));
+            }
+            b"function_call" | b"custom_tool_call" => {
+                self.usage.respond(out.line);
+                if out.full() {
+                    self.tools.call(item, out);
+                }
+            }
+            b"function_call_output" | b"custom_tool_call_output" => {
+                let bytes = weight(item.get("output"));
+                self.usage.add_output(bytes);
+                if out.full() {
+                    self.tools.output(item, out);
+                }
+                out.push(Event::Added { bytes, message: true });
+            }
+            _ => {}
+        }
+    }
+
+    fn compacted(&mut self, record: Json, timestamp: Json, out: &mut Output) {
+        out.push(Event::Compacted(Boundary {
+            id: record.get("window_id").some_text().unwrap_or_else(|| timestamp.string()),
+            cause: match self.turn {
+                Turn::Attributed | Turn::Prompted => Cause::Auto,
+                Turn::Bare if self.attributes_turns => Cause::Manual,
+                Turn::Bare => Cause::Unknown,
+            },
+            pre_tokens: Some(self.usage.tokens).filter(|tokens| *tokens > 0),
+            post_tokens: None,
+            preserved: Vec::new(),
+        }));
+        self.usage.compact();
+        if !out.full() {
+            return;
+        }
+        // A local summary follows one line of the client's. A remote one is encrypted, and leaves this empty.
+        if let Some((_, summary)) = record.get("message").text().split_once('\n') {
+            out.push(Event::Summary(summary.into()));
+        }
+        // Newest first, which is the order in which the client spends its own budget.
+        for (kind, text) in record.get("replacement_history").items().into_iter().rev().flat_map(parts) {
+            let typed = || Attachment { kind: AttachmentKind::History, path: String::new(), text: text.string() };
+            let event = if kind == b"user.text" { Some(Event::Attached(typed())) } else { given(kind, text) };
+            event.into_iter().for_each(|event| out.push(event));
+        }
+    }
+}
+
+/// A message's texts, each with the client's name for its origin. Older clients name none.
+fn parts<'a>(message: Json<'a>) -> impl Iterator<Item = (&'a [u8], Json<'a>)> {
+    let kinds = message.get("internal_chat_message_metadata_passthrough").get("content_item_kinds").items();
+    let unnamed: &[u8] = if message.get("role").raw() == b"user" { b"user.text" } else { b"" };
+    let named =
+        move |(index, part): (usize, Json<'a>)| (kinds.get(index).map_or(unnamed, |kind| kind.raw()), part.get("text"));
+    message.get("content").items().into_iter().enumerate().map(named)
+}
+
+fn given(kind: &[u8], text: Json) -> Option<Event> {
+    match kind {
+        b"hooks.additional_context" => Some(Event::Injected(text.string())),
+        b"agents_md.instructions" => {
+            let path = super::PROFILE.instruction_file.into();
+            Some(Event::Attached(Attachment { kind: AttachmentKind::Instructions, path, text: text.string() }))
+        }
+        _ => None,
+    }
+}
+
+/// The bytes that a string or a list of parts adds to the context.
+fn weight(content: Json) -> u64 {
+    let part =
+        |part: Json| if part.get("type").raw() == b"input_image" { IMAGE_BYTES } else { part.get("text").size() };
+    if content.is_text() { content.size() } else { content.items().into_iter().map(part).sum() }
+}

@@ -1,0 +1,103 @@
+//! Which of a rollout's many usage figures are replies of the conversation.
+//!
+//! A `token_usage_record` follows a response at once; its `token_count` comes when the response's tools are done, and
+//! can repeat. Requests for a compaction leave both, and older clients write only the second.
+
+use freeboard_core::event::{Entry, Event, Line, Reply, Tokens};
+use serde::{Deserialize, Serialize};
+
+use crate::json::Json;
+use crate::output::Output;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Usage {
+    /// The count of the last reply, or the client's estimate since.
+    pub tokens: Tokens,
+    stage: Stage,
+    /// Tool output since the response began, which its count does not hold.
+    uncounted: u64,
+    /// The size of the encrypted reasoning of earlier turns, and of this one.
+    reasoning: (u64, u64),
+    /// The server leaves earlier reasoning out of its count, so the client adds it.
+    adds_reasoning: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+enum Stage {
+    #[default]
+    Counted,
+    /// A response began on this line.
+    Responding(Line),
+    Summarising,
+    Compacted,
+}
+
+impl Usage {
+    pub fn respond(&mut self, line: Line) {
+        if !matches!(self.stage, Stage::Responding(_)) {
+            (self.stage, self.uncounted) = (Stage::Responding(line), 0);
+        }
+    }
+
+    pub fn summarise(&mut self) {
+        self.stage = Stage::Summarising;
+    }
+
+    pub fn compact(&mut self) {
+        (self.stage, self.reasoning) = (Stage::Compacted, (0, 0));
+    }
+
+    pub fn start_turn(&mut self) {
+        (self.stage, self.uncounted) = (Stage::Counted, 0);
+    }
+
+    pub fn hear_user(&mut self) {
+        self.reasoning = (self.reasoning.0 + self.reasoning.1, 0);
+    }
+
+    /// The client takes the decoded size, less a fixed overhead.
+    pub fn reason(&mut self, encrypted: Json) {
+        self.reasoning.1 += (encrypted.size() * 3 / 4).saturating_sub(650);
+    }
+
+    pub fn add_output(&mut self, bytes: u64) {
+        self.uncounted += bytes;
+    }
+
+    pub fn record(&mut self, usage: Json, out: &mut Output) {
+        if let Stage::Responding(line) = self.stage {
+            self.reply(usage, line, out);
+        }
+    }
+
+    pub fn count(&mut self, info: Json, out: &mut Output) {
+        let usage = info.get("last_token_usage");
+        let Some(total) = usage.get("total_tokens").number() else { return };
+        self.adds_reasoning = info.get("last_usage_includes_reasoning").flag() == Some(false);
+        let measured = usage.get("input_tokens").number().is_some_and(|input| input > 0);
+        match self.stage {
+            Stage::Compacted if !measured => {
+                (self.tokens, self.stage) = (total, Stage::Counted);
+                out.push(Event::Estimate(total));
+            }
+            // After a request that was refused as too long, the figure is no context size.
+            _ if !measured => {}
+            Stage::Responding(line) => self.reply(usage, line, out),
+            Stage::Counted | Stage::Compacted if total != self.tokens => self.reply(usage, out.line, out),
+            _ => {}
+        }
+    }
+
+    fn reply(&mut self, usage: Json, line: Line, out: &mut Output) {
+        let Some((tokens, input)) = usage.get("total_tokens").number().zip(usage.get("input_tokens").number()) else {
+            return;
+        };
+        (self.tokens, self.stage) = (tokens, Stage::Counted);
+        let event = Event::Reply(Reply { tokens, input, continues: false, iterated: false });
+        out.entries.push(Entry { line, at: out.at, event });
+        let bytes = std::mem::take(&mut self.uncounted) + if self.adds_reasoning { self.reasoning.0 } else { 0 };
+        if bytes > 0 {
+            out.push(Event::Added { bytes, message: false });
+        }
+    }
+}
