@@ -68,6 +68,14 @@ impl Agent {
         }
     }
 
+    /// Whether the user has put the session away.
+    pub fn is_archived(transcript: &Transcript) -> bool {
+        match transcript.agent {
+            Self::ClaudeCode => false,
+            Self::Codex => codex::discover::is_archived(transcript),
+        }
+    }
+
     /// The transcripts of a session's subagents, each with what it was started for.
     pub fn subagents(transcript: &Transcript) -> Vec<(Transcript, String)> {
         match transcript.agent {

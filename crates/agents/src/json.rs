@@ -160,6 +160,10 @@ impl<'a> Json<'a> {
         self.0 == b"true"
     }
 
+    pub fn is_false(self) -> bool {
+        self.0 == b"false"
+    }
+
     pub fn is_text(self) -> bool {
         self.0.starts_with(b"\"")
     }

@@ -207,17 +207,11 @@ fn a_limit_given_on_the_command_line_is_learned_from_the_first_compaction() {
 
 #[test]
 #[cfg(target_os = "linux")]
-fn a_thread_is_live_while_its_lock_is_held_and_never_once_archived() {
+fn a_thread_is_live_while_its_lock_is_held() {
     let (root, thread) = (tempfile::tempdir().unwrap(), threads("tools").remove(0));
     let place = gauge(&thread, &text_of(&thread)).place;
     let presence = || Agent::Codex.registry(root.path()).presence(&thread.id, &place);
     assert_eq!(presence(), Presence::Unknown);
-
-    let archive = root.path().join("archived_sessions");
-    fs::create_dir(&archive).unwrap();
-    fs::copy(&thread.path, archive.join(thread.path.file_name().unwrap())).unwrap();
-    assert!(matches!(presence(), Presence::Gone(_)));
-    fs::remove_dir_all(archive).unwrap();
 
     let locks = Agent::Codex.registry_folder(root.path());
     fs::create_dir(&locks).unwrap();

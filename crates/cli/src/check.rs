@@ -118,7 +118,7 @@ fn table(snapshot: &Snapshot) -> String {
         ["STATUS", ">FULL", ">CURRENT", ">TRIGGER", ">PEAK", ">MESSAGES", "LAST ACTIVE", "STATE", "ID", "SESSION"];
     let rows: Vec<_> = snapshot.sessions.iter().map(|session| row(session, snapshot)).collect();
     let mut text = style::table(titles, &rows);
-    let mut notes: Vec<_> = snapshot.sessions.iter().filter_map(note).collect();
+    let mut notes: Vec<_> = snapshot.sessions.iter().filter_map(|session| note(session, snapshot)).collect();
     if snapshot.sessions.iter().any(|session| session.source == Source::Assumed || session.estimated) {
         notes.push(format!("{DIM}~ is an estimate or an assumption; `freeboard explain ID` says why.{DIM:#}"));
     }
@@ -128,8 +128,11 @@ fn table(snapshot: &Snapshot) -> String {
     text
 }
 
-fn short_id(session: &SessionView) -> String {
-    one_line(&session.id, 80).chars().take(8).collect()
+/// Enough of the id to tell it from the others listed. Codex's begin with the time, so they share long prefixes.
+fn short_id(session: &SessionView, snapshot: &Snapshot) -> String {
+    let shared = |other: &SessionView| other.id.chars().zip(session.id.chars()).take_while(|(a, b)| a == b).count();
+    let longest = snapshot.sessions.iter().filter(|other| other.id != session.id).map(shared).max();
+    one_line(&session.id, 80).chars().take(longest.map_or(0, |shared| shared + 1).max(8)).collect()
 }
 
 fn row(session: &SessionView, snapshot: &Snapshot) -> [(Style, String); 10] {
@@ -158,13 +161,13 @@ fn row(session: &SessionView, snapshot: &Snapshot) -> [(Style, String); 10] {
         (rest, session.messages.to_string()),
         (rest, ago(session.last_active, snapshot.checked_at)),
         (rest, state.into()),
-        (DIM, short_id(session)),
+        (DIM, short_id(session, snapshot)),
         (rest, session.name()),
     ]
 }
 
 /// What a row has no room for: the forecast, the advice, and a session that will stop.
-fn note(session: &SessionView) -> Option<String> {
+fn note(session: &SessionView, snapshot: &Snapshot) -> Option<String> {
     let forecast = session.forecast.as_ref().filter(|_| session.percent >= 40).map(|forecast| &forecast.text);
     let text = match (&session.advice, forecast) {
         _ if session.state == State::Ended => return None,
@@ -173,5 +176,5 @@ fn note(session: &SessionView) -> Option<String> {
         (Some(advice), Some(forecast)) => format!("{forecast}. {}", advice.message()),
         (_, forecast) => format!("{}.", forecast?),
     };
-    Some(format!("{DIM}{}{DIM:#}  {text}", short_id(session)))
+    Some(format!("{DIM}{}{DIM:#}  {text}", short_id(session, snapshot)))
 }

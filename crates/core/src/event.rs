@@ -95,6 +95,8 @@ pub struct Place {
     pub version: Option<String>,
     /// Started by a script (`claude -p`, `codex exec`), with nobody at the keyboard.
     pub headless: bool,
+    /// A subagent that its agent keeps as a session of its own.
+    pub delegated: bool,
     /// Run by an editor or another program, which may not enter it in the agent's registry.
     pub embedded: bool,
     /// The session that was cleared to make way for this one.

@@ -5,7 +5,7 @@ use std::io::{self, Read, Seek, SeekFrom};
 use std::path::PathBuf;
 
 use anyhow::{Context as _, Result};
-use freeboard_agents::{Reader, Stamp, Transcript, is_complete};
+use freeboard_agents::{Agent, Reader, Stamp, Transcript, is_complete};
 use freeboard_core::event::{Detail, Entry, Event, Line};
 use freeboard_core::text::stable_hash;
 use serde::de::DeserializeOwned;
@@ -106,6 +106,9 @@ impl<F: Fold> Cursor<F> {
         if self.offset > 0 && (rewritten || stamp.size < self.offset || self.sample(&mut file)? != self.fingerprint) {
             *self = Self::new(&self.transcript, self.fold.afresh());
         }
+        if self.line == 0 {
+            self.inherit().inspect_err(|_| *self = Self::new(&self.transcript, self.fold.afresh()))?;
+        }
         let mut ended = self.take(&mut file, stamp.size, budget)?;
         while ended && self.void {
             *self = Self {
@@ -117,6 +120,15 @@ impl<F: Fold> Cursor<F> {
         self.fingerprint = self.sample(&mut file)?;
         self.seen = ended.then_some(stamp);
         Ok(ended)
+    }
+
+    /// Reads what the session took over from earlier files. Its own lines are numbered on from theirs.
+    fn inherit(&mut self) -> io::Result<()> {
+        for (path, end) in Agent::inherited(&self.transcript) {
+            self.take(&mut File::open(path)?, end, u64::MAX)?;
+            (self.offset, self.within_line) = (0, false);
+        }
+        Ok(())
     }
 
     fn sample(&self, file: &mut File) -> io::Result<u64> {

@@ -5,7 +5,7 @@ use std::sync::mpsc;
 
 use anyhow::{Result, bail, ensure};
 use freeboard_agents::{Agent, Stamp, Transcript};
-use freeboard_core::event::{Detail, Entry, Event};
+use freeboard_core::event::{Detail, Entry, Event, Place};
 use freeboard_core::snapshot::State;
 use freeboard_core::text::one_line;
 
@@ -97,13 +97,16 @@ impl Engine {
         self.transcripts().into_iter().filter(|(transcript, _)| {
             let mut cursor = Cursor::new(transcript, Start(None));
             while cursor.fold.0.is_none() && matches!(cursor.advance(1), Ok(false)) {}
-            cursor.fold.0.is_some_and(|folder| Repo::of(Path::new(&folder)).is_same_worktree(repo))
+            cursor
+                .fold
+                .0
+                .is_some_and(|place| !place.delegated && Repo::of(Path::new(&place.cwd)).is_same_worktree(repo))
         })
     }
 }
 
-/// The folder that a session began in.
-struct Start(Option<String>);
+/// Where a session began.
+struct Start(Option<Place>);
 
 impl Fold for Start {
     const EXACT: bool = false;
@@ -114,7 +117,7 @@ impl Fold for Start {
 
     fn apply(&mut self, entry: &Entry) {
         if let Event::Place(place) = &entry.event {
-            self.0.get_or_insert_with(|| place.cwd.clone());
+            self.0.get_or_insert_with(|| place.clone());
         }
     }
 

@@ -103,7 +103,7 @@ impl Reader {
         }
         let succeeds = if succeeds { record.first_session.some_text() } else { self.place.succeeds.take() };
         let (cwd, branch, version) = (record.cwd.string(), branch.some_text(), record.version.some_text());
-        self.place = Place { cwd, branch, version, headless, embedded, succeeds };
+        self.place = Place { cwd, branch, version, headless, embedded, succeeds, delegated: false };
         out.push(Event::Place(self.place.clone()));
     }
 

@@ -9,13 +9,13 @@ use std::path::{Path, PathBuf};
 use crate::json::Json;
 use crate::{Agent, Listing, Transcript};
 
-pub const ARCHIVE: &str = "archived_sessions";
+const ARCHIVE: &str = "archived_sessions";
 const TIME_CHARS: usize = "2026-12-25T17-08-35-".len();
 /// The first line holds the client's instructions, about 22 KB.
 const LONGEST_FIRST_LINE: u64 = 4 << 20;
 
 /// The thread's id and the file's own, which differ after a revert.
-pub fn ids(path: &Path) -> Option<(&str, &str)> {
+fn ids(path: &Path) -> Option<(&str, &str)> {
     let (name, _) = path.file_name()?.to_str()?.split_once('.')?;
     let ids = name.strip_prefix("rollout-")?.get(TIME_CHARS..)?;
     Some(ids.split_once('_').unwrap_or((ids, ids)))
@@ -25,6 +25,10 @@ pub fn at(path: &Path) -> Option<Transcript> {
     let folder = |depth, name| path.ancestors().nth(depth).filter(|folder| folder.ends_with(name));
     let root = folder(4, "sessions").or_else(|| folder(1, ARCHIVE)).and_then(Path::parent).map(PathBuf::from);
     Some(Transcript { agent: Agent::Codex, id: ids(path)?.0.into(), path: path.into(), root })
+}
+
+pub fn is_archived(transcript: &Transcript) -> bool {
+    transcript.path.parent().is_some_and(|folder| folder.ends_with(ARCHIVE))
 }
 
 pub fn is_root(root: &Path) -> bool {

@@ -8,7 +8,6 @@ use std::path::Path;
 
 use jiff::Timestamp;
 
-use super::discover;
 use crate::json::Json;
 use crate::transcript::Version;
 use crate::{Presence, Registry, Running, Stamp};
@@ -21,25 +20,20 @@ pub fn registry(root: &Path) -> Registry {
     let locks = root.join(LOCKS);
     let mut registry =
         Registry { changed: Stamp::of(&locks).map(Stamp::time), kept_since: KEPT_SINCE, ..Registry::default() };
-    let files = |folder: &Path| fs::read_dir(folder).into_iter().flatten().flatten();
-    for file in files(&root.join(discover::ARCHIVE)) {
-        if let Some((thread, _)) = discover::ids(&file.path()) {
-            registry.entries.insert(thread.into(), Presence::Gone(Timestamp::MAX));
-        }
-    }
+    let files = fs::read_dir(&locks).into_iter().flatten().flatten();
     let thread = |file: &DirEntry| Some(file.file_name().to_str()?.strip_suffix(".lock")?.to_owned());
     let loaded: Vec<_> =
-        files(&locks).filter_map(|file| Some((thread(&file).filter(|id| !id.starts_with('.'))?, file))).collect();
+        files.filter_map(|file| Some((thread(&file).filter(|id| !id.starts_with('.'))?, file))).collect();
     if loaded.is_empty() {
         return registry;
     }
-    let (holders, mut names) = (holders(), names(root));
+    let (holders, index) = (holders(), fs::read(root.join("session_index.jsonl")).unwrap_or_default());
     for (id, file) in loaded {
         let presence = match holders.as_ref().map(|holders| holders.get(&inode(&file))) {
             // A killed client leaves its file behind.
             Some(None) => Presence::Gone(Timestamp::MAX),
             holder => {
-                Presence::Running(Running { state: None, pid: holder.flatten().copied(), name: names.remove(&id) })
+                Presence::Running(Running { state: None, pid: holder.flatten().copied(), name: name(&index, &id) })
             }
         };
         registry.entries.insert(id, presence);
@@ -69,8 +63,8 @@ fn inode(_file: &DirEntry) -> u64 {
 }
 
 /// A thread's last row holds its present name.
-fn names(root: &Path) -> HashMap<String, String> {
-    let index = fs::read(root.join("session_index.jsonl")).unwrap_or_default();
-    let rows = index.split(|byte| *byte == b'\n').map(Json::parse);
-    rows.filter_map(|row| row.get("id").some_text().zip(row.get("thread_name").some_text())).collect()
+fn name(index: &[u8], id: &str) -> Option<String> {
+    let at = memchr::memmem::rfind(index, id.as_bytes())?;
+    let start = memchr::memrchr(b'\n', &index[..at]).unwrap_or(0);
+    Json::parse(&index[start..]).get("thread_name").some_text()
 }

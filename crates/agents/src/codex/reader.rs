@@ -110,6 +110,7 @@ impl Reader {
             branch: meta.get("git").get("branch").some_text(),
             version: meta.get("cli_version").some_text(),
             headless: self.subagent.is_some() || source.raw() == b"exec",
+            delegated: self.subagent.is_some(),
             ..Place::default()
         };
         out.push(Event::Place(self.place.clone()));

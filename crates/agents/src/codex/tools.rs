@@ -183,7 +183,7 @@ fn ending(item: Json) -> Ending {
     match item.get("status").raw() {
         b"declined" => Ending::Refused,
         b"failed" => Ending::Failed,
-        _ if item.get("success").flag() == Some(false) => Ending::Failed,
+        _ if item.get("success").is_false() => Ending::Failed,
         _ => Ending::Succeeded,
     }
 }

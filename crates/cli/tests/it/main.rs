@@ -1,4 +1,5 @@
 //! The real `freeboard` program, run in a scratch home with an empty environment.
 
+mod codex;
 mod recordings;
 mod sandbox;

@@ -115,6 +115,9 @@ impl Engine {
         let last_active = gauge.last_active.unwrap_or(changed);
         let parked = Timestamp::now().duration_since(changed).as_secs_f64() >= config.parked_minutes * 60.0;
         let presence = match (registry.presence(&transcript.id, &gauge.place), notes.ended) {
+            _ if Agent::is_archived(transcript) || (gauge.place.delegated && gauge.paused) => {
+                Presence::Gone(Timestamp::MAX)
+            }
             (Presence::Gone(time), ended) => Presence::Gone(time.max(ended.unwrap_or(time))),
             (Presence::Unknown, Some(time)) => Presence::Gone(time),
             (presence, _) => presence,

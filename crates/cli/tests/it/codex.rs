@@ -1,0 +1,124 @@
+//! Threads of the real Codex client, beside Claude Code's sessions.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use freeboard_engine::Agent;
+use serde_json::{Value, json};
+
+use crate::sandbox::{Sandbox, copy_tree, recordings};
+
+/// A recording as the sandbox's own Codex folder. Its bytes are kept, since forks point into them.
+struct Played {
+    sandbox: Sandbox,
+    root: PathBuf,
+    threads: Vec<Value>,
+}
+
+impl Played {
+    fn at(recording: &Path) -> Self {
+        let sandbox = Sandbox::new();
+        let root = sandbox.home.join(".codex");
+        copy_tree(recording, &root, &|text| text);
+        let expected: Value = serde_json::from_str(&sandbox.read(root.join("expected.json"))).unwrap();
+        Self { sandbox, root, threads: expected["threads"].as_array().unwrap().clone() }
+    }
+
+    fn named(name: &str) -> Self {
+        Self::at(recordings("codex").iter().find(|path| path.ends_with(name)).unwrap())
+    }
+
+    /// Has a recording with no forks take place in the sandbox's project.
+    fn here(self) -> Self {
+        let cwd = json!(self.sandbox.project).to_string();
+        copy_tree(&self.root, &self.root, &|text| text.replace(&self.threads[0]["cwd"].to_string(), &cwd));
+        self
+    }
+
+    fn id(&self, thread: usize) -> &str {
+        self.threads[thread]["id"].as_str().unwrap()
+    }
+
+    fn file(&self, thread: usize) -> PathBuf {
+        self.root.join(self.threads[thread]["file"].as_str().unwrap())
+    }
+
+    /// Keeps a thread's file up to the last line that holds `needle`.
+    fn cut_after(&self, thread: usize, needle: &str) {
+        let text = self.sandbox.read(self.file(thread));
+        let at = text.rfind(needle).unwrap();
+        self.sandbox.write(self.file(thread), &text[..=at + text[at..].find('\n').unwrap()]);
+    }
+}
+
+#[test]
+fn every_recording_gives_its_threads() {
+    for recording in recordings("codex") {
+        let Played { sandbox, threads, .. } = Played::at(&recording);
+        let report = sandbox.run(&["check", "--json"]).json();
+        assert_eq!(report["problems"], json!([]));
+        assert_eq!(report["sessions"].as_array().unwrap().len(), threads.len());
+        for want in threads {
+            let got = sandbox.session(want["id"].as_str().unwrap());
+            for figure in ["cwd", "model", "tokens", "window", "trigger"] {
+                assert_eq!(got[figure], want[figure], "{figure} in {}", recording.display());
+            }
+            assert_eq!(got["agent"], "codex");
+            assert_eq!(got["compactions"], want["compactions"].as_array().unwrap().len());
+        }
+    }
+}
+
+#[test]
+fn a_listed_folder_is_known_for_codexs_and_shown_beside_claude_codes() {
+    let played = Played::named("legacy-limit");
+    let sandbox = &played.sandbox;
+    fs::rename(&played.root, sandbox.home.join("laptop")).unwrap();
+    sandbox.configure("roots = ['~/laptop']");
+    sandbox.save(sandbox.sketch("one").prompt("Add codes").reply("Done.", 30_000));
+    assert_eq!(sandbox.session("one")["agent"], "claude-code");
+    sandbox.run(&["explain", played.id(0)]).exits(0).says("model_auto_compact_token_limit in").says("50,000");
+}
+
+#[test]
+fn a_fork_with_no_reply_yet_is_as_full_as_its_source_even_if_that_is_archived() {
+    let played = Played::named("fork-revert");
+    played.cut_after(1, "history_base");
+    let archive = played.root.join("archived_sessions");
+    fs::create_dir(&archive).unwrap();
+    for file in fs::read_dir(played.file(0).parent().unwrap()).unwrap().map(Result::unwrap) {
+        if file.path() != played.file(1) {
+            fs::rename(file.path(), archive.join(file.file_name())).unwrap();
+        }
+    }
+    let [archived, fork] = [0, 1].map(|thread| played.sandbox.session(played.id(thread)));
+    assert_eq!((&fork["tokens"], &fork["state"]), (&json!(20_000), &json!("unknown")));
+    assert_eq!((&archived["tokens"], &archived["state"]), (&json!(15_000), &json!("ended")));
+    // The table gives as much of each id as tells them apart.
+    played.sandbox.run(&["check"]).says(&played.id(0)[..11]).says(&played.id(1)[..11]);
+}
+
+#[test]
+fn a_subagent_is_a_thread_apart_and_never_the_folders_session() {
+    let played = Played::named("subagent").here();
+    assert_eq!(played.sandbox.session(played.id(1))["state"], "ended");
+    played.cut_after(1, "Script completed");
+    let child = played.sandbox.session(played.id(1));
+    assert_eq!((&child["title"], &child["tokens"]), (&json!("Subagent scout"), &json!(250_000)));
+    assert_eq!(played.sandbox.run(&["explain", "--json"]).json()["session"]["id"], played.id(0));
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn the_state_follows_the_lock_and_the_turn() {
+    let played = Played::named("tools");
+    let state = || played.sandbox.session(played.id(0))["state"].clone();
+    let locks = Agent::Codex.registry_folder(&played.root);
+    let lock = fs::File::open(played.sandbox.write(locks.join(format!("{}.lock", played.id(0))), "")).unwrap();
+    assert_eq!(state(), "ended");
+    lock.lock().unwrap();
+    assert_eq!(state(), "idle");
+    played.sandbox.run(&["check"]).exits(1);
+    played.cut_after(0, "task_started");
+    assert_eq!(state(), "busy");
+}
