@@ -8,6 +8,7 @@ mod files;
 mod locate;
 mod notes;
 mod notify;
+pub mod prepare;
 mod repo;
 mod roots;
 mod shell;

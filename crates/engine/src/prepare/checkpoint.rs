@@ -1,0 +1,49 @@
+//! The record of where things stood just before a compaction.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use freeboard_core::memory::mask;
+use freeboard_core::text::{counted, one_line};
+use jiff::Timestamp;
+use serde::Serialize;
+use ts_rs::TS;
+
+use super::git::GitStatus;
+use crate::Engine;
+use crate::files::write_private;
+use crate::watch::Session;
+
+#[derive(Clone, Debug, PartialEq, Serialize, TS)]
+pub struct Checkpoint {
+    pub path: PathBuf,
+    pub git: Option<GitStatus>,
+}
+
+impl Engine {
+    /// Saves the worktree's standing and the session's working `state`, in place of the session's last checkpoint.
+    pub(crate) fn checkpoint(&self, session: &Session, state: &str) -> Result<Checkpoint> {
+        let (view, git) = (&session.view, GitStatus::of(&session.repo.top));
+        let mut rows = vec![
+            format!("Saved: {}", Timestamp::now().strftime("%F %T UTC")),
+            format!("Session: {}, before compaction {}", view.id, view.compactions + 1),
+            format!("Context: {}", view.fill()),
+            format!("Folder: {}", session.repo.top.display()),
+        ];
+        match &git {
+            Some(git) => rows.extend([
+                format!("Branch: {}", git.branch.as_deref().unwrap_or("none (detached)")),
+                format!("Head: {}", git.head.as_deref().unwrap_or("no commit yet")),
+                format!("Uncommitted: {}", counted(git.changed_count, "file")),
+            ]),
+            None => rows.extend(view.branch.iter().map(|branch| format!("Branch: {branch}, as the transcript has it"))),
+        }
+        let rows = rows.iter().map(|row| format!("- {}\n", one_line(row, 1_000)));
+        let files = git.iter().flat_map(|git| &git.changed).map(|path| format!("  - {}\n", one_line(path, 1_000)));
+        let list: String = rows.chain(files).collect();
+        let page = format!("# Checkpoint: {}\n\n{list}\n{state}", view.name());
+        let path = self.session_folder(&view.id).join("checkpoint.md");
+        write_private(&path, mask(&page).as_bytes())?;
+        Ok(Checkpoint { path, git })
+    }
+}
