@@ -4,6 +4,7 @@ mod announce;
 pub mod config;
 mod context;
 mod cursor;
+pub mod demo;
 mod files;
 mod locate;
 mod notes;

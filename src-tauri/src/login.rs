@@ -1,0 +1,55 @@
+//! Launch at login.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, ensure};
+use auto_launch::{AutoLaunch, AutoLaunchBuilder, MacOSLaunchMode, WindowsEnableMode};
+
+pub fn is_on() -> bool {
+    entry().is_ok_and(|entry| entry.is_enabled().unwrap_or(false))
+}
+
+pub fn set(on: bool) -> Result<()> {
+    let entry = entry()?;
+    let passing = ["/Volumes/", "/AppTranslocation/"].iter().any(|part| entry.get_app_path().contains(part));
+    ensure!(!(on && passing && cfg!(target_os = "macos")), "Move Freeboard to the Applications folder first.");
+    if on { entry.enable() } else { entry.disable() }.context("cannot change launch at login")
+}
+
+fn entry() -> Result<AutoLaunch> {
+    // An AppImage runs from a mount that is gone by the next login.
+    let program = std::env::var_os("APPIMAGE").map(PathBuf::from).map_or_else(std::env::current_exe, Ok)?;
+    let program = program.to_str().context("the program's path is not valid Unicode")?;
+    Ok(AutoLaunchBuilder::new()
+        .set_app_name("Freeboard")
+        .set_app_path(&escaped(program, std::env::consts::OS))
+        .set_args(&["--background"])
+        .set_macos_launch_mode(MacOSLaunchMode::LaunchAgent)
+        .set_windows_enable_mode(WindowsEnableMode::CurrentUser)
+        .build()?)
+}
+
+/// auto-launch writes the path as it is given. On macOS it must also exist as given, so there it stays bare.
+fn escaped(path: &str, system: &str) -> String {
+    match system {
+        "macos" => path.into(),
+        "windows" => format!("\"{path}\""),
+        // A desktop entry's Exec is unescaped twice: as a string, then as a quoted argument.
+        _ => {
+            let argument =
+                ['\\', '"', '`', '$'].iter().fold(path.to_owned(), |text, c| text.replace(*c, &format!("\\{c}")));
+            format!("\"{}\"", argument.replace('\\', "\\\\").replace('%', "%%"))
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_path_stays_one_argument() {
+        assert_eq!(escaped("/opt/My $5 App/100%", "linux"), r#""/opt/My \\$5 App/100%%""#);
+        assert_eq!(escaped(r"C:\Program Files\tray.exe", "windows"), r#""C:\Program Files\tray.exe""#);
+    }
+}

@@ -1,0 +1,115 @@
+//! The tray's menu and tooltip, as plain descriptions.
+
+use freeboard_core::snapshot::{Risk, SessionView, Snapshot, State};
+use freeboard_core::text::clip;
+use serde::{Deserialize, Serialize};
+
+use crate::board::Switches;
+
+const LISTED_SESSIONS: usize = 8;
+/// Windows cuts a tooltip at 128 UTF-16 units, and a character can take two.
+const TOOLTIP_NAME_CHARS: usize = 36;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Command {
+    Session(String),
+    Check,
+    Open,
+    Popout,
+    Pause,
+    Login,
+    Quit,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Entry {
+    Heading(String),
+    Item(Command, String),
+    Switch(Command, &'static str, bool),
+    Separator,
+}
+
+pub fn entries(snapshot: &Snapshot, switches: Switches) -> Vec<Entry> {
+    let live: Vec<_> = snapshot.sessions.iter().filter(|session| session.state != State::Ended).collect();
+    let listed = live.iter().take(LISTED_SESSIONS);
+    let mut entries = vec![Entry::Heading(snapshot.headline())];
+    entries.extend(listed.map(|session| Entry::Item(Command::Session(session.id.clone()), label(session))));
+    if live.len() > LISTED_SESSIONS {
+        entries.push(Entry::Heading(format!("and {} more", live.len() - LISTED_SESSIONS)));
+    }
+    entries.extend([
+        Entry::Separator,
+        Entry::Item(Command::Check, "Check now".into()),
+        Entry::Item(Command::Open, "Open Freeboard".into()),
+        Entry::Separator,
+        Entry::Switch(Command::Popout, "Pop out", switches.popout),
+        Entry::Switch(Command::Pause, "Pause notifications", switches.paused),
+        Entry::Switch(Command::Login, "Launch at login", switches.login),
+        Entry::Separator,
+        Entry::Item(Command::Quit, "Quit".into()),
+    ]);
+    entries
+}
+
+fn label(session: &SessionView) -> String {
+    let mark = match session.risk {
+        Risk::Ok => '○',
+        Risk::Warning => '●',
+        Risk::Critical => '▲',
+    };
+    let muted = if session.muted { " (muted)" } else { "" };
+    // A single ampersand would mark a mnemonic.
+    format!("{mark} {}%  {}{muted}", session.percent, session.name().replace('&', "&&"))
+}
+
+pub fn tooltip(snapshot: &Snapshot) -> String {
+    let headline = snapshot.headline();
+    match snapshot.worst() {
+        Some(worst) => {
+            format!("{headline}\n{}\n{}% · {}", clip(&worst.name(), TOOLTIP_NAME_CHARS), worst.percent, worst.fill())
+        }
+        None => headline,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn snapshot(count: usize, title: &str) -> Snapshot {
+        let session = |id: usize| SessionView {
+            id: id.to_string(),
+            project: "shop".into(),
+            title: Some(title.into()),
+            tokens: 345_000,
+            trigger: 367_000,
+            percent: 94,
+            risk: Risk::Critical,
+            ..SessionView::default()
+        };
+        Snapshot { sessions: (0..count).map(session).collect(), ..Snapshot::default() }
+    }
+
+    #[test]
+    fn a_title_stays_text() {
+        let entries = entries(&snapshot(1, "R&D\nnotes"), Switches::default());
+        assert_eq!(entries[0], Entry::Heading("1 session needs you".into()));
+        assert_eq!(entries[1], Entry::Item(Command::Session("0".into()), "▲ 94%  shop: R&&D notes".into()));
+    }
+
+    #[test]
+    fn many_sessions_leave_the_commands_in_reach() {
+        let mut snapshot = snapshot(200, "Work");
+        snapshot.sessions[199].state = State::Ended;
+        let entries = entries(&snapshot, Switches { paused: true, ..Switches::default() });
+        assert_eq!(entries[1 + LISTED_SESSIONS], Entry::Heading("and 191 more".into()));
+        assert!(entries.contains(&Entry::Switch(Command::Pause, "Pause notifications", true)));
+    }
+
+    #[test]
+    fn the_tooltip_keeps_its_figures_on_windows() {
+        let tooltip = tooltip(&snapshot(200, &"🚢".repeat(99)));
+        assert!(tooltip.ends_with("94% · 345k of ~367k"), "{tooltip}");
+        assert!(tooltip.encode_utf16().count() < 128);
+    }
+}

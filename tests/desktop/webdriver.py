@@ -1,0 +1,110 @@
+"""Just enough of WebDriver to use the app's real webviews by what they say."""
+
+import json
+import socket
+import subprocess
+import urllib.error
+import urllib.request
+from pathlib import Path
+
+from desktop import until
+
+AXE = Path(__file__).parents[2] / "ui/node_modules/axe-core/axe.min.js"
+
+# The first control in a scope whose accessible name or text starts with the given words.
+FIND = """
+const [name, within] = arguments;
+const words = (node) => (node.getAttribute("aria-label") ?? node.labels?.[0]?.innerText ?? node.innerText).trim();
+const scopes = within ? [...document.querySelectorAll("li, dialog[open], form, section")]
+  .filter((node) => node.innerText.includes(within)).sort((a, b) => a.innerText.length - b.innerText.length)
+  : [document.querySelector("dialog[open]") ?? document];
+return scopes.flatMap((scope) => [...scope.querySelectorAll("button, input, select, textarea, summary")])
+  .find((node) => !node.disabled && words(node).startsWith(name)) ?? null;
+"""
+
+
+class Driver:
+    def __init__(self, command, env, log):
+        with socket.socket() as probe:
+            probe.bind(("127.0.0.1", 0))
+            port = probe.getsockname()[1]
+        self.url = f"http://127.0.0.1:{port}"
+        env = env | {"TAURI_WEBVIEW_AUTOMATION": "true"}
+        driver = ["WebKitWebDriver", f"--port={port}"]
+        self.process = subprocess.Popen(driver, env=env, stdout=log, stderr=log, process_group=0)
+        until(self.listening, "the driver did not start")
+        self.options = {"webkitgtk:browserOptions": {"binary": command[0], "args": command[1:]}}
+
+    def connect(self):
+        """Starts the app. It returns once there is a window."""
+        self.url += "/session/" + self.send("/session", {"capabilities": {"alwaysMatch": self.options}})["sessionId"]
+
+    def listening(self):
+        try:
+            return self.send("/status")
+        except OSError:
+            return False
+
+    def send(self, path, body=None):
+        request = urllib.request.Request(self.url + path, None if body is None else json.dumps(body).encode())
+        try:
+            with urllib.request.urlopen(request, timeout=90) as response:
+                return json.load(response)["value"]
+        except urllib.error.HTTPError as error:
+            raise RuntimeError(f"{path}: {error.read().decode()}") from None
+
+    def switch(self, name):
+        """Turns to the window that shows this page."""
+
+        def found():
+            for handle in self.send("/window/handles"):
+                try:
+                    self.send("/window", {"handle": handle})
+                    if self.script("return location.pathname") == f"/{name}.html":
+                        return True
+                except RuntimeError:
+                    continue  # it closed meanwhile
+            return False
+
+        until(found, f"no {name} page")
+        return self
+
+    def script(self, source, *args):
+        return self.send("/execute/sync", {"script": source, "args": args})
+
+    def text(self, selector="body"):
+        text = self.script("return document.querySelector(arguments[0])?.innerText ?? ''", selector)
+        return " ".join(text.replace("\u2068", "").replace("\u2069", "").split())
+
+    def shows(self, *phrases, selector="body"):
+        for phrase in phrases:
+            until(lambda p=phrase: p in self.text(selector), lambda p=phrase: f"{p!r} in {self.text(selector)!r}")
+
+    def drops(self, phrase, selector="body"):
+        until(lambda: phrase not in self.text(selector), f"{phrase!r} is still shown")
+
+    def find(self, name, within=None):
+        return until(lambda: self.script(FIND, name, within), lambda: f"no control {name!r} in {self.text()!r}")
+
+    def on(self, element, action, body):
+        self.script("arguments[0].scrollIntoView({block: 'center'})", element)
+        self.send(f"/element/{next(iter(element.values()))}/{action}", body)
+
+    def press(self, name, within=None):
+        self.on(self.find(name, within), "click", {})
+
+    def enter(self, name, text, within=None):
+        """Types over a field's text, then Enter."""
+        field = self.find(name, within)
+        self.script("arguments[0].focus(); arguments[0].select()", field)
+        self.on(field, "value", {"text": f"\ue003{text}\ue007"})
+
+    def focus(self):
+        return self.script("const a = document.activeElement; return a.getAttribute('aria-label') ?? a.innerText")
+
+    def violations(self):
+        """What axe-core finds against WCAG 2.1 AA and its best practices."""
+        self.script(f"if (!window.axe) {{ {AXE.read_text()} }}")
+        source = """axe.run({preload: false}).then((found) => arguments[0](found.violations.flatMap(
+            (fault) => fault.nodes.map((node) => `${fault.id}: ${node.html.slice(0, 160)} ${node.failureSummary}`))))"""
+        return self.send("/execute/async", {"script": source, "args": []})
