@@ -2,6 +2,7 @@
 
 mod check;
 mod explain;
+mod review;
 mod style;
 
 use std::process::ExitCode;
@@ -30,6 +31,8 @@ enum Command {
     Check(check::Args),
     /// Show how a session's trigger was derived
     Explain(explain::Args),
+    #[command(flatten)]
+    Review(review::Command),
 }
 
 /// How a command that ran to its end exits.
@@ -62,5 +65,6 @@ fn run(command: Command) -> Result<Outcome> {
     match command {
         Command::Check(args) => check::run(&engine, &args),
         Command::Explain(args) => explain::run(&engine, &args),
+        Command::Review(command) => review::run(&engine, command),
     }
 }

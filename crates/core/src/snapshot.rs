@@ -145,6 +145,8 @@ pub struct AuditNote {
     pub unrestored: u32,
     /// Items that reached the agent again.
     pub restored: u32,
+    /// A brief arrived, so the hooks are at work and will send whatever it lacked.
+    pub briefed: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]

@@ -204,7 +204,7 @@ impl<F: Fold> Cursor<F> {
 }
 
 impl Engine {
-    fn cache_path<F: Cached>(&self, transcript: &Transcript) -> PathBuf {
+    pub(crate) fn cache_path<F: Cached>(&self, transcript: &Transcript) -> PathBuf {
         let key = format!("{} {} {}", env!("CARGO_PKG_VERSION"), Reader::VERSION, transcript.path.display());
         self.context.data.join("cache").join(format!("{}-{:016x}.json", F::NAME, stable_hash(key.as_bytes())))
     }

@@ -11,6 +11,7 @@ mod notes;
 mod notify;
 pub mod prepare;
 mod repo;
+mod review;
 mod roots;
 mod shell;
 mod store;
@@ -26,6 +27,7 @@ pub use files::Change;
 pub use freeboard_agents::{Agent, Transcript};
 pub use locate::Intent;
 pub use notify::Click;
+pub use review::{Handoff, Recalled, Review, WorkingState};
 pub use timeline::Timeline;
 pub use watch::{Explanation, Flags, Monitor};
 

@@ -26,6 +26,8 @@ pub struct Notes {
     pub terminal: Option<String>,
     /// When a hook said that it ended.
     pub ended: Option<Timestamp>,
+    /// How many times its pins and dismissals have changed.
+    pub marked: u64,
     /// What the desktop has been told.
     pub announced: Announced,
     /// What a later release added, which this one must not drop.

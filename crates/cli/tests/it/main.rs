@@ -2,4 +2,5 @@
 
 mod codex;
 mod recordings;
+mod review;
 mod sandbox;

@@ -84,6 +84,7 @@ impl Audit {
             verdict: self.verdict,
             unrestored: count(|finding| finding.alarms() && !finding.restored),
             restored: count(|finding| finding.restored),
+            briefed: self.delivered.is_some(),
         }
     }
 
@@ -95,6 +96,12 @@ impl Audit {
 }
 
 impl History {
+    /// Every item that stands now or stood at a compaction. One may come several times.
+    pub fn items(&self) -> impl Iterator<Item = &Item> {
+        let audited = self.earlier.iter().chain(&self.ledger.latest).flat_map(|compaction| &compaction.items);
+        self.ledger.items().chain(audited.map(|tracked| &tracked.item))
+    }
+
     /// Oldest first.
     pub fn audits(&self, marks: &Marks, pointers: &Pointers) -> Vec<Audit> {
         let earlier = self.earlier.iter().map(|compaction| report(compaction, marks, pointers, false));

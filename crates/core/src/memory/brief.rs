@@ -97,6 +97,13 @@ impl Pointers {
     }
 }
 
+impl Item {
+    /// The characters that it takes in a brief.
+    pub fn brief_cost(&self) -> usize {
+        self.wording().chars().count() + label(self).len() + 3
+    }
+}
+
 impl Section {
     fn of(item: &Item) -> Self {
         match (item.speaker, item.kind) {
@@ -204,7 +211,7 @@ fn choose<'a>(missing: &[&'a Finding], mut room: usize) -> Vec<&'a Item> {
     let mut spent: BTreeMap<Purse, usize> = BTreeMap::new();
     order.retain(|index| {
         let Finding { item, rank, .. } = missing[*index];
-        let cost = item.wording().chars().count() + label(item).len() + 3;
+        let cost = item.brief_cost();
         let (purse, allowance) = match item.kind {
             _ if is_speech(item) => (Purse::Message(item.line), MESSAGE_ROOM),
             Kind::Note if item.stage.is_none() => (Purse::Notes, NOTES_ROOM),

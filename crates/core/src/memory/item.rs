@@ -123,6 +123,15 @@ impl Kind {
         Self::TestResult,
     ];
 
+    /// As JSON has it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::DeadEnd => "dead_end",
+            Self::TestResult => "test_result",
+            _ => self.noun(),
+        }
+    }
+
     pub fn noun(self) -> &'static str {
         match self {
             Self::Objective => "objective",
@@ -155,6 +164,10 @@ impl Item {
         let kind = if speaker == Speaker::Agent && users_alone { Kind::Note } else { kind };
         let spot = Spot { at: Some(at), ..Spot::default() };
         Tracked::new(kind, speaker, one_line(&mask(text), PIN_LIMIT), spot, 100).item
+    }
+
+    pub fn is_id(text: &str) -> bool {
+        text.len() == 7 && text.bytes().all(|byte| byte.is_ascii_hexdigit())
     }
 
     /// The words, after the question that they answer.

@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::compaction::Compaction;
@@ -229,6 +230,14 @@ impl Ledger {
 
     pub fn cwd(&self) -> &str {
         &self.cwd
+    }
+
+    pub fn last_active(&self) -> Option<Timestamp> {
+        self.spot.at
+    }
+
+    pub fn turns_since_compaction(&self) -> u64 {
+        self.spot.turn - self.latest.as_ref().map_or(0, |latest| latest.facts.turn)
     }
 
     /// How many compactions the session has had.

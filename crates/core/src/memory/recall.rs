@@ -58,6 +58,11 @@ impl Recall {
         Self { phrase, terms, most, ..Self::default() }
     }
 
+    /// The same search with nothing found yet.
+    pub fn again(&self) -> Self {
+        Self::new(&self.phrase, self.most)
+    }
+
     pub fn apply(&mut self, entry: &Entry) {
         let (origin, text) = match &entry.event {
             Event::Said(said) => (Origin::User, &said.text),

@@ -1,1 +1,3 @@
 CREATE TABLE preferences (key TEXT PRIMARY KEY, value TEXT NOT NULL) STRICT;
+CREATE TABLE pins (session TEXT NOT NULL, id TEXT NOT NULL, item TEXT NOT NULL, PRIMARY KEY (session, id)) STRICT;
+CREATE TABLE dismissals (session TEXT NOT NULL, id TEXT NOT NULL, reason TEXT NOT NULL, PRIMARY KEY (session, id)) STRICT;

@@ -5,13 +5,14 @@ use std::io::ErrorKind;
 use std::path::PathBuf;
 
 use freeboard_agents::{Registry, Stamp};
-use freeboard_core::snapshot::{AuditNote, Problem, ProblemKind, SessionView, State};
+use freeboard_core::snapshot::{Problem, ProblemKind, SessionView, State};
 use jiff::Timestamp;
 
 use super::watcher::Watcher;
 use super::{Flags, Watch, folder_problem};
 use crate::Engine;
 use crate::cursor::Cursor;
+use crate::review::RowAudit;
 use crate::roots::Root;
 
 /// What one pass reads of one transcript, so that a huge one does not hold up the rest.
@@ -52,6 +53,7 @@ struct Followed {
     notes: Option<Stamp>,
     view: Option<SessionView>,
     problems: Vec<Problem>,
+    audit: RowAudit,
 }
 
 pub struct Shelf {
@@ -155,6 +157,7 @@ impl Shelf {
                     notes: None,
                     view: None,
                     problems: Vec::new(),
+                    audit: RowAudit::default(),
                 });
                 self.followed.insert(transcript.path, followed);
             }
@@ -182,13 +185,25 @@ impl Shelf {
         }
         let id = cursor.transcript.id.clone();
         let notes = Stamp::of(&self.engine.notes_path(&id));
-        if scope > Scope::Known || seen != cursor.seen() || notes != followed.notes || followed.view.is_none() {
+        if scope > Scope::Known
+            || seen != cursor.seen()
+            || notes != followed.notes
+            || followed.view.is_none()
+            || followed.audit.is_behind()
+        {
             let before = self.watcher.is_none().then(|| cursor.fold.clone());
-            let session = self.engine.assess(cursor, &self.registry, &self.engine.notes(&id), self.flags);
+            let remembered = self.engine.notes(&id);
+            let session = self.engine.assess(cursor, &self.registry, &remembered, self.flags);
             if before.is_some_and(|before| seen != cursor.seen() || before != cursor.fold) {
                 self.engine.keep(cursor);
             }
-            let audit = self.audit(cursor, &session.view, session.config.validation.enabled);
+            if self.watcher.is_some() && session.config.validation.enabled {
+                followed.audit.update(&self.engine, &cursor.transcript, &session.view, remembered.marked);
+            } else {
+                followed.audit = RowAudit::default();
+            }
+            report.behind |= followed.audit.is_behind();
+            let audit = followed.audit.note;
             let has_begun = cursor.fold.gauge.turns > 0 || cursor.fold.gauge.compactions > 0;
             followed.view = has_begun.then(|| SessionView { audit, ..session.view });
             (followed.notes, followed.problems) = (notes, session.problems);
@@ -196,9 +211,5 @@ impl Shelf {
         report.sessions.extend(followed.view.clone());
         report.problems.extend(followed.problems.iter().cloned());
         true
-    }
-
-    fn audit(&self, _cursor: &Cursor<Watch>, _view: &SessionView, _enabled: bool) -> Option<AuditNote> {
-        None
     }
 }
