@@ -29,6 +29,8 @@ pub struct Profile {
     pub instruction_file: &'static str,
     /// Followed by a session's id, the command that resumes it.
     pub resume_command: &'static str,
+    /// Whether `/compact` may be followed by what to keep.
+    pub compact_takes_text: bool,
     /// The variables that bear on its trigger.
     pub knob_variables: &'static [&'static str],
 }

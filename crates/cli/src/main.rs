@@ -1,5 +1,6 @@
 //! The `freeboard` command: arguments in, text out. Every decision is the engine's.
 
+mod advice;
 mod check;
 mod explain;
 mod review;
@@ -33,6 +34,8 @@ enum Command {
     Explain(explain::Args),
     #[command(flatten)]
     Review(review::Command),
+    #[command(flatten)]
+    Advice(advice::Command),
 }
 
 /// How a command that ran to its end exits.
@@ -66,5 +69,6 @@ fn run(command: Command) -> Result<Outcome> {
         Command::Check(args) => check::run(&engine, &args),
         Command::Explain(args) => explain::run(&engine, &args),
         Command::Review(command) => review::run(&engine, command),
+        Command::Advice(command) => advice::run(&engine, &command),
     }
 }

@@ -24,5 +24,6 @@ pub(crate) const PROFILE: Profile = Profile {
     session_variable: "CLAUDE_CODE_SESSION_ID",
     instruction_file: "CLAUDE.md",
     resume_command: "claude --resume",
+    compact_takes_text: true,
     knob_variables: &knobs::VARIABLES,
 };

@@ -21,5 +21,6 @@ pub(crate) const PROFILE: Profile = Profile {
     session_variable: "CODEX_THREAD_ID",
     instruction_file: "AGENTS.md",
     resume_command: "codex resume",
+    compact_takes_text: false,
     knob_variables: &[],
 };

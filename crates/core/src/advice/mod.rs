@@ -3,6 +3,7 @@
 mod forecast;
 mod pace;
 mod phase;
+mod ready;
 mod recent;
 mod reminder;
 mod shell;
@@ -12,6 +13,7 @@ mod wording;
 
 use serde::{Deserialize, Serialize};
 
+pub use self::ready::{Chore, compact_line, write_down_prompt};
 pub use self::reminder::{Reminder, ReminderRules};
 pub use self::signal::{Sign, Signal, Signals};
 use self::{forecast::Growth, phase::Phase, staleness::Staleness};

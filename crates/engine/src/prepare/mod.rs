@@ -3,5 +3,69 @@
 mod checkpoint;
 mod git;
 
+use anyhow::Result;
+use freeboard_agents::Transcript;
+use freeboard_core::advice::{self, Chore};
+use freeboard_core::event::Tokens;
+use freeboard_core::snapshot::SessionView;
+use freeboard_core::text::one_line;
+use serde::Serialize;
+use ts_rs::TS;
+
 pub use self::checkpoint::Checkpoint;
 pub use self::git::GitStatus;
+use crate::files::read_text;
+use crate::watch::Session;
+use crate::{Engine, Flags};
+
+#[derive(Clone, Debug, Serialize, TS)]
+pub struct Preparation {
+    pub session: SessionView,
+    /// The `/compact` line, to be pasted into `terminal`.
+    pub command: String,
+    /// The session's name, and its tty or tmux pane where that is known.
+    pub terminal: String,
+    /// What is worth doing first.
+    pub chores: Vec<Chore>,
+    /// A prompt that asks the agent to write down what it has learned.
+    pub write_down: String,
+    /// What each prompt would stop resending.
+    pub saving: Tokens,
+    pub checkpoint: Checkpoint,
+}
+
+impl Engine {
+    pub fn prepare(&self, transcript: &Transcript) -> Result<Preparation> {
+        let (session, watch) = self.session(transcript, Flags::default())?;
+        let (ledger, marks) = (self.ledger(transcript)?, self.marks(&transcript.id)?);
+        let checkpoint = self.checkpoint(&session, &ledger.state(&marks))?;
+        let profile = transcript.agent.profile();
+        let instructions = read_text(&session.repo.top.join(profile.instruction_file)).unwrap_or_default();
+        let (changed, count) = checkpoint.git.as_ref().map_or((&[][..], 0), |git| (&git.changed, git.changed_count));
+        let mut chores = Chore::of_ledger(&ledger, &marks, &instructions, profile.instruction_file);
+        chores.extend(Chore::uncommitted(changed, count));
+        let keep = if profile.compact_takes_text { ledger.essentials(&marks) } else { Vec::new() };
+        Ok(Preparation {
+            command: advice::compact_line(&keep),
+            terminal: self.terminal(&session),
+            write_down: advice::write_down_prompt(&ledger, profile.instruction_file),
+            saving: advice::saving(&watch.gauge),
+            session: session.view,
+            chores,
+            checkpoint,
+        })
+    }
+
+    fn terminal(&self, session: &Session) -> String {
+        let running = session.running.as_ref();
+        let name = running.and_then(|running| running.name.clone()).unwrap_or_else(|| session.view.name());
+        let place = self.notes(&session.view.id).terminal.or_else(|| tty(running?.pid?));
+        one_line(&place.map_or(name.clone(), |place| format!("{name}, on {place}")), 200)
+    }
+}
+
+/// Only Linux tells this without a hook.
+fn tty(pid: u32) -> Option<String> {
+    let input = std::fs::read_link(format!("/proc/{pid}/fd/0")).ok()?.into_os_string().into_string().ok()?;
+    (input.starts_with("/dev/pts/") || input.starts_with("/dev/tty")).then_some(input)
+}

@@ -1,0 +1,21 @@
+//! The commands that say when and how to compact.
+
+mod prepare;
+
+use anyhow::Result;
+use freeboard_engine::Engine;
+
+use crate::Outcome;
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Save a checkpoint and print a ready /compact line, with what is worth doing first
+    Prepare(prepare::Args),
+}
+
+pub fn run(engine: &Engine, command: &Command) -> Result<Outcome> {
+    match command {
+        Command::Prepare(args) => prepare::run(engine, args),
+    }
+    .map(|()| Outcome::Fine)
+}
