@@ -33,6 +33,13 @@ pub struct Profile {
     pub compact_takes_text: bool,
     /// The variables that bear on its trigger.
     pub knob_variables: &'static [&'static str],
+    /// The variable that gives a hook the client's process id.
+    pub process_variable: Option<&'static str>,
+    /// The file in its config folder that holds hooks, and the events that Freeboard answers.
+    pub hook_file: &'static str,
+    pub hook_events: &'static [&'static str],
+    /// Whether what a hook prints before a compaction reaches the summariser.
+    pub takes_steering: bool,
 }
 
 impl Agent {

@@ -3,6 +3,8 @@
 mod agent;
 pub mod claude_code;
 mod codex;
+mod hook;
+mod hook_file;
 mod json;
 mod output;
 mod process;
@@ -10,6 +12,8 @@ mod settings;
 mod transcript;
 
 pub use agent::{Agent, Profile, Reader};
+pub use hook::{HOOK_OUTPUT_LIMIT, HookCall, HookEvent, HookReply, Start};
+pub use hook_file::{HookFile, InstalledHook};
 pub use json::is_complete;
 pub use settings::{Knobs, Settings};
 pub use transcript::{Listing, Presence, Registry, Running, Stamp, Transcript};

@@ -124,6 +124,12 @@ pub(crate) fn version(text: &str) -> Option<Version> {
 }
 
 impl Registry {
+    /// What a hook knows without looking: its own session is running.
+    pub fn only(id: &str, state: State) -> Self {
+        let running = Presence::Running(Running { state: Some(state), pid: None, name: None });
+        Self { entries: [(id.into(), running)].into(), ..Self::default() }
+    }
+
     pub fn presence(&self, id: &str, place: &freeboard_core::event::Place) -> Presence {
         let registers = place.version.as_deref().and_then(version).is_some_and(|client| client >= self.kept_since);
         match (self.entries.get(id), self.changed) {

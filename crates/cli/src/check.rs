@@ -6,7 +6,7 @@ use std::time::Duration;
 use anstyle::Style;
 use anyhow::{Result, bail, ensure};
 use freeboard_core::limit::{AtTrigger, Source};
-use freeboard_core::snapshot::{Risk, SessionView, Snapshot, State};
+use freeboard_core::snapshot::{SessionView, Snapshot, State};
 use freeboard_core::text::{ago, one_line, short_tokens};
 use freeboard_engine::{Announcer, Engine, Flags};
 
@@ -138,12 +138,7 @@ fn short_id(session: &SessionView, snapshot: &Snapshot) -> String {
 fn row(session: &SessionView, snapshot: &Snapshot) -> [(Style, String); 10] {
     let ended = session.state == State::Ended;
     let (risk, rest) = if ended { (DIM, DIM) } else { (style::of_risk(session.risk), PLAIN) };
-    let status = match session.risk {
-        _ if ended => "ended",
-        Risk::Ok => "ok",
-        Risk::Warning => "warning",
-        Risk::Critical => "critical",
-    };
+    let status = if ended { "ended" } else { session.risk.id() };
     let about = |unsure: bool| if unsure { "~" } else { "" };
     let state = if session.stale {
         "stale"

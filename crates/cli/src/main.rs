@@ -3,13 +3,16 @@
 mod advice;
 mod check;
 mod explain;
+mod hook;
 mod review;
+mod setup;
+mod stats;
 mod style;
 
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 use freeboard_engine::{Context, Engine};
 
 /// Shows how near each coding-agent session is to compaction, and gives back what one drops.
@@ -36,6 +39,17 @@ enum Command {
     Review(review::Command),
     #[command(flatten)]
     Advice(advice::Command),
+    /// Show compaction metrics and their alerts; exit 1 on a critical one
+    Stats(stats::Args),
+    #[command(flatten)]
+    Setup(setup::Command),
+    /// Answer an agent's hook: payload on stdin, and always exit 0
+    Hook,
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
+    /// Print the manual page
+    #[command(hide = true)]
+    Man,
 }
 
 /// How a command that ran to its end exits.
@@ -52,6 +66,12 @@ impl Outcome {
 }
 
 fn main() -> ExitCode {
+    // Before the arguments are parsed: to a client, exit 2 from a hook means "block".
+    let mut words = std::env::args_os().skip(1);
+    if words.next().is_some_and(|word| word == "hook") && words.all(|word| word != "--help") {
+        hook::run();
+        return ExitCode::SUCCESS;
+    }
     let args = Cli::parse();
     match run(args.command.unwrap_or(Command::Check(args.check))) {
         Ok(Outcome::Fine) => ExitCode::SUCCESS,
@@ -70,5 +90,19 @@ fn run(command: Command) -> Result<Outcome> {
         Command::Explain(args) => explain::run(&engine, &args),
         Command::Review(command) => review::run(&engine, command),
         Command::Advice(command) => advice::run(&engine, &command),
+        Command::Stats(args) => stats::run(&engine, &args),
+        Command::Setup(command) => setup::run(&engine, command),
+        Command::Hook => unreachable!("answered before the arguments are parsed"),
+        Command::Completions { shell } => print(|text| {
+            clap_complete::generate(shell, &mut Cli::command(), "freeboard", text);
+            Ok(())
+        }),
+        Command::Man => print(|text| clap_mangen::Man::new(Cli::command()).render(text)),
     }
+}
+
+fn print(write: impl FnOnce(&mut Vec<u8>) -> std::io::Result<()>) -> Result<Outcome> {
+    let mut text = Vec::new();
+    write(&mut text)?;
+    style::say(String::from_utf8(text)?.trim_end()).map(|()| Outcome::Fine)
 }

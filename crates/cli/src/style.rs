@@ -44,6 +44,18 @@ pub fn say_json(value: &impl Serialize) -> Result<()> {
     say(serde_json::to_string_pretty(value)?)
 }
 
+/// A unified diff, which may quote a user's file.
+pub fn say_diff(diff: &str) -> Result<()> {
+    diff.lines().try_for_each(|line| {
+        let style = match line.as_bytes().first() {
+            Some(b'+') => GOOD,
+            Some(b'-') => BAD,
+            _ => DIM,
+        };
+        say(format_args!("{style}{}{style:#}", line.replace(|c: char| c.is_control() && c != '\t', " ")))
+    })
+}
+
 pub fn warn(text: impl Display) {
     writeln!(anstream::stderr(), "freeboard: {text}").ok();
 }

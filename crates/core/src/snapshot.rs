@@ -180,6 +180,15 @@ impl Risk {
         }
     }
 
+    /// As JSON has it.
+    pub fn id(self) -> &'static str {
+        match self {
+            Self::Ok => "ok",
+            Self::Warning => "warning",
+            Self::Critical => "critical",
+        }
+    }
+
     pub fn words(self) -> &'static str {
         match self {
             Self::Ok => "Fine",
@@ -213,6 +222,11 @@ impl SessionView {
     /// Whether it sets `check`'s exit code.
     pub fn at_risk(&self) -> bool {
         self.state != State::Ended && self.risk != Risk::Ok
+    }
+
+    /// A session that nothing is known of is taken to be over once it is parked.
+    pub fn may_be_live(&self) -> bool {
+        self.state != State::Ended && !(self.state == State::Unknown && self.parked)
     }
 
     /// Whether it may colour the icon and notify: yesterday's parked session must not hide today's.

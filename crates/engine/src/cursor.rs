@@ -3,8 +3,9 @@
 use std::fs::{self, File};
 use std::io::{self, Read, Seek, SeekFrom};
 use std::path::PathBuf;
+use std::time::Instant;
 
-use anyhow::{Context as _, Result};
+use anyhow::{Context as _, Result, ensure};
 use freeboard_agents::{Agent, Reader, Stamp, Transcript, is_complete};
 use freeboard_core::event::{Detail, Entry, Event, Line};
 use freeboard_core::text::stable_hash;
@@ -16,6 +17,8 @@ use crate::files::write_private;
 
 /// The longest line that is read. A pasted image makes one of a few megabytes.
 pub const LONGEST_LINE: usize = 32 << 20;
+/// How much is read between two looks at a deadline.
+const STEP: u64 = 4 << 20;
 const CHUNK: usize = 128 << 10;
 /// How much of a file's start, and of what was read last, must be unchanged for it to be the same file.
 const FINGERPRINT: u64 = 2_048;
@@ -75,11 +78,12 @@ impl<F: Fold> Cursor<F> {
         Ok(cursor.fold)
     }
 
-    /// Reads to the end. True if the file had changed.
-    pub fn finish(&mut self) -> Result<bool> {
-        let before = self.seen;
-        self.advance(u64::MAX).with_context(|| format!("cannot read {}", self.transcript.path.display()))?;
-        Ok(self.seen != before)
+    pub fn finish(&mut self) -> Result<()> {
+        self.step(u64::MAX).map(drop)
+    }
+
+    fn step(&mut self, budget: u64) -> Result<bool> {
+        self.advance(budget).with_context(|| format!("cannot read {}", self.transcript.path.display()))
     }
 
     /// The file as it was when last read to its end; `None` while the cursor is behind.
@@ -226,9 +230,17 @@ impl Engine {
     /// The cached cursor, brought up to date and kept.
     pub(crate) fn fold<F: Cached>(&self, transcript: &Transcript) -> Result<Cursor<F>> {
         let mut cursor = self.cached(transcript);
-        if cursor.finish()? {
+        let before = cursor.seen;
+        let in_time = || self.deadline.is_none_or(|deadline| Instant::now() < deadline);
+        while !cursor.step(STEP)? && in_time() {}
+        if cursor.seen.is_none() || cursor.seen != before {
             self.keep(&cursor);
         }
+        ensure!(
+            cursor.seen.is_some(),
+            "{} is too long to read in time; the next hook reads on",
+            transcript.path.display()
+        );
         Ok(cursor)
     }
 }

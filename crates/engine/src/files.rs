@@ -110,12 +110,13 @@ impl Change {
         self.diff.is_empty()
     }
 
-    /// Saves the file as it was beside `path`'s own name, and gives the copy's path.
-    pub(crate) fn back_up(&self) -> Result<Option<PathBuf>> {
+    /// Saves the file as it was in `folder`, and gives the copy's path.
+    pub(crate) fn back_up(&self, folder: &Path) -> Result<Option<PathBuf>> {
         if self.is_empty() || self.before.is_empty() {
             return Ok(None);
         }
-        let backup = self.path.with_added_extension("freeboard-backup");
+        let name = self.path.file_name().unwrap_or_default().to_string_lossy();
+        let backup = folder.join(format!("{}-{name}", jiff::Timestamp::now().strftime("%Y%m%dT%H%M%S%.3f")));
         write_private(&backup, self.before.as_bytes())?;
         Ok(Some(backup))
     }

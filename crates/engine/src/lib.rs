@@ -6,6 +6,8 @@ mod context;
 mod cursor;
 pub mod demo;
 mod files;
+mod history;
+mod hooks;
 mod locate;
 mod notes;
 mod notify;
@@ -13,18 +15,21 @@ pub mod prepare;
 mod repo;
 mod review;
 mod roots;
+pub mod setup;
 mod shell;
 mod store;
 mod timeline;
 mod watch;
 
 use std::sync::{Arc, Mutex};
+use std::time::Instant;
 
 pub use announce::Announcer;
 pub use config::Config;
 pub use context::Context;
 pub use files::Change;
 pub use freeboard_agents::{Agent, Transcript};
+pub use history::Stats;
 pub use locate::Intent;
 pub use notify::Click;
 pub use review::{Handoff, Recalled, Review, WorkingState};
@@ -36,11 +41,13 @@ pub use watch::{Explanation, Flags, Monitor};
 pub struct Engine {
     context: Arc<Context>,
     configs: Arc<Mutex<config::Loaded>>,
+    /// When a hook must stop reading and waiting.
+    deadline: Option<Instant>,
 }
 
 impl Engine {
     pub fn new(context: Context) -> Self {
-        Self { context: Arc::new(context), configs: Arc::default() }
+        Self { context: Arc::new(context), configs: Arc::default(), deadline: None }
     }
 
     pub fn context(&self) -> &Context {

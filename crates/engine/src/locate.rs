@@ -6,7 +6,6 @@ use std::sync::mpsc;
 use anyhow::{Result, bail, ensure};
 use freeboard_agents::{Agent, Stamp, Transcript};
 use freeboard_core::event::{Detail, Entry, Event, Place};
-use freeboard_core::snapshot::State;
 use freeboard_core::text::one_line;
 
 use crate::cursor::{Cursor, Fold};
@@ -55,7 +54,7 @@ impl Engine {
 
     fn latest_here(&self, intent: Intent) -> Result<Transcript> {
         let here = Repo::of(&self.context.cwd);
-        let mut sessions = self.transcripts_in(&here);
+        let mut sessions = self.transcripts().into_iter().filter(|(transcript, _)| began_in(transcript, &here));
         let Some((latest, _)) = sessions.next() else {
             bail!("no session was found for {}; name one by its id or its transcript's path", here.top.display())
         };
@@ -68,7 +67,7 @@ impl Engine {
         let mut live = Vec::new();
         for transcript in [latest.clone()].into_iter().chain(sessions.take_while(recent).map(|found| found.0)) {
             let view = self.session(&transcript, Flags::default())?.0.view;
-            if view.state != State::Ended && !(view.state == State::Unknown && view.parked) {
+            if view.may_be_live() {
                 live.push((transcript, format!("{}  {}", view.id, view.name())));
             }
         }
@@ -91,18 +90,13 @@ impl Engine {
         found.sort_by_key(|(_, stamp)| std::cmp::Reverse(stamp.modified));
         found
     }
+}
 
-    /// The sessions that began in one worktree, latest first. Each is opened only when its turn comes.
-    pub(crate) fn transcripts_in<'a>(&self, repo: &'a Repo) -> impl Iterator<Item = (Transcript, Stamp)> + use<'a> {
-        self.transcripts().into_iter().filter(|(transcript, _)| {
-            let mut cursor = Cursor::new(transcript, Start(None));
-            while cursor.fold.0.is_none() && matches!(cursor.advance(1), Ok(false)) {}
-            cursor
-                .fold
-                .0
-                .is_some_and(|place| !place.delegated && Repo::of(Path::new(&place.cwd)).is_same_worktree(repo))
-        })
-    }
+/// Reads no more of the transcript than its start.
+pub(crate) fn began_in(transcript: &Transcript, repo: &Repo) -> bool {
+    let mut cursor = Cursor::new(transcript, Start(None));
+    while cursor.fold.0.is_none() && matches!(cursor.advance(1), Ok(false)) {}
+    cursor.fold.0.is_some_and(|place| !place.delegated && Repo::of(Path::new(&place.cwd)).is_same_worktree(repo))
 }
 
 /// Where a session began.

@@ -13,6 +13,7 @@ use serde::{Deserialize, Serialize};
 use crate::Engine;
 use crate::announce::Announced;
 use crate::files::{open_private, safe_name};
+use crate::hooks::Relay;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -30,6 +31,7 @@ pub struct Notes {
     pub marked: u64,
     /// What the desktop has been told.
     pub announced: Announced,
+    pub(crate) relay: Relay,
     /// What a later release added, which this one must not drop.
     #[serde(flatten)]
     unknown: serde_json::Map<String, serde_json::Value>,

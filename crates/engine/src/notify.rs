@@ -32,6 +32,17 @@ impl Engine {
     }
 }
 
+/// What shows notifications here, asked without showing one.
+pub fn service() -> Result<String> {
+    #[cfg(target_os = "linux")]
+    return Ok(format!(
+        "shown by {}",
+        notify_rust::get_server_information().context("no notification service answers")?.name
+    ));
+    #[cfg(not(target_os = "linux"))]
+    Ok("shown by the system; the app's Settings can send a test".into())
+}
+
 /// Without `on_click` it has no buttons: a command is gone before anyone could press one.
 pub fn show(notice: &Notice, seconds: Option<u32>, on_click: Option<&OnClick>) -> Result<()> {
     let mut notification = Notification::new();

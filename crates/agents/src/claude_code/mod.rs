@@ -26,4 +26,18 @@ pub(crate) const PROFILE: Profile = Profile {
     resume_command: "claude --resume",
     compact_takes_text: true,
     knob_variables: &knobs::VARIABLES,
+    process_variable: Some("CLAUDE_PID"),
+    hook_file: "settings.json",
+    hook_events: &[
+        "SessionStart",
+        "UserPromptSubmit",
+        "PreToolUse",
+        "PostToolUse",
+        "Stop",
+        "PreCompact",
+        "SubagentStop",
+        "PostCompact",
+        "SessionEnd",
+    ],
+    takes_steering: true,
 };

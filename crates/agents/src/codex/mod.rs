@@ -23,4 +23,8 @@ pub(crate) const PROFILE: Profile = Profile {
     resume_command: "codex resume",
     compact_takes_text: false,
     knob_variables: &[],
+    process_variable: None,
+    hook_file: "hooks.json",
+    hook_events: &["SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "Stop", "PreCompact", "SessionEnd"],
+    takes_steering: false,
 };

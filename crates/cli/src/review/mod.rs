@@ -173,12 +173,13 @@ pub fn run(engine: &Engine, command: Command) -> Result<Outcome> {
             let transcript = to_change(&chosen.which)?;
             let make = if dry_run { Engine::promotion } else { Engine::promote };
             let change = make(engine, &transcript, &chosen.item)?;
-            let (path, diff) = (change.path.display(), change.diff.trim_end());
+            let path = change.path.display();
             match (change.is_empty(), dry_run) {
                 (true, _) => say(format_args!("{path} already has this rule.")),
-                (false, true) => say(format_args!("Would add to {path}:\n{diff}")),
-                (false, false) => say(format_args!("Added to {path}:\n{diff}")),
+                (false, true) => say(format_args!("Would add to {path}:")),
+                (false, false) => say(format_args!("Added to {path}:")),
             }
+            .and_then(|()| crate::style::say_diff(&change.diff))
         }
     }
     .map(|()| Outcome::Fine)

@@ -26,7 +26,7 @@ impl Engine {
         };
         Change::plan(&self.context.config_file, edit)?.apply()?;
         // A second write can leave the size and the time as they were.
-        self.loaded().user.stamp = None;
+        self.loaded().user.stamps = [None; 2];
         Ok(())
     }
 }

@@ -1,5 +1,6 @@
 //! Freeboard's settings: the user's `config.toml`, and a project's `.freeboard.toml` over it.
 
+mod considerations;
 mod edit;
 mod parse;
 mod values;
@@ -21,7 +22,7 @@ pub(crate) const PROJECT_FILE: &str = ".freeboard.toml";
 /// Settings, and what was wrong with the file that they were meant to come from.
 #[derive(Clone, Default)]
 pub(crate) struct Reading {
-    stamp: Option<Stamp>,
+    stamps: [Option<Stamp>; 2],
     pub config: Arc<Config>,
     pub problem: Option<Problem>,
 }
@@ -44,33 +45,43 @@ impl Engine {
 
     pub(crate) fn last_good_config(&self) -> Reading {
         let path = &self.context.config_file;
-        let stamp = Stamp::of(path);
+        let stamps = [Stamp::of(path), None];
         let mut loaded = self.loaded();
-        if loaded.user.stamp != stamp {
+        if loaded.user.stamps != stamps {
             let parsed = read_text(path).and_then(|text| parse::user(&text));
             let problem = parsed.as_ref().err().map(|error| problem(path, error));
             let config = parsed.map_or_else(|_| loaded.user.config.clone(), Arc::new);
-            *loaded = Loaded { user: Reading { stamp, config, problem }, projects: HashMap::new() };
+            *loaded = Loaded { user: Reading { stamps, config, problem }, projects: HashMap::new() };
         }
         loaded.user.clone()
     }
 
-    /// The settings for a session in `folder`, from the nearest project file up to the worktree's `top`.
-    /// Its problem is that file's alone.
+    /// The settings for a session in `folder`, from the nearest project files up to the worktree's `top`.
+    /// Its problem is theirs alone.
     pub(crate) fn project_config(&self, folder: &Path, top: &Path) -> Reading {
-        let config = self.last_good_config().config;
-        let within = folder.ancestors().take_while(|above| above.is_absolute() && above.starts_with(top));
-        let found = within.map(|above| above.join(PROJECT_FILE)).find_map(|path| Some((Stamp::of(&path)?, path)));
-        let Some((stamp, path)) = found else { return Reading { config, ..Reading::default() } };
-        if let Some(reading) = self.loaded().projects.get(&path).filter(|reading| reading.stamp == Some(stamp)) {
-            return reading.clone();
-        }
-        let (config, error) = match read_text(&path).and_then(|text| parse::project(&text, &config)) {
-            Ok((config, refused)) => (Arc::new(config), refused),
-            Err(error) => (config, Some(error)),
+        let user = self.last_good_config().config;
+        let nearest = |name: &str| {
+            let within = folder.ancestors().take_while(|above| above.is_absolute() && above.starts_with(top));
+            within.map(|above| above.join(name)).find_map(|path| Some((Stamp::of(&path)?, path))).unzip()
         };
-        let reading = Reading { stamp: Some(stamp), config, problem: error.map(|error| problem(&path, &error)) };
-        self.loaded().projects.insert(path, reading.clone());
+        let ((shared_stamp, shared), (own_stamp, own)) = (nearest(considerations::FILE), nearest(PROJECT_FILE));
+        let mut reading = Reading { stamps: [shared_stamp, own_stamp], config: user, problem: None };
+        if reading.stamps == [None; 2] {
+            return reading;
+        }
+        if let Some(held) = self.loaded().projects.get(folder).filter(|held| held.stamps == reading.stamps) {
+            return held.clone();
+        }
+        let config = Arc::make_mut(&mut reading.config);
+        let shared = shared.and_then(|path| {
+            let outcome = read_text(&path).and_then(|text| considerations::apply(&text, &mut config.validation));
+            outcome.err().map(|error| problem(&path, &error))
+        });
+        let own = own.and_then(|path| {
+            read_text(&path).and_then(|text| parse::project(&text, config)).err().map(|error| problem(&path, &error))
+        });
+        reading.problem = own.or(shared);
+        self.loaded().projects.insert(folder.into(), reading.clone());
         reading
     }
 

@@ -21,12 +21,13 @@ pub fn user(text: &str) -> Result<Config> {
     overlay(&Config::default(), &settings(text)?)
 }
 
-/// Also gives the first setting that a project may not make. The others still apply.
-pub fn project(text: &str, base: &Config) -> Result<(Config, Option<Error>)> {
+/// A setting that a project may not make is an error, but the others still apply.
+pub fn project(text: &str, config: &mut Config) -> Result<()> {
     let (allowed, refused): (Vec<_>, Vec<_>) =
         settings(text)?.into_iter().partition(|setting| PROJECT_TABLES.contains(&setting.key[0].as_str()));
     let refused = refused.first().map(|setting| setting.fault("a project sets only thresholds, advice and validation"));
-    Ok((overlay(base, &allowed)?, refused))
+    *config = overlay(config, &allowed)?;
+    refused.map_or(Ok(()), Err)
 }
 
 impl Setting {

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use freeboard_core::advice::{ReminderRules, Signals};
 use freeboard_core::event::Tokens;
+use freeboard_core::metrics::HealthLimits;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
@@ -26,6 +27,7 @@ pub struct Config {
     pub validation: Validation,
     pub hooks: HookRules,
     pub history: Retention,
+    pub health: HealthLimits,
 }
 
 /// In per cent of the trigger.
@@ -107,7 +109,8 @@ impl Default for Config {
             },
             validation: Validation { enabled: true, severity: Severity::Warning },
             hooks: HookRules { steer: true, warnings: true },
-            history: Retention { keep_days: 365 },
+            history: Retention { keep_days: 0 },
+            health: HealthLimits::default(),
         }
     }
 }
@@ -119,7 +122,12 @@ impl Config {
         let times = [self.check_minutes, self.max_age_hours, self.parked_minutes];
         let models = self.limits.models.values().flat_map(|model| [model.window, model.trigger]);
         let mut counts = models.chain([self.limits.window, self.limits.trigger]).flatten();
+        let HealthLimits { failed_warning_percent, failed_critical_percent, compacted_percent, .. } = self.health;
+        let rates = [failed_warning_percent, failed_critical_percent, compacted_percent];
+        let amounts = [self.health.mean_turn, self.health.messages_removed, self.health.validation_ms];
         let rules = [
+            (rates.iter().all(|rate| (0.0..=100.0).contains(rate)), "a percentage from 0 to 100"),
+            (amounts.iter().all(|amount| *amount >= 0.0), "a number that is not negative"),
             ([warning, critical].iter().all(|share| (1.0..=100.0).contains(share)), "a percentage from 1 to 100"),
             (times.iter().all(|time| (0.01..=1e6).contains(time)), "a number from 0.01 to 1,000,000"),
             (counts.all(is_token_count), TOKEN_COUNT),

@@ -41,12 +41,12 @@ impl Engine {
         ensure!(text.chars().count() <= PIN_LIMIT, "a pin holds at most {most} characters; pin a file's path instead");
         let item = Item::pin(text, kind, speaker, Timestamp::now());
         ensure!(!item.text.is_empty(), "there is nothing to pin");
-        self.keep_pin(&transcript.id, item)
+        self.keep_pin(transcript, item)
     }
 
     /// After a compaction this is also how an item is sent to the agent: the hooks deliver a pin at their next chance.
     pub fn pin_item(&self, transcript: &Transcript, id: &str) -> Result<Item> {
-        self.keep_pin(&transcript.id, self.item(transcript, id)?)
+        self.keep_pin(transcript, self.item(transcript, id)?)
     }
 
     pub fn unpin(&self, transcript: &Transcript, id: &str) -> Result<Item> {
@@ -54,6 +54,7 @@ impl Engine {
         let sql = "DELETE FROM pins WHERE session = ? AND id = ?";
         let removed = self.mark(&transcript.id, |store| Ok(store.execute(sql, [&transcript.id, &item.id])?))?;
         ensure!(removed > 0, "item {} is not pinned", item.id);
+        self.withdraw_item(&transcript.id, &item);
         Ok(item)
     }
 
@@ -62,6 +63,7 @@ impl Engine {
         let item = self.item(transcript, id)?;
         let row = [&transcript.id, &item.id, &serde_json::to_string(&reason)?];
         self.mark(&transcript.id, |store| Ok(store.execute("REPLACE INTO dismissals VALUES (?, ?, ?)", row)?))?;
+        self.withdraw_item(&transcript.id, &item);
         Ok(item)
     }
 
@@ -72,7 +74,8 @@ impl Engine {
         Ok(item)
     }
 
-    fn keep_pin(&self, session: &str, item: Item) -> Result<Item> {
+    fn keep_pin(&self, transcript: &Transcript, item: Item) -> Result<Item> {
+        let session = transcript.id.as_str();
         let fits = self.mark(session, |store| {
             let marks = read(store, session)?;
             let others = marks.pins.iter().filter(|pin| pin.id != item.id && !marks.dismissed.contains_key(&pin.id));
@@ -88,10 +91,13 @@ impl Engine {
         })?;
         let most = grouped(PINNED_ROOM as u64);
         ensure!(fits, "a session's pins hold at most {most} characters; unpin one, or move rules out with `promote`");
+        if self.caller() == Speaker::User {
+            self.post_item(transcript, &item)?;
+        }
         Ok(item)
     }
 
-    /// The count in the notes lets the app and the per-tool hooks see a change without opening the store.
+    /// The count in the notes lets the app and the history see a change without opening the store.
     fn mark<T>(&self, session: &str, change: impl FnMut(&Connection) -> Result<T>) -> Result<T> {
         let outcome = self.write_store(change)?;
         self.update_notes(session, |notes| notes.marked += 1)?;

@@ -115,7 +115,7 @@ impl Engine {
     }
 
     /// Brings the session's state file up to date, with `footer` at its end, and gives its path.
-    pub fn save_state(&self, id: &str, ledger: &Ledger, marks: &Marks, footer: &str) -> Result<PathBuf> {
+    pub(crate) fn save_state(&self, id: &str, ledger: &Ledger, marks: &Marks, footer: &str) -> Result<PathBuf> {
         let path = self.session_folder(id).join("state.md");
         write_private(&path, (ledger.state(marks) + footer).as_bytes())?;
         Ok(path)

@@ -7,13 +7,16 @@ use std::time::Duration;
 use anyhow::{Context as _, Result, ensure};
 use freeboard_core::snapshot::{Problem, ProblemKind};
 use jiff::Timestamp;
-use rusqlite::{Connection, ErrorCode, OptionalExtension, TransactionBehavior};
+use rusqlite::{Connection, ErrorCode, OptionalExtension, TransactionBehavior, ffi};
 
 use crate::Engine;
 use crate::files::open_private;
 
 /// The store's format is the number of these that it has had. A released one is never edited.
 const MIGRATIONS: [&str; 1] = [include_str!("1.sql")];
+const LOCK_WAIT: Duration = Duration::from_secs(5);
+/// A hook does without the store rather than hold the agent up.
+const HOOK_LOCK_WAIT: Duration = Duration::from_millis(400);
 const FILE: &str = "freeboard.db";
 const DAMAGED: &str = "freeboard.db.damaged-";
 
@@ -42,7 +45,7 @@ impl Engine {
 
     fn with_store<T>(&self, mut work: impl FnMut(&mut Connection) -> Result<T>) -> Result<T> {
         let path = self.store_path();
-        let mut attempt = || work(&mut open(&path)?);
+        let mut attempt = || work(&mut open(&path, self.deadline.map_or(LOCK_WAIT, |_| HOOK_LOCK_WAIT))?);
         match attempt() {
             Err(error) if is_damage(&error) => {
                 // Another process may have met the same damage and already replaced the file.
@@ -55,6 +58,14 @@ impl Engine {
             outcome => outcome,
         }
         .with_context(|| format!("cannot use {}", path.display()))
+    }
+
+    /// Reads every page, which sets a damaged store aside.
+    pub(crate) fn verify_store(&self) -> Result<()> {
+        self.read_store(|store| match store.pragma_query_value(None, "quick_check", |row| row.get::<_, String>(0))? {
+            verdict if verdict == "ok" => Ok(()),
+            verdict => Err(rusqlite::Error::SqliteFailure(ffi::Error::new(ffi::SQLITE_CORRUPT), Some(verdict)).into()),
+        })
     }
 
     /// One for each store that was set aside, until the user removes it.
@@ -77,13 +88,13 @@ impl Engine {
     }
 }
 
-fn open(path: &Path) -> Result<Connection> {
+fn open(path: &Path, wait: Duration) -> Result<Connection> {
     // Closing any handle drops the process's SQLite locks on that file, so an existing store is not opened this way.
     if !path.exists() {
         open_private(path, OpenOptions::new().append(true))?;
     }
     let connection = Connection::open(path)?;
-    connection.busy_timeout(Duration::from_secs(5))?;
+    connection.busy_timeout(wait)?;
     migrate(connection)
 }
 

@@ -133,6 +133,9 @@ impl Shelf {
                 }
             }
         }
+        if let Some(agent) = root.own.filter(|_| self.watcher.is_some()) {
+            report.problems.extend(self.engine.hook_problem(agent));
+        }
         self.top = listing.folders.first().map(|folder| (folder.clone(), Stamp::of(folder)));
         report.read = self.top.is_some();
         report.failed = !report.read && !listing.failures.is_empty();

@@ -1,0 +1,45 @@
+//! The two files that a team commits: compaction instructions for the agent, and Freeboard's project settings.
+
+use anyhow::Result;
+use freeboard_agents::Agent;
+
+use crate::config::PROJECT_FILE;
+use crate::repo::Repo;
+use crate::{Change, Engine};
+
+const INSTRUCTIONS: &str = "\
+## Compact instructions
+
+When you summarise this conversation, keep:
+
+- the objective and its acceptance criteria, and the user's rules and decisions in their own words
+- open tasks, and anything that waits for the user's approval
+- approaches that failed, and why
+- exact paths, branch names and other identifiers, and the latest test results
+";
+
+impl Engine {
+    /// What is already there is left as it is.
+    pub fn plan_init(&self) -> Result<Vec<Change>> {
+        let top = Repo::of(&self.context.cwd).top;
+        let instructions = |text: &str| {
+            let heading = |line: &str| {
+                line.starts_with('#') && line.to_lowercase().replace("ion i", " i").contains("compact instructions")
+            };
+            Ok(match text {
+                _ if text.lines().any(heading) => text.into(),
+                "" => INSTRUCTIONS.into(),
+                _ => format!("{text}{}\n{INSTRUCTIONS}", if text.ends_with('\n') { "" } else { "\n" }),
+            })
+        };
+        let settings = |text: &str| Ok(if text.is_empty() { include_str!("project.toml") } else { text }.into());
+        Ok(vec![
+            Change::plan(&top.join(Agent::ClaudeCode.profile().instruction_file), instructions)?,
+            Change::plan(&top.join(PROJECT_FILE), settings)?,
+        ])
+    }
+
+    pub fn init(&self, changes: &[Change]) -> Result<()> {
+        changes.iter().try_for_each(Change::apply)
+    }
+}

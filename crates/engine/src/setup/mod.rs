@@ -1,0 +1,8 @@
+//! Putting Freeboard in place: its hooks, a project's files, and the check that it all works.
+
+mod doctor;
+mod init;
+mod install;
+
+pub use doctor::{Checkup, Health};
+pub use install::{HookState, HookStatus, Reach};
