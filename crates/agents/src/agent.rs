@@ -7,7 +7,7 @@ use freeboard_core::gauge::Gauge;
 use freeboard_core::limit::Nominal;
 use serde::{Deserialize, Serialize};
 
-use crate::{Knobs, Listing, Registry, Settings, Transcript, claude_code, codex};
+use crate::{Consent, HookFile, Knobs, Listing, Registry, Settings, Transcript, claude_code, codex};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -38,8 +38,12 @@ pub struct Profile {
     /// The file in its config folder that holds hooks, and the events that Freeboard answers.
     pub hook_file: &'static str,
     pub hook_events: &'static [&'static str],
+    /// Seconds. Freeboard stops itself after two; a client's own default can be shorter, and Codex complains past three.
+    pub hook_timeout: u64,
     /// Whether what a hook prints before a compaction reaches the summariser.
     pub takes_steering: bool,
+    /// Whether a turn's last reply is surely on disk when its Stop hook runs.
+    pub writes_before_stop: bool,
 }
 
 impl Agent {
@@ -106,6 +110,17 @@ impl Agent {
         match self {
             Self::ClaudeCode => claude_code::liveness::registry(&self.registry_folder(root)),
             Self::Codex => codex::liveness::registry(root),
+        }
+    }
+
+    /// Whether the agent will run the hooks in `file`, which lies at `path`. `root` is its config folder.
+    pub fn consent(self, file: &HookFile, path: &Path, root: &Path) -> Consent {
+        match self {
+            Self::ClaudeCode if file.is_on("disableAllHooks") => {
+                Consent::Refused("`disableAllHooks` keeps Freeboard's hooks from running. Remove it.".into())
+            }
+            Self::ClaudeCode => Consent::Given,
+            Self::Codex => codex::trust::consent(file, path, root),
         }
     }
 

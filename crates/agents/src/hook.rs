@@ -59,6 +59,11 @@ pub struct HookReply {
     pub for_user: Option<String>,
 }
 
+/// The transcript that a client's input to its status line names. The file may not exist yet.
+pub fn status_line_transcript(bytes: &[u8]) -> Option<Transcript> {
+    Json::parse(bytes).get("transcript_path").some_text().map(|path| Agent::transcript_at(path.into()))
+}
+
 impl HookCall {
     /// `None` if it is not a hook's payload.
     pub fn parse(bytes: &[u8]) -> Option<Self> {
@@ -74,6 +79,8 @@ impl HookCall {
                 _ => Start::Resumed,
             }),
             "UserPromptSubmit" => HookEvent::Prompt,
+            // Codex makes every edit with this one tool.
+            "PreToolUse" if field("tool_name").raw() == b"apply_patch" => HookEvent::BeforeTool("Edit".into()),
             "PreToolUse" => HookEvent::BeforeTool(field("tool_name").string()),
             "PostToolUse" => HookEvent::AfterTool,
             "Stop" => HookEvent::Stop {

@@ -8,8 +8,17 @@ use serde_json::{Value, json};
 
 use crate::Agent;
 
-/// Seconds. Freeboard stops itself after two; a client's own default can be as short as one and a half.
-const TIMEOUT: u64 = 5;
+const STATUS_LINE: &str = "statusLine";
+
+/// Whether a client will run the hooks that are installed.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Consent {
+    Given,
+    /// The user has yet to approve them in the client.
+    Awaited,
+    /// Why not, and how to mend it.
+    Refused(String),
+}
 
 /// One of Freeboard's hooks, as it stands in a file.
 #[derive(Clone, Debug, PartialEq)]
@@ -22,6 +31,10 @@ pub struct InstalledHook {
 
 impl InstalledHook {
     fn of(event: &str, handler: &Value) -> Option<Self> {
+        Self::running("hook", event, handler)
+    }
+
+    fn running(wanted: &str, event: &str, handler: &Value) -> Option<Self> {
         let command = handler["command"].as_str()?;
         let (words, shell_command) = match handler["args"].as_array() {
             Some(args) => {
@@ -30,7 +43,7 @@ impl InstalledHook {
             None => (shlex::split(command)?, Some(command.into())),
         };
         let [program, verb] = <[String; 2]>::try_from(words).ok()?;
-        let ours = matches!(file_name(&program), "freeboard" | "freeboard.exe") && verb == "hook";
+        let ours = matches!(file_name(&program), "freeboard" | "freeboard.exe") && verb == wanted;
         ours.then(|| Self { event: event.into(), program, shell_command })
     }
 }
@@ -68,13 +81,20 @@ impl HookFile {
         self.entries().map(|(_, hook)| hook).collect()
     }
 
-    /// The setting that keeps every hook from running, if it is on.
-    pub fn switched_off_by(&self) -> Option<&'static str> {
-        Some("disableAllHooks").filter(|key| self.value[key] == true)
+    pub(crate) fn is_on(&self, key: &str) -> bool {
+        self.value[key] == true
+    }
+
+    pub(crate) fn keys(&self) -> impl Iterator<Item = &str> {
+        self.value.as_object().into_iter().flatten().map(|(key, _)| key.as_str())
+    }
+
+    pub(crate) fn group(&self, event: &str, index: usize) -> &Value {
+        &self.value["hooks"][event][index]
     }
 
     /// Each of ours with the places of its group and of itself.
-    fn entries(&self) -> impl DoubleEndedIterator<Item = ((usize, usize), InstalledHook)> {
+    pub(crate) fn entries(&self) -> impl DoubleEndedIterator<Item = ((usize, usize), InstalledHook)> {
         let mut found = Vec::new();
         for (event, groups) in self.value["hooks"].as_object().into_iter().flatten() {
             for (group, handlers) in groups.as_array().into_iter().flatten().enumerate() {
@@ -89,7 +109,7 @@ impl HookFile {
     /// The file with a hook for each of the agent's events. One that is there keeps its place, and its bytes too unless
     /// the program has moved.
     pub fn with_hooks(&self, agent: Agent, program: &Path) -> Result<String, String> {
-        let handler = handler(program)?;
+        let handler = handler(agent, program)?;
         self.edit(|root| {
             root.ensure_multiline();
             let hooks = root.object_value_or_set("hooks");
@@ -110,9 +130,38 @@ impl HookFile {
         })
     }
 
-    /// Also removes whatever held nothing but Freeboard's hooks.
+    fn has_our_status_line(&self) -> bool {
+        InstalledHook::running("statusline", STATUS_LINE, &self.value[STATUS_LINE]).is_some()
+    }
+
+    /// Refuses to replace a status line of the user's own.
+    pub fn with_status_line(&self, program: &Path) -> Result<String, String> {
+        if !self.value[STATUS_LINE].is_null() && !self.has_our_status_line() {
+            return Err(
+                "you have a status line. To add Freeboard's to it, pipe its input to `freeboard statusline`".into()
+            );
+        }
+        let command = format!("{} statusline", spellings(program)?.1);
+        if self.value[STATUS_LINE]["command"] == command {
+            return Ok(self.text.clone());
+        }
+        self.edit(|root| {
+            root.ensure_multiline();
+            let line = input(&json!({"type": "command", "command": command}));
+            match root.get(STATUS_LINE) {
+                Some(moved) => moved.set_value(line),
+                None => drop(root.append(STATUS_LINE, line)),
+            }
+            Some(())
+        })
+    }
+
+    /// Also removes Freeboard's status line, and whatever held nothing but its hooks.
     pub fn without_hooks(&self) -> Result<String, String> {
         self.edit(|root| {
+            if self.has_our_status_line() {
+                root.get(STATUS_LINE)?.remove();
+            }
             for ((group, place), hook) in self.entries().rev() {
                 let hooks = root.object_value("hooks")?;
                 let groups = hooks.array_value(&hook.event)?;
@@ -137,16 +186,25 @@ impl HookFile {
 }
 
 /// Through a shell, since a client too old for `args` would run the program without them. Windows has two shells that
-/// quote differently, so a path there that needs quotes does use `args`.
-fn handler(program: &Path) -> Result<Value, String> {
+/// quote differently, so a path there that needs quotes does use `args` where the client has them.
+fn handler(agent: Agent, program: &Path) -> Result<Value, String> {
+    let ((path, quoted), timeout) = (spellings(program)?, agent.profile().hook_timeout);
+    let awkward = cfg!(windows) && quoted != path;
+    Ok(match agent {
+        Agent::ClaudeCode if awkward => {
+            json!({"type": "command", "command": path, "args": ["hook"], "timeout": timeout})
+        }
+        _ if awkward => json!({"type": "command", "command": format!("\"{path}\" hook"), "timeout": timeout}),
+        _ => json!({"type": "command", "command": format!("{quoted} hook"), "timeout": timeout}),
+    })
+}
+
+/// The program's path, bare and as one word of a POSIX shell.
+fn spellings(program: &Path) -> Result<(String, String), String> {
     let path = program.to_str().ok_or("the program's path is not valid Unicode")?;
     let path = if cfg!(windows) { path.trim_start_matches(r"\\?\").replace('\\', "/") } else { path.into() };
-    let quoted = shlex::try_quote(&path).map_err(|error| error.to_string())?;
-    Ok(if cfg!(windows) && quoted != path {
-        json!({"type": "command", "command": path, "args": ["hook"], "timeout": TIMEOUT})
-    } else {
-        json!({"type": "command", "command": format!("{quoted} hook"), "timeout": TIMEOUT})
-    })
+    let quoted = shlex::try_quote(&path).map_err(|error| error.to_string())?.into_owned();
+    Ok((path, quoted))
 }
 
 fn input(value: &Value) -> CstInputValue {

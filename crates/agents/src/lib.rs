@@ -12,8 +12,8 @@ mod settings;
 mod transcript;
 
 pub use agent::{Agent, Profile, Reader};
-pub use hook::{HOOK_OUTPUT_LIMIT, HookCall, HookEvent, HookReply, Start};
-pub use hook_file::{HookFile, InstalledHook};
+pub use hook::{HOOK_OUTPUT_LIMIT, HookCall, HookEvent, HookReply, Start, status_line_transcript};
+pub use hook_file::{Consent, HookFile, InstalledHook};
 pub use json::is_complete;
 pub use settings::{Knobs, Settings};
 pub use transcript::{Listing, Presence, Registry, Running, Stamp, Transcript};

@@ -77,7 +77,7 @@ pub fn run(engine: &Engine, command: Command) -> Result<Outcome> {
 }
 
 /// False for a dry run.
-fn change_hooks(engine: &Engine, changes: &[Change], dry_run: bool) -> Result<bool> {
+pub fn change_hooks(engine: &Engine, changes: &[Change], dry_run: bool) -> Result<bool> {
     let backups = if dry_run { Vec::new() } else { engine.apply(changes)? };
     show(changes, dry_run)?;
     backups.iter().try_for_each(|backup| say(format_args!("The file as it was: {}", backup.display())))?;

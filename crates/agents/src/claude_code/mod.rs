@@ -39,5 +39,7 @@ pub(crate) const PROFILE: Profile = Profile {
         "PostCompact",
         "SessionEnd",
     ],
+    hook_timeout: 5,
     takes_steering: true,
+    writes_before_stop: false,
 };

@@ -7,6 +7,7 @@ pub(crate) mod liveness;
 mod reader;
 mod script;
 mod tools;
+pub(crate) mod trust;
 mod usage;
 
 pub use reader::Reader;
@@ -26,5 +27,7 @@ pub(crate) const PROFILE: Profile = Profile {
     process_variable: None,
     hook_file: "hooks.json",
     hook_events: &["SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "Stop", "PreCompact", "SessionEnd"],
+    hook_timeout: 3,
     takes_steering: false,
+    writes_before_stop: true,
 };

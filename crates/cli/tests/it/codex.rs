@@ -122,3 +122,73 @@ fn the_state_follows_the_lock_and_the_turn() {
     played.cut_after(0, "task_started");
     assert_eq!(state(), "busy");
 }
+
+#[test]
+fn an_encrypted_summary_is_unverifiable_and_the_brief_holds_what_the_kept_history_lacks() {
+    let played = Played::named("remote-code-mode");
+    let report = played.sandbox.run(&["audit", played.id(0), "--json"]).exits(0).json();
+    let first = &report["compactions"][0];
+    assert_eq!((&first["verdict"], &first["pre_tokens"]), (&json!("unverifiable"), &json!(250_000)));
+    let brief = first["brief"].as_str().unwrap();
+    assert!(brief.contains("src/cart.py") && !brief.contains("vendor/"), "{brief}");
+    assert_eq!(played.sandbox.run(&["stats", "--json"]).json()["metrics"]["compaction.detected"], 2);
+}
+
+#[test]
+fn state_recall_and_handoff_read_both_history_formats() {
+    for recording in ["legacy-limit", "local-compaction", "remote-code-mode"] {
+        let played = Played::named(recording).here();
+        played.sandbox.run(&["state"]).exits(0).says("Never touch vendor/");
+        played.sandbox.run(&["recall", "test_total"]).exits(0).says("test_total FAILED");
+        played.sandbox.run(&["handoff"]).exits(0).says("From Codex session");
+    }
+    let played = Played::named("fork-revert");
+    let state = played.sandbox.run(&["state", played.id(0)]).says("Never touch vendor/").says("Use cents").out;
+    assert!(!state.contains("Use floats"), "{state}");
+}
+
+#[test]
+fn a_rule_is_promoted_to_agents_md_and_the_compact_line_is_bare() {
+    let played = Played::named("tools").here();
+    let sandbox = &played.sandbox;
+    sandbox.run(&["prepare"]).exits(0).says("1 rule not yet in AGENTS.md").says("Fix test_total").says("\n/compact\n");
+    let state = sandbox.run(&["state", "--json"]).json();
+    let rule = state["items"].as_array().unwrap().iter().find(|item| item["kind"] == "rule").unwrap();
+    sandbox.run(&["promote", rule["id"].as_str().unwrap()]).exits(0);
+    assert!(sandbox.read("shop/AGENTS.md").contains("Never touch vendor/"));
+}
+
+#[test]
+fn a_patch_counts_towards_the_reminder() {
+    let mut played = Played::named("tools");
+    played.sandbox.variables.push(("COMPACT_THRESHOLD", "1".into()));
+    let (id, file) = (played.id(0), played.file(0));
+    let call =
+        json!({"hook_event_name": "PreToolUse", "session_id": id, "transcript_path": file, "tool_name": "apply_patch"});
+    played.sandbox.run_with(&["hook"], call.to_string()).says("1 tool call");
+}
+
+#[test]
+fn hooks_go_only_where_codex_is_used_and_await_the_users_approval() {
+    let sandbox = Sandbox::new();
+    sandbox.run(&["install"]).exits(0);
+    assert!(!sandbox.home.join(".codex").exists());
+
+    let (settings, own) = ("model = 'gpt-5.5'\n", json!({"hooks": {"Stop": [{"hooks": [{"command": "mine"}]}]}}));
+    let config = sandbox.write(".codex/config.toml", settings);
+    let hooks = sandbox.write(".codex/hooks.json", format!("{own:#}"));
+    sandbox.run(&["install"]).exits(0).says("awaiting your approval in Codex");
+    sandbox.run(&["doctor"]).exits(0).says("awaiting your approval in Codex");
+    assert_eq!(sandbox.read(&config), settings);
+    let installed = sandbox.read(&hooks);
+    sandbox.run(&["install"]).exits(0);
+    assert_eq!(sandbox.read(&hooks), installed);
+
+    sandbox.write(&config, "[features]\nhooks = false");
+    sandbox.run(&["doctor"]).exits(1).says("`features.hooks` is false");
+    sandbox.write(&hooks, installed.replacen('{', r#"{"$schema": "x","#, 1));
+    sandbox.run(&["doctor"]).exits(1).says("because of its key `$schema`");
+    sandbox.write(&hooks, installed);
+    sandbox.run(&["uninstall"]).exits(0);
+    assert_eq!(sandbox.read(&hooks), format!("{own:#}"));
+}

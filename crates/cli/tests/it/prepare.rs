@@ -28,7 +28,9 @@ fn it_saves_a_checkpoint_and_says_what_to_do_and_where() {
     working_session(&sandbox).register(&sandbox.root, std::process::id(), "busy").unwrap();
     sandbox.write("shop/old.rs", "fn main() {}");
     sandbox.write("shop/cart.rs", "");
-    ["init -qb codes", "add .", "commit -qm Start", "mv old.rs new.rs"].map(|arguments| git(&sandbox, arguments));
+    for arguments in ["init -qb codes", "add .", "commit -qm Start", "mv old.rs new.rs"] {
+        git(&sandbox, arguments);
+    }
     sandbox.write("shop/cart.rs", "changed");
     sandbox.write("shop/my café.md", "");
     let before = git(&sandbox, "status --porcelain");

@@ -81,6 +81,12 @@ impl Visit<'_> {
         Ok(latest.unwrap_or_else(|| ledger.audit_ahead(summary, marks, pointers)))
     }
 
+    /// After a manual compaction Codex asks for the brief only with the next prompt, and the user may have quit first.
+    pub(super) fn owes_brief(&self) -> Result<bool> {
+        let Some(Underway { from, .. }) = self.notes.relay.underway else { return Ok(false) };
+        Ok(self.compacted_since(from)? && !self.briefed_since(from)?)
+    }
+
     pub(super) fn restore(&self) -> Result<HookReply> {
         self.lenient(
             self.relay(|relay| (relay.reminder, relay.quiet_below, relay.unconfirmed) = (Reminder::default(), 0, None)),

@@ -12,7 +12,7 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context as _, Result, ensure};
-use freeboard_agents::{HookCall, HookEvent, HookReply, Knobs, Start, Transcript};
+use freeboard_agents::{Agent, HookCall, HookEvent, HookReply, Knobs, Start, Transcript};
 use freeboard_core::advice::Reminder;
 use freeboard_core::event::Tokens;
 use freeboard_core::text::one_line;
@@ -91,6 +91,12 @@ impl Engine {
         Ok(call.render(visit.answer().with_context(|| call.name.clone())?))
     }
 
+    /// The compaction knobs by name, and nothing else of the environment: it also holds credentials.
+    pub(crate) fn shell_knobs(&self, agent: Agent) -> Knobs {
+        let knob = |name: &&str| Some(((*name).into(), one_line(self.context.variable(name)?, 40)));
+        agent.profile().knob_variables.iter().filter_map(knob).collect()
+    }
+
     pub(crate) fn hook_log(&self) -> PathBuf {
         self.context.data.join("hooks.log")
     }
@@ -123,6 +129,7 @@ impl Visit<'_> {
             HookEvent::SideReply(summary) => self.note_candidate(summary.as_deref()).map(|()| HookReply::default()),
             HookEvent::AfterCompaction(summary) => self.audit_again(summary.as_deref()).map(|()| HookReply::default()),
             HookEvent::Ended => self.hand_off().map(|()| HookReply::default()),
+            HookEvent::Started(Start::Resumed) if self.owes_brief()? => self.restore(),
             HookEvent::Started(Start::Resumed) | HookEvent::Other => Ok(HookReply::default()),
         }
     }
@@ -144,12 +151,12 @@ impl Visit<'_> {
         self.engine.context.variable(self.transcript.agent.profile().process_variable?)?.parse().ok()
     }
 
-    /// The compaction knobs by name, and nothing else of the environment: it also holds credentials.
     fn record_surroundings(&self) -> Result<()> {
-        let variable = |name: &str| self.engine.context.variable(name).map(|value| one_line(value, 40));
-        let names = self.transcript.agent.profile().knob_variables.iter();
-        let knobs: Knobs = names.filter_map(|name| Some(((*name).into(), variable(name)?))).collect();
-        let now = (Some(knobs), variable("TMUX_PANE").map(|pane| format!("tmux pane {pane}")), self.process());
+        let agent = self.transcript.agent;
+        // Where a shared daemon runs the hooks, the pane is that of whichever session started it.
+        let pane = agent.profile().process_variable.and(self.engine.context.variable("TMUX_PANE"));
+        let terminal = pane.map(|pane| format!("tmux pane {}", one_line(pane, 40)));
+        let now = (Some(self.engine.shell_knobs(agent)), terminal, self.process());
         let Notes { knobs, terminal, relay, ended, .. } = &self.notes;
         if (knobs, terminal, &relay.process) == (&now.0, &now.1, &now.2) && ended.is_none() {
             return Ok(());

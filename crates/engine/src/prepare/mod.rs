@@ -2,6 +2,7 @@
 
 mod checkpoint;
 mod git;
+mod status_line;
 
 use anyhow::Result;
 use freeboard_agents::Transcript;

@@ -114,7 +114,7 @@ impl Engine {
         let stated =
             |health| Checkup::new(&subject, health, format_args!("{}: {}", status.path.display(), status.detail));
         match status.state {
-            HookState::Absent => stated(Health::Note),
+            HookState::Absent | HookState::Awaiting => stated(Health::Note),
             HookState::Broken => stated(Health::Fault),
             HookState::Installed => {
                 let run = |hook| self.try_hook(hook).with_context(|| format!("the {} hook failed", hook.event));

@@ -3,7 +3,7 @@
 use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context as _, Result, anyhow, bail, ensure};
-use freeboard_agents::{Agent, HookFile, InstalledHook};
+use freeboard_agents::{Agent, Consent, HookFile, InstalledHook};
 use freeboard_core::snapshot::{Problem, ProblemKind};
 use serde::Serialize;
 use ts_rs::TS;
@@ -35,6 +35,8 @@ pub struct HookStatus {
 pub enum HookState {
     Absent,
     Installed,
+    /// The agent runs them only once the user has approved them there.
+    Awaiting,
     Broken,
 }
 
@@ -53,13 +55,19 @@ impl Engine {
             .collect()
     }
 
-    /// Changes nothing; `apply` does.
-    pub fn plan_install(&self, reach: Reach) -> Result<Vec<Change>> {
+    /// The `freeboard` command, if a settings file can rely on its path.
+    pub(crate) fn lasting_program(&self) -> Result<&Path> {
         let program = &self.context.program;
         if let Some(reason) = fleeting(program) {
-            bail!("hooks were not installed: {reason}");
+            bail!("nothing was installed: {reason}");
         }
         ensure!(program.is_file(), "the `freeboard` command is missing from {}", program.display());
+        Ok(program)
+    }
+
+    /// Changes nothing; `apply` does.
+    pub fn plan_install(&self, reach: Reach) -> Result<Vec<Change>> {
+        let program = self.lasting_program()?;
         let plan = |(agent, path): (Agent, PathBuf)| plan(&path, |file| file.with_hooks(agent, program));
         self.hook_files(reach).into_iter().map(plan).collect()
     }
@@ -80,37 +88,48 @@ impl Engine {
     }
 
     pub fn hook_statuses(&self, reach: Reach) -> Vec<HookStatus> {
-        self.hook_files(reach).into_iter().map(|(agent, path)| status(agent, path, reach)).collect()
+        self.hook_files(reach)
+            .into_iter()
+            .map(|(agent, path)| status(agent, path, &self.own_root(agent), reach))
+            .collect()
     }
 
     /// For the app, which must show hooks that no longer work.
     pub(crate) fn hook_problem(&self, agent: Agent) -> Option<Problem> {
-        let status = status(agent, self.own_root(agent).join(agent.profile().hook_file), Reach::User);
+        let root = self.own_root(agent);
+        let status = status(agent, root.join(agent.profile().hook_file), &root, Reach::User);
         (status.state == HookState::Broken)
             .then(|| Problem::new(ProblemKind::Hooks, status.path.display(), status.detail))
     }
 }
 
-fn plan(path: &Path, edit: impl FnOnce(&HookFile) -> Result<String, String>) -> Result<Change> {
+pub(crate) fn plan(path: &Path, edit: impl FnOnce(&HookFile) -> Result<String, String>) -> Result<Change> {
     let edit = |text: &str| HookFile::parse(text).and_then(|file| edit(&file)).map_err(|cause| anyhow!(cause));
     Change::plan(path, edit).with_context(|| format!("{} was left alone", path.display()))
 }
 
-fn status(agent: Agent, path: PathBuf, reach: Reach) -> HookStatus {
+fn status(agent: Agent, path: PathBuf, root: &Path, reach: Reach) -> HookStatus {
     let install = if reach == Reach::User { "freeboard install" } else { "freeboard install --project" };
     let file = read_text(&path).map_err(|error| error.root_cause().to_string()).and_then(|text| HookFile::parse(&text));
     let hooks = file.as_ref().map(HookFile::installed).unwrap_or_default();
     let gone =
         hooks.iter().map(|hook| Path::new(&hook.program)).find(|program| program.is_absolute() && !program.is_file());
     let missing = agent.profile().hook_events.iter().find(|event| hooks.iter().all(|hook| hook.event != **event));
-    let (state, detail) = match (file.as_ref().map(HookFile::switched_off_by), gone, missing) {
+    let (state, detail) = match (file.as_ref().map(|file| agent.consent(file, &path, root)), gone, missing) {
         (Err(cause), ..) => (HookState::Broken, format!("No hook in this file runs: {cause}. Correct the file.")),
         _ if hooks.is_empty() => (HookState::Absent, format!("Not installed. `{install}` adds them.")),
-        (Ok(Some(key)), ..) => (HookState::Broken, format!("`{key}` keeps Freeboard's hooks from running. Remove it.")),
+        (Ok(Consent::Refused(why)), ..) => (HookState::Broken, why),
         (_, Some(program), _) => {
             (HookState::Broken, format!("The hooks run {}, which has moved. Run `{install}`.", program.display()))
         }
         (.., Some(event)) => (HookState::Broken, format!("The {event} hook is missing. Run `{install}`.")),
+        (Ok(Consent::Awaited), ..) => {
+            let name = agent.profile().name;
+            (
+                HookState::Awaiting,
+                format!("Installed, and awaiting your approval in {name}: it asks when it next starts."),
+            )
+        }
         _ => (HookState::Installed, "Installed.".into()),
     };
     HookStatus { agent_name: agent.profile().name, path, state, detail, hooks }

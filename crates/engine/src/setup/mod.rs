@@ -5,4 +5,5 @@ mod init;
 mod install;
 
 pub use doctor::{Checkup, Health};
+pub(crate) use install::plan as plan_hook_file;
 pub use install::{HookState, HookStatus, Reach};

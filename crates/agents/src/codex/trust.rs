@@ -1,0 +1,60 @@
+//! Codex runs a hook only once the user has approved it, which `config.toml` records. This only ever reads that record.
+
+use std::fs;
+use std::path::Path;
+
+use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
+use toml_edit::{DocumentMut, Item};
+
+use crate::{Consent, HookFile};
+
+const FILE_KEYS: [&str; 2] = ["hooks", "description"];
+
+pub fn consent(file: &HookFile, path: &Path, root: &Path) -> Consent {
+    if let Some(key) = file.keys().find(|key| !FILE_KEYS.contains(key)) {
+        return Consent::Refused(format!("Codex ignores this whole file because of its key `{key}`. Remove that."));
+    }
+    let config = root.join("config.toml");
+    let settings: DocumentMut = fs::read_to_string(&config).unwrap_or_default().parse().unwrap_or_default();
+    let under = |table, key| settings.get(table).and_then(|table: &Item| table.get(key));
+    if under("features", "hooks").and_then(Item::as_bool) == Some(false) {
+        return Consent::Refused(format!("`features.hooks` is false in {}. Remove that.", config.display()));
+    }
+    let records: Vec<_> =
+        under("hooks", "state").and_then(Item::as_table_like).iter().flat_map(|all| all.iter()).collect();
+    let is_this_file =
+        |named: &str| fs::canonicalize(named).is_ok_and(|named| fs::canonicalize(path).is_ok_and(|path| path == named));
+    let mut consent = Consent::Given;
+    for ((group, place), hook) in file.entries() {
+        let event = snake_case(&hook.event);
+        let position = format!(":{event}:{group}:{place}");
+        let record = records.iter().find(|(key, _)| key.strip_suffix(&position).is_some_and(is_this_file));
+        let field = |name| record.and_then(|(_, record)| record.get(name));
+        if field("enabled").and_then(Item::as_bool) == Some(false) {
+            return Consent::Refused(format!("The {} hook is switched off. Use /hooks in Codex.", hook.event));
+        }
+        let expected = hash(&event, file.group(&hook.event, group), place);
+        let approved = field("trusted_hash").and_then(Item::as_str);
+        if approved.is_none_or(|approved| expected.is_some_and(|expected| expected != approved)) {
+            consent = Consent::Awaited;
+        }
+    }
+    consent
+}
+
+/// As the client works it out. It tidies other keys first, so an entry that the user has added to gives `None`.
+fn hash(event: &str, group: &Value, place: usize) -> Option<String> {
+    let handler = &group["hooks"][place];
+    let (command, timeout) = (&handler["command"], &handler["timeout"]);
+    (group.as_object()?.len() == 1 && handler.as_object()?.len() == 3 && timeout.is_u64()).then_some(())?;
+    // The keys are in alphabetical order.
+    let handler = json!({"async": false, "command": command, "timeout": timeout, "type": "command"});
+    let digest = Sha256::digest(json!({"event_name": event, "hooks": [handler]}).to_string());
+    Some(digest.iter().fold("sha256:".into(), |text, byte| format!("{text}{byte:02x}")))
+}
+
+fn snake_case(name: &str) -> String {
+    let parted = name.char_indices().flat_map(|(at, c)| [(at > 0 && c.is_uppercase()).then_some('_'), Some(c)]);
+    parted.flatten().collect::<String>().to_lowercase()
+}
