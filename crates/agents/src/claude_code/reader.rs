@@ -199,7 +199,12 @@ impl Reader {
                 self.queued.retain(|(_, queued)| !said.text.contains(queued.text.trim()));
                 out.push(Event::Said(said));
             }
-            Speech::Results => record.blocks.iter().for_each(|block| tools::outcome(block, record.result, out)),
+            Speech::Results => {
+                record.blocks.iter().for_each(|block| tools::outcome(block, record.result, out));
+                if out.full() {
+                    user::beside_results(record).for_each(|said| out.push(Event::Said(said)));
+                }
+            }
             Speech::Interrupt => out.push(Event::Pause),
             Speech::Clear => self.began_with_clear |= self.first_tokens == 0,
             Speech::Printed(text) => user::stated_window(&text).into_iter().for_each(|event| out.push(event)),

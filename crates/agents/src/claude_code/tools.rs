@@ -70,7 +70,7 @@ pub fn outcome(block: &Block, result: Json, out: &mut Output) {
         return;
     }
     let text = block.content.prose();
-    let refused = block.is_error && (text.starts_with(REFUSAL) || text.starts_with("[Request interrupted by user"));
+    let refused = block.is_error && (text.starts_with(REFUSAL) || text.starts_with(user::INTERRUPT));
     let reason = text.split_once(REFUSAL_REASON).filter(|_| refused).map(|(_, reason)| reason.trim().to_owned());
     let ending = match (refused, block.is_error) {
         (true, _) => Ending::Refused,

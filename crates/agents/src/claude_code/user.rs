@@ -7,6 +7,7 @@ use super::record::{Block, Record};
 use crate::json::Json;
 use crate::output::tagged;
 
+pub const INTERRUPT: &str = "[Request interrupted by user";
 const SUMMARY_OPENING: &str = "This session is being continued from a previous conversation";
 const SUMMARY_CLOSINGS: [&str; 3] = [
     "\nIf you need specific details from before compaction",
@@ -16,7 +17,7 @@ const SUMMARY_CLOSINGS: [&str; 3] = [
 /// The client adds this to an approved plan that it sends as the first prompt of a cleared session.
 const PLAN_CLOSING: &str = "\nIf you need specific details from before exiting plan mode";
 /// Text that opens with one of these was written by the client.
-const HARNESS_OPENINGS: [&str; 14] = [
+const HARNESS_OPENINGS: [&str; 15] = [
     "<system-reminder",
     "<task-notification",
     "<local-command-",
@@ -30,6 +31,7 @@ const HARNESS_OPENINGS: [&str; 14] = [
     "Stop hook feedback:",
     "Operation stopped by hook:",
     "{\"task_id\":",
+    "Tool loaded.",
     "[Image",
 ];
 /// An image costs at most about 1,600 tokens, however long its base64 is.
@@ -79,7 +81,7 @@ pub fn speech(record: &Record) -> Speech {
     if record.meta || !is_human(record.origin) {
         return Speech::Harness;
     }
-    if opening.starts_with(b"[Request interrupted by user") {
+    if opening.starts_with(INTERRUPT.as_bytes()) {
         return Speech::Interrupt;
     }
     let parts =
@@ -103,7 +105,14 @@ pub fn speech(record: &Record) -> Speech {
 pub fn mid_turn(text: &str) -> Option<Said> {
     let command =
         text.strip_prefix('/').is_some_and(|rest| !rest.split(' ').next().unwrap_or(rest).contains(['/', '.']));
-    (!text.trim().is_empty() && !is_harness(text) && !command).then(|| Said { text: text.into(), via: Via::MidTurn })
+    (!text.trim().is_empty() && !is_harness(text) && !command && !text.starts_with(INTERRUPT))
+        .then(|| Said { text: text.into(), via: Via::MidTurn })
+}
+
+/// What the user typed when allowing a tool call.
+pub fn beside_results(record: &Record) -> impl Iterator<Item = Said> {
+    let typed = record.blocks.iter().filter(|block| block.kind == b"text" && !record.meta);
+    typed.filter_map(|block| mid_turn(&block.text.text()))
 }
 
 pub fn summary(record: &Record) -> Option<String> {

@@ -25,7 +25,11 @@ fn queue(session: &mut Sketch, operation: &str, content: Option<&str>) {
 
 #[test]
 fn a_rule_counts_wherever_it_was_typed() {
-    let ways: [fn(&mut Sketch); 4] = [
+    let ways: [fn(&mut Sketch); 5] = [
+        |session| {
+            let blocks = json!([{"type": "tool_result", "content": "ok"}, {"type": "text", "text": RULE}]);
+            session.chained(json!({"type": "user", "message": {"role": "user", "content": blocks}}));
+        },
         |session| _ = session.mid_turn(RULE),
         |session| refuse(session, RULE),
         |session| answer(session, "Which store?", RULE),

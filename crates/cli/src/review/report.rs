@@ -76,7 +76,7 @@ fn detection(audit: &Audit) -> String {
         _ => String::new(),
     };
     format!(
-        "{BOLD}Compaction {} detected at turn {}{BOLD:#} {DIM}({}){DIM:#}\n  Removed {} of the last {}, with {} of yours{tokens}.",
+        "{BOLD}Compaction {} detected at turn {}{BOLD:#} {DIM}({}){DIM:#}\n  Removed {} ({}, {}){tokens}.",
         facts.number,
         grouped(facts.turn),
         source(cause, facts.at, facts.line),
@@ -109,7 +109,7 @@ fn tally(found: &[&Finding]) -> String {
 fn row(found: &Finding, whole: bool) -> String {
     let item = &found.item;
     let text = if whole || found.alarms() { item.wording() } else { clip(&item.text, 90).into() };
-    let row = format!("\n    {DIM}{}{DIM:#}  {:<10}  {text}", item.id, item.kind.noun());
+    let row = format!("\n    {DIM}{}{DIM:#}  {:<11}  {text}", item.id, item.kind.noun());
     if found.status == Status::Kept {
         return row;
     }
@@ -120,7 +120,7 @@ fn row(found: &Finding, whole: bool) -> String {
         found.pinned.then(|| "pinned".into()),
         found.restored.then(|| "restored".into()),
     ];
-    format!("{row}\n{:25}{DIM}{}{DIM:#}", "", remarks.into_iter().flatten().collect::<Vec<_>>().join("; "))
+    format!("{row}\n{:26}{DIM}{}{DIM:#}", "", remarks.into_iter().flatten().collect::<Vec<_>>().join("; "))
 }
 
 fn afterwards(audit: &Audit) -> Vec<String> {

@@ -152,7 +152,7 @@ impl Holdings {
         // "Never push to main" is not kept by "pushed to main".
         let prohibits = kind == Kind::Rule && cover.words > 0 && NEGATIONS.within(&words);
         let numbers = || clause.split(|c: char| !c.is_ascii_digit()).filter(|digits| digits.len() > 1);
-        cover.at_least(70) && (!prohibits || cover.negated) && numbers().all(|digits| self.lower.contains(digits))
+        cover.at_least(80) && (!prohibits || cover.negated) && numbers().all(|digits| self.lower.contains(digits))
     }
 
     fn quotes(&self, text: &str) -> bool {

@@ -39,7 +39,11 @@ impl Ledger {
     pub(super) fn find_names(&mut self, text: &str, speaker: Speaker) {
         let text = &text[..text.floor_char_boundary(20_000)];
         let mut before = [""; 3];
-        for raw in text.split_whitespace().flat_map(|word| word.split("](")) {
+        for raw in text.split([' ', '\n', '\r', '\t', ']']).filter(|raw| !raw.is_empty()) {
+            if before[1..].iter().chain([&raw]).all(|word| is_plain(word)) {
+                before = [before[1], before[2], raw];
+                continue;
+            }
             let token = bare(raw);
             let number = !token.is_empty() && token.len() <= 7 && token.bytes().all(|byte| byte.is_ascii_digit());
             let last = bare(before[2]);
@@ -58,7 +62,7 @@ impl Ledger {
             } else if matches!(before[1..], ["checkout", "-b"] | ["switch", "-c"] | [_, "--branch"]) {
                 self.name_branch(token, 66);
             } else if is_notes_file(token) && token.contains('/') {
-                self.name("notes file", token, speaker, 48);
+                self.name("notes file", &self.relative(token), speaker, 48);
             } else {
                 self.name_described(last, raw, speaker);
                 self.name_described(token, before[2], speaker);
@@ -102,6 +106,10 @@ pub(super) fn is_notes_file(path: &str) -> bool {
         let lower = path.to_ascii_lowercase();
         TELLING.iter().any(|word| lower.contains(word))
     }
+}
+
+fn is_plain(word: &str) -> bool {
+    word.bytes().all(|byte| byte.is_ascii_alphabetic())
 }
 
 fn bare(token: &str) -> &str {

@@ -49,9 +49,17 @@ pub fn sentences(message: &str) -> Vec<Sentence> {
 
 /// The parts of a sentence that a summary can keep or drop separately.
 pub fn clauses(sentence: &str) -> impl Iterator<Item = &str> {
-    let parts = sentence.split([';', '(', ')', '—', '，', '、', '；']).flat_map(|part| part.split(", "));
-    let parts = parts.flat_map(|part| part.split(" - ")).flat_map(|part| part.split(": "));
-    parts.flat_map(|part| part.split(" but ")).flat_map(|part| part.split(" and ")).filter(|part| !part.is_empty())
+    const JOINTS: [&str; 12] = [";", "(", ")", "—", "，", "、", "；", ", ", " - ", ": ", " but ", " and "];
+    let mut rest = sentence;
+    let parts = std::iter::from_fn(move || {
+        let candidates = rest.char_indices().filter(|(_, c)| !c.is_ascii_alphanumeric());
+        let joint = |(at, _)| JOINTS.iter().find(|joint| rest[at..].starts_with(*joint)).map(|joint| (at, joint.len()));
+        let (at, length) = { candidates }.find_map(joint).or((!rest.is_empty()).then_some((rest.len(), 0)))?;
+        let part = &rest[..at];
+        rest = &rest[at + length..];
+        Some(part)
+    });
+    parts.filter(|part| !part.is_empty())
 }
 
 pub fn is_question(sentence: &str) -> bool {

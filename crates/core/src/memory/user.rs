@@ -228,7 +228,7 @@ fn option_line(offer: &str, label: char) -> Option<String> {
         let rest = plain[at + 1..].lines().next()?;
         [", or ", " or (", "; "].iter().filter_map(|end| rest.split(end).next()).min_by_key(|option| option.len())
     };
-    own_line.or_else(inline).map(|line| one_line(line, 140))
+    own_line.or_else(inline).map(|line| one_line(&line.trim_matches(['|', ' ']).replace(" | ", ": "), 140))
 }
 
 /// `B) Nested options (simpler) - keeps the file flat` is known as `Nested options`.

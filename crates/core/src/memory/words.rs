@@ -19,7 +19,14 @@ pub struct Word {
 /// Phrases separated by `|`, matched as whole words.
 pub struct Cues {
     source: &'static str,
-    phrases: OnceLock<Vec<Vec<u64>>>,
+    table: OnceLock<Table>,
+}
+
+struct Table {
+    /// Sorted.
+    phrases: Vec<Vec<u64>>,
+    /// Which hashes a first word can have. Nearly every look-up ends here.
+    sieve: [bool; 1024],
 }
 
 static FILLER: Cues = Cues::new(
@@ -39,24 +46,21 @@ pub static NEGATIONS: Cues = Cues::new(
 
 impl Cues {
     pub const fn new(source: &'static str) -> Self {
-        Self { source, phrases: OnceLock::new() }
+        Self { source, table: OnceLock::new() }
     }
 
-    /// The length of the longest phrase that `words` starts with.
-    pub fn opening(&self, words: &[Word]) -> Option<usize> {
-        let first = words.first()?.form;
-        let phrases = self.phrases.get_or_init(|| {
+    fn table(&self) -> &Table {
+        self.table.get_or_init(|| {
             let forms = |phrase| split(phrase).iter().map(|word| word.form).collect();
-            let mut phrases: Vec<Vec<u64>> = self.source.split('|').map(forms).collect();
-            phrases.sort_unstable();
-            phrases
-        });
-        phrases[phrases.partition_point(|phrase| phrase[0] < first)..]
-            .iter()
-            .take_while(|phrase| phrase[0] == first)
-            .filter(|phrase| phrase.len() <= words.len() && phrase.iter().zip(words).all(|(a, b)| *a == b.form))
-            .map(Vec::len)
-            .max()
+            let mut table = Table { phrases: self.source.split('|').map(forms).collect(), sieve: [false; 1024] };
+            table.phrases.sort_unstable();
+            table.phrases.iter().for_each(|phrase| table.sieve[phrase[0] as usize % 1024] = true);
+            table
+        })
+    }
+
+    fn opening(&self, words: &[Word]) -> Option<usize> {
+        self.table().opening(words)
     }
 
     pub fn open(&self, words: &[Word]) -> bool {
@@ -64,7 +68,8 @@ impl Cues {
     }
 
     pub fn within(&self, words: &[Word]) -> bool {
-        (0..words.len()).any(|start| self.open(&words[start..]))
+        let table = self.table();
+        (0..words.len()).any(|start| table.opening(&words[start..]).is_some())
     }
 
     pub fn without(&self, mut words: &[Word]) -> Vec<Word> {
@@ -82,6 +87,20 @@ impl Cues {
             words = &words[length..];
         }
         words
+    }
+}
+
+impl Table {
+    /// The length of the longest phrase that `words` starts with.
+    #[inline]
+    fn opening(&self, words: &[Word]) -> Option<usize> {
+        let first = words.first().map(|word| word.form).filter(|form| self.sieve[*form as usize % 1024])?;
+        self.phrases[self.phrases.partition_point(|phrase| phrase[0] < first)..]
+            .iter()
+            .take_while(|phrase| phrase[0] == first)
+            .filter(|phrase| phrase.len() <= words.len() && phrase.iter().zip(words).all(|(a, b)| *a == b.form))
+            .map(Vec::len)
+            .max()
     }
 }
 
@@ -163,7 +182,7 @@ fn stem(lower: &str) -> Stem {
         return HASHED | stable_hash(&lower.as_bytes()[..end]);
     }
     let mut root = lower.as_bytes();
-    if root.iter().all(u8::is_ascii_alphabetic) {
+    if root.len() > 3 && root.iter().all(u8::is_ascii_alphabetic) {
         const ENDINGS: [&str; 14] =
             ["ations", "ation", "ating", "ated", "ates", "ate", "ions", "ion", "ing", "ies", "ied", "ed", "ly", "s"];
         let shortened = ENDINGS.iter().filter_map(|ending| root.strip_suffix(ending.as_bytes()));
@@ -175,6 +194,7 @@ fn stem(lower: &str) -> Stem {
         root = match root {
             [.., a, b] if a == b && root.len() > 3 => &root[..root.len() - 1],
             b"using" | b"used" => b"use",
+            b"touch" | b"modif" | b"edit" | b"alter" => b"chang",
             _ => root,
         };
     }

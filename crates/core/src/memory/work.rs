@@ -83,7 +83,7 @@ impl Ledger {
         }
     }
 
-    fn relative(&self, path: &str) -> String {
+    pub(super) fn relative(&self, path: &str) -> String {
         let inside = path.strip_prefix(&self.cwd).and_then(|rest| rest.strip_prefix(['/', '\\']));
         one_line(inside.filter(|_| !self.cwd.is_empty()).unwrap_or(path), 300)
     }
