@@ -21,8 +21,8 @@ from typing import Any
 
 Json = dict[str, Any]
 HIGH_PRIORITY = {"objective", "request", "rule", "decision", "todo"}
-FILLER = set(
-    "a an and are as at be but can do for i in is it let not of on or s should so t that the this to we".split()
+FILLER = re.compile(
+    "a|an|and|are|as|at|be|but|can|do|for|i|in|is|it|let|not|of|on|or|s|should|so|t|that|the|this|to|we"
 )
 MEGABYTE = 1_000_000
 
@@ -113,7 +113,7 @@ def without(label: Json, lines: list[bytes]) -> list[bytes]:
     """The transcript up to just past the compaction, less each summary line with half of the label's words."""
 
     def roots(text: str) -> set[str]:
-        return {word[:5] for word in words(text) if word not in FILLER}
+        return {word[:5] for word in words(text) if not FILLER.fullmatch(word)}
 
     at = next(index for index in range(label["boundary"], len(lines)) if b'"isCompactSummary"' in lines[index])
     record = json.loads(lines[at])

@@ -1,4 +1,6 @@
 use freeboard_agents::claude_code::sketch::Sketch;
+use freeboard_core::snapshot::Verdict;
+use freeboard_engine::{Context, Engine, Flags, Monitor};
 use serde_json::Value;
 
 use crate::sandbox::Sandbox;
@@ -171,4 +173,28 @@ fn a_transcripts_text_cannot_steer_the_terminal() {
     for args in [&["audit", "--all"][..], &["audit", "--brief"], &["state"], &["handoff"], &["recall", "banners"]] {
         assert!(!sandbox.run(args).says("banners").out.contains(['\u{7}', '\u{9b}', '\u{202e}']), "{args:?}");
     }
+}
+
+#[test]
+fn the_apps_row_follows_a_compaction_its_brief_and_a_dismissal() {
+    let sandbox = Sandbox::new();
+    let monitor = Monitor::start(Engine::new(Context::scratch(&sandbox.home)), Flags::default(), |_| {});
+    let row = || {
+        let note = monitor.check_now().sessions[0].audit;
+        note.map(|note| (note.verdict, note.unrestored, note.briefed))
+    };
+    let mut session = begun(&sandbox, "s1");
+    sandbox.save(session.prompt(RULE).reply("Understood.", 360_000));
+    assert_eq!(row(), None);
+    sandbox.save(session.compact("auto", SUMMARY));
+    assert_eq!(row(), Some((Verdict::Failed, 1, false)));
+    sandbox.save(session.injected(&brief(&sandbox)));
+    assert_eq!(row(), Some((Verdict::Failed, 0, true)));
+
+    (0..30).for_each(|_| _ = sandbox.save(session.edit("src/cart.py")));
+    row();
+    sandbox.run(&["dismiss", &id_of(&sandbox, RULE)]).exits(0);
+    assert_eq!(row(), Some((Verdict::Passed, 0, true)));
+    sandbox.configure("[validation]\nenabled = false\n");
+    assert_eq!(row(), None);
 }

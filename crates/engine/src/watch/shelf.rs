@@ -208,7 +208,7 @@ impl Shelf {
             report.behind |= followed.audit.is_behind();
             let audit = followed.audit.note;
             let has_begun = cursor.fold.gauge.turns > 0 || cursor.fold.gauge.compactions > 0;
-            followed.view = has_begun.then(|| SessionView { audit, ..session.view });
+            followed.view = has_begun.then_some(SessionView { audit, ..session.view });
             (followed.notes, followed.problems) = (notes, session.problems);
         }
         report.sessions.extend(followed.view.clone());
