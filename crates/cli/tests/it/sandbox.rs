@@ -99,6 +99,15 @@ impl Sandbox {
         finish(self.command(PROGRAM, args), input.as_ref())
     }
 
+    /// Calls a hook for the session as Claude Code would, with these further fields.
+    #[track_caller]
+    pub fn hook(&self, sketch: &Sketch, event: &str, mut fields: Value) -> Ran {
+        let common = [("hook_event_name", event), ("session_id", &sketch.id), ("cwd", &sketch.cwd)];
+        common.into_iter().for_each(|(name, value)| fields[name] = value.into());
+        fields["transcript_path"] = sketch.path(&self.root).to_str().into();
+        self.run_with(&["hook"], fields.to_string()).exits(0)
+    }
+
     /// The session's entry in `check --json`.
     #[track_caller]
     pub fn session(&self, id: &str) -> Value {
@@ -106,6 +115,14 @@ impl Sandbox {
         let found = report["sessions"].as_array().unwrap().iter().find(|session| session["id"] == id);
         found.unwrap_or_else(|| panic!("no session {id} in {report:#}")).clone()
     }
+}
+
+/// What a hook's output gives the model.
+pub fn context_of(ran: &Ran) -> String {
+    if ran.out.is_empty() {
+        return String::new();
+    }
+    ran.json()["hookSpecificOutput"]["additionalContext"].as_str().unwrap_or_default().into()
 }
 
 pub fn finish(mut command: Command, input: &[u8]) -> Ran {
