@@ -70,8 +70,9 @@ def automatic(rig):
     (rig.cwd / "cart.py").write_text("CODES = {}\n")
     session = begin(rig)
     fill(session)
+    wait_for(lambda: sessions(rig, code=1)[0]["state"] == "idle")
     [view] = sessions(rig, code=1)
-    assert (view["state"], view["risk"], view["trigger"]) == ("idle", "critical", 367_000), view
+    assert (view["risk"], view["trigger"]) == ("critical", 367_000), view
     rig.stub.summaries.append(summary(FORGETFUL))
     session.say("Go on.", Reply("Going on.", 26_000))
     session.say("Thanks.", Reply("Welcome.", 27_000))
@@ -145,7 +146,7 @@ def resumed(rig):
     rig.stub.summaries.append(summary(FORGETFUL))
     session.say("Go on.", Reply("Going on.", 26_000))
     restored_once(rig)
-    assert sessions(rig)[0]["state"] == "idle"
+    wait_for(lambda: sessions(rig)[0]["state"] == "idle")
 
 
 def pinned_later(rig):
@@ -208,7 +209,8 @@ def in_the_terminal(rig):
     terminal.say("/clear")
     terminal.say("Now the footer.", Reply("Fixed.", 21_000))
     assert "handoff-" in rig.stub.sent("main")[-1]
-    assert [view["state"] for view in sessions(rig)] == ["idle", "ended"]
+    wait_for(lambda: [view["state"] for view in sessions(rig)] == ["idle", "ended"])
+    terminal.say("/exit")
 
 
 def older_client(rig):

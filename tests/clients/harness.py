@@ -26,7 +26,7 @@ def client(variable):
 
 def play(rig, variable, scenarios, name):
     """The rig passes on no environment, so the scenario finds the program beside its output folder."""
-    with tempfile.TemporaryDirectory(prefix="fb") as folder:
+    with tempfile.TemporaryDirectory(prefix="fb", ignore_cleanup_errors=True) as folder:
         (Path(folder) / "my tools").mkdir()
         program = Path(folder) / "my tools/freeboard"
         program.write_bytes(PROGRAM.read_bytes())

@@ -10,7 +10,7 @@ use crate::sandbox::{PROGRAM, Sandbox, context_of};
 #[test]
 fn a_hook_exits_0_in_silence_on_bad_input_and_logs_the_cause() {
     let sandbox = Sandbox::new();
-    let lost = json!({"hook_event_name": "Stop", "session_id": "s", "transcript_path": "gone.jsonl"}).to_string();
+    let lost = json!({"hook_event_name": "PreCompact", "session_id": "s", "transcript_path": "gone.jsonl"}).to_string();
     let inputs = [
         (Vec::new(), "not JSON"),
         (b"\xff\xfe[1, 2".to_vec(), "not JSON"),

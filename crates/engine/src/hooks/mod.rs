@@ -124,6 +124,8 @@ impl Visit<'_> {
                 Ok(HookReply { for_model: self.deliver(), for_user })
             }
             HookEvent::BeforeTool(tool) => self.count_call(tool),
+            // An older client may not have written its first turn yet.
+            HookEvent::Stop { .. } if self.length() == 0 => Ok(HookReply::default()),
             HookEvent::Stop { again, replied } => self.pause(*again, *replied),
             HookEvent::BeforeCompaction(cause) => self.before_compaction(*cause),
             HookEvent::SideReply(summary) => self.note_candidate(summary.as_deref()).map(|()| HookReply::default()),
