@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::recent::{Mark, Recent, mark};
 use super::signal::{Sign, Signal, Signs};
-use super::wording::Sketch;
+use super::wording::{Sketch, closing_question};
 use crate::event::{Action, Call, Ending, Entry, Event, Line, Outcome, Via};
 
 /// One file read again is a habit; this many in a turn is a sign.
@@ -27,6 +27,8 @@ pub struct Staleness {
     explanations: Recent<Sketch, 12>,
     /// These outlast a compaction: the user has answered all the same.
     answered: Recent<Sketch, 12>,
+    /// The question that the agent's latest prose ended with.
+    asked: Option<Sketch>,
     signs: Signs,
 }
 
@@ -41,12 +43,18 @@ impl Staleness {
         match &entry.event {
             Event::Call(call) => self.call(call, entry.line),
             Event::Outcome(outcome) => self.outcome(outcome, entry.line),
-            Event::Text(text) => self.explain(text, entry.line),
+            Event::Text(text) => {
+                self.explain(text, entry.line);
+                self.asked = closing_question(text).and_then(|question| self.ask(question, entry.line));
+            }
             Event::Said(said) => {
                 self.failures.clear();
-                if let Via::Answer(question) = &said.via
-                    && let Some(question) = Sketch::of(question, QUESTION_WORDS)
-                {
+                let question = match &said.via {
+                    Via::Answer(question) => Sketch::of(question, QUESTION_WORDS),
+                    // A question in return is no answer.
+                    _ => self.asked.take().filter(|_| !said.text.contains('?')),
+                };
+                if let Some(question) = question {
                     self.answered.refresh(question);
                 }
             }
@@ -76,14 +84,17 @@ impl Staleness {
                 self.failures.clear();
                 self.explanations.clear();
             }
-            Action::Ask { questions } => {
-                let mut asked = questions.iter().filter_map(|question| Sketch::of(question, QUESTION_WORDS));
-                if asked.any(|question| self.answered.iter().any(|earlier| earlier.resembles(question))) {
-                    self.signs.raise(Signal::RepeatedQuestion, line);
-                }
-            }
+            Action::Ask { questions } => questions.iter().for_each(|question| _ = self.ask(question, line)),
             Action::Search { .. } | Action::Other => {}
         }
+    }
+
+    fn ask(&mut self, question: &str, line: Line) -> Option<Sketch> {
+        let question = Sketch::of(question, QUESTION_WORDS)?;
+        if self.answered.iter().any(|earlier| earlier.resembles(question)) {
+            self.signs.raise(Signal::RepeatedQuestion, line);
+        }
+        Some(question)
     }
 
     fn outcome(&mut self, outcome: &Outcome, line: Line) {

@@ -61,6 +61,9 @@ const GIVING_UP: &[&str] = &[
     "abandon this",
     "abandon that",
 ];
+const ASKS_FOR_A_FACT: &[&str] = &["which", "what", "where", "when", "who", "how"];
+/// A question with one of these asks what to do now, and is rightly asked again.
+const ASKS_FOR_ORDERS: &[&str] = &["next", "now", "else", "like", "proceed", "help", "think", "look", "sound"];
 const NEGATIONS: &[&str] = &["not", "t", "never", "before", "without", "if", "whether"];
 
 fn words(text: &str) -> impl Iterator<Item = String> {
@@ -81,6 +84,14 @@ pub fn starts_new_task(prompt: &str) -> bool {
 
 pub fn gives_up(prompt: &str) -> bool {
     opens_with_any(prompt, GIVING_UP)
+}
+
+/// The question that a reply ends with, if its answer should last. Offers (`Shall I commit?`) do not count.
+pub fn closing_question(reply: &str) -> Option<&str> {
+    let text = reply.trim_end().trim_end_matches('*').strip_suffix('?')?;
+    let question = text.lines().next_back()?.rsplit(". ").next()?;
+    let opens_well = words(question).next().is_some_and(|word| ASKS_FOR_A_FACT.contains(&word.as_str()));
+    (opens_well && words(question).all(|word| !ASKS_FOR_ORDERS.contains(&word.as_str()))).then_some(question)
 }
 
 /// A MinHash of a text's pairs of words, a byte for each hash function: the share of bytes that two sketches have in

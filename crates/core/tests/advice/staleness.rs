@@ -56,3 +56,15 @@ fn an_answered_question_counts_even_after_a_compaction() {
     assert_eq!(session.call(ask("Which port should the server listen on?")).reply(0).signals(), []);
     assert_eq!(session.call(ask(&question.to_lowercase())).reply(0).signals(), [RepeatedQuestion]);
 }
+
+#[test]
+fn a_question_in_prose_counts_unless_it_is_an_offer_or_went_unanswered() {
+    let twice = |question: &str, answer: &str| {
+        let asks = Event::Text(format!("The cart works. {question}"));
+        Session::at(70).send(asks.clone()).prompt(answer).send(asks).signals()
+    };
+    assert_eq!(twice("Which database should the orders be stored in?", "SQLite"), [RepeatedQuestion]);
+    assert_eq!(twice("Which database should the orders be stored in?", "What are the options?"), []);
+    assert_eq!(twice("Want me to commit and push these changes?", "Yes"), []);
+    assert_eq!(twice("What would you like me to work on next?", "The docs"), []);
+}
