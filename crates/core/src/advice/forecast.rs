@@ -24,11 +24,17 @@ const NARROWING_OF_PROMPTS: f64 = 0.5;
 const NARROWING_OF_MINUTES: f64 = 0.3;
 /// Nineteen real turns in twenty add less than this.
 const LONG_TURN: Tokens = 50_000;
+/// What one reply adds beyond this is a paste or a large file, and no pace, until it has happened twice.
+const LARGE_STEP: Tokens = 20_000;
+/// Fewer replies than this say nothing about the next turn.
+const EVIDENCE: u32 = 4;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Growth {
     /// The count that the next reply is measured from; there is none across a compaction or rewind.
     counted: Option<Tokens>,
+    replies: u32,
+    largest_step: Tokens,
     /// When the agent was last seen working; there is none across a pause.
     working_at: Option<Timestamp>,
     /// What the latest turn has added, once it has a reply.
@@ -81,7 +87,10 @@ impl Growth {
     }
 
     fn measure(&mut self, reply: &Reply, at: Option<Timestamp>) {
-        let grown = reply.tokens.saturating_sub(self.counted.replace(reply.tokens).unwrap_or(reply.input));
+        let step = reply.tokens.saturating_sub(self.counted.replace(reply.tokens).unwrap_or(reply.input));
+        let grown = step.min(self.largest_step.max(LARGE_STEP));
+        self.largest_step = self.largest_step.max(step);
+        self.replies = self.replies.saturating_add((!reply.continues).into());
         self.turn = Some(self.turn.unwrap_or(0).saturating_add(grown));
         let since = std::mem::replace(&mut self.working_at, at);
         let Some((since, now)) = since.zip(at) else { return };
@@ -102,7 +111,8 @@ impl Growth {
     pub fn outset(&self, load: Tokens) -> Outset {
         let turns = || self.earlier_turns.iter().copied().chain(self.turn);
         let (last, largest) = (turns().next_back().unwrap_or(0), turns().max().unwrap_or(0));
-        Outset { load, reach: (last.saturating_mul(5) / 2).max(largest.saturating_mul(3).min(LONG_TURN)) }
+        let reach = (last.saturating_mul(5) / 2).max(largest.saturating_mul(3).min(LONG_TURN));
+        Outset { load, reach: if self.replies < EVIDENCE { 0 } else { reach } }
     }
 
     pub fn last_outset(&self) -> Outset {
@@ -114,6 +124,8 @@ impl Growth {
         let room = trigger.saturating_sub(load) as f64;
         let pace = if paused { self.pace_of_prompts() } else { self.tokens_a_prompt }.estimate(TOKENS_A_PROMPT);
         let (low, high) = pace.around(room / pace.rate, NARROWING_OF_PROMPTS);
+        // The range must agree with an early warning.
+        let low = if paused && self.outset(load).may_cross(trigger) { 1.0 } else { low };
         let prompts = if paused { whole(low.max(1.0), high + 0.5) } else { whole((low - 1.0).max(0.0), high) };
         let speed = self.minutes_a_token.estimate(1.0 / TOKENS_A_MINUTE);
         let (low, high) = speed.around(room * speed.rate, NARROWING_OF_MINUTES);

@@ -63,11 +63,23 @@ fn long_turns_warn_at_a_pause_where_short_ones_do_not() {
 #[test]
 fn an_early_warning_starts_at_a_pause_and_lasts_until_the_compaction() {
     let mut session = steady(0, 0, 0, 0);
-    assert!(!session.prompt("Build it").reply(80_000).warns(State::Busy));
+    session.prompt("Build it");
+    assert!((0..8).all(|_| !session.reply(10_000).warns(State::Busy)));
     assert!(session.pause().warns(State::Unknown));
+    assert_eq!(session.forecast(State::Idle).unwrap().prompts.low, 1);
     assert!(session.prompt("And the rest").reply(1_000).warns(State::Busy));
     assert!(!session.compact().warns(State::Busy));
     assert!(!session.warns(State::Idle));
+}
+
+#[test]
+fn one_large_step_or_a_few_replies_are_no_pace() {
+    assert!(!steady(2, 55_000, 60, 0).warns(State::Idle));
+    let mut session = steady(5, 1_000, 60, 0);
+    session.turn(200_000, 60);
+    assert!(!session.course.next_turn_may_cross(&session.gauge, 367_000));
+    session.turn(200_000, 60);
+    assert!(session.course.next_turn_may_cross(&session.gauge, 867_000));
 }
 
 #[test]
