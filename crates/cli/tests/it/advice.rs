@@ -22,11 +22,8 @@ impl Day {
     }
 
     /// What the user is told. The model is told nothing.
-    fn hook(&self, event: &str, mut fields: Value) -> Option<String> {
-        (fields["hook_event_name"], fields["session_id"]) = (event.into(), "one".into());
-        fields["transcript_path"] = json!(self.sketch.path(&self.sandbox.root));
-        fields["cwd"] = json!(self.sandbox.project);
-        let ran = self.sandbox.run_with(&["hook"], fields.to_string()).exits(0);
+    fn hook(&self, event: &str, fields: Value) -> Option<String> {
+        let ran = self.sandbox.hook(&self.sketch, event, fields);
         let output = (!ran.out.is_empty()).then(|| ran.json())?;
         assert!(event == "SessionStart" || output.as_object().unwrap().len() == 1, "{output}");
         Some(output["systemMessage"].as_str().unwrap().into())
@@ -67,7 +64,8 @@ fn a_good_moment_is_told_to_the_user_once() {
 #[test]
 fn a_pause_before_a_likely_long_turn_is_a_warning() {
     let mut day = Day::at(170_000);
-    assert!(day.turn(250_000, |sketch| sketch).unwrap().contains("Run /compact soon"));
+    assert_eq!(day.turn(230_000, |sketch| sketch), None);
+    assert!(day.turn(290_000, |sketch| sketch).unwrap().contains("Run /compact soon"));
     assert_eq!(day.sandbox.session("one")["risk"], "warning");
     day.sandbox.configure("advice.early_warning = false");
     assert_eq!(day.sandbox.session("one")["risk"], "ok");

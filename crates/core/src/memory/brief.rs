@@ -98,9 +98,10 @@ impl Pointers {
 }
 
 impl Item {
-    /// The characters that it takes in a brief.
+    /// The characters that it takes in a brief. Wide ones cost more, so that a full brief is within 10,000 bytes.
     pub fn brief_cost(&self) -> usize {
-        self.wording().chars().count() + label(self).len() + 3
+        let wording = self.wording();
+        wording.chars().count().max((wording.len() * 3).div_ceil(5)) + label(self).len() + 3
     }
 }
 

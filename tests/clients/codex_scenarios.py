@@ -1,18 +1,11 @@
-"""The real Codex client with Freeboard's hooks, against the scripted API.
-
-FREEBOARD_TEST_CODEX=CLIENT/node_modules/.bin/codex python3 tests/clients/codex.py target/debug/freeboard
-"""
+"""What test_codex.py runs inside the rig: codex_scenarios.py VENDOR WORK [TEST...]."""
 
 import json
-import os
-import shutil
 import subprocess
 import sys
-import tempfile
 import unittest
 from pathlib import Path
 
-sys.dont_write_bytecode = True
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "rigs/codex"))
 
 from rig import App, Home, isolate
@@ -91,6 +84,17 @@ class RealCodex(unittest.TestCase):
         self.assertEqual(audit["verdict"], "unverifiable")
         self.assertNotIn(RULE, audit["delivered"], "Codex kept that itself")
 
+    def test_a_full_brief_in_japanese_is_not_cut_by_the_byte_limit(self):
+        self.start()
+        rules = [f"Never change 第{number}番の{chr(0x4E00 + number) * 60}設定." for number in range(60)]
+        for rule in rules:
+            self.app.turn(rule, step(20_000))
+        self.app.turn(LOG, step(245_000))
+        self.app.turn("Go on.", step(30_000))
+        brief = self.assert_restored()["delivered"]
+        self.assertGreater(len(brief.encode()), 7_000)
+        self.assertNotIn("truncated", brief)
+
     def test_a_manual_compaction_just_before_quitting(self):
         self.start()
         self.app.turn("Add coupons.", step(20_000, call("update_plan", plan=PLAN)), step(90_000))
@@ -158,22 +162,6 @@ class RealCodex(unittest.TestCase):
         self.assertEqual([self.session()[key] for key in ("state", "tokens")], ["ended", 20_000])
 
 
-def main():
-    if sys.argv[1] == "--inside":
-        isolate(*sys.argv[2:4])
-        unittest.main(argv=[sys.argv[0], *sys.argv[4:]])
-    client = os.environ.get("FREEBOARD_TEST_CODEX")
-    if not client:
-        print("SKIPPED: set FREEBOARD_TEST_CODEX to the `codex` of an npm install to test with the real client")
-        return 1 if os.environ.get("CI") else 0
-    packages = next(folder for folder in Path(client).resolve().parents if folder.name == "node_modules")
-    vendor = next(packages.glob("**/vendor/*-linux-musl"))
-    with tempfile.TemporaryDirectory() as work:
-        program = Path(work, Path(PROGRAM).relative_to("/tmp"))
-        program.parent.mkdir()
-        shutil.copy(sys.argv[1], program)
-        return subprocess.call([sys.executable, __file__, "--inside", vendor, work, *sys.argv[2:]])
-
-
 if __name__ == "__main__":
-    sys.exit(main())
+    isolate(*sys.argv[1:3])
+    unittest.main(argv=[sys.argv[0], *sys.argv[3:]])
