@@ -48,6 +48,11 @@ fn rules_are_known_in_the_ways_people_put_them() {
         "No new dependencies, please.",
         "I don't want any mocks in the integration tests.",
         "Leave the legacy importer alone.",
+        "The staging cluster is shared so please don't restart it",
+        "Can you not use any third party libraries?",
+        "no emojis in commit messages",
+        "All timestamps should be UTC.",
+        "Do NOT modify the cart schema.",
         "Run the linter before every commit.",
     ] {
         let audit = compacted(begun().prompt(rule).reply("Understood.", 22_000).prompt("Go on."), THIN);
@@ -80,6 +85,10 @@ fn a_reversed_rule_is_not_restored() {
         (RULE, "Actually, you can write to the payments table now."),
         (RULE, "Forget what I said about the payments table."),
         (RULE, "Scratch that."),
+        ("Use port 8080.", "Actually, use port 9090."),
+        ("Use tabs.", "Actually, use spaces."),
+        ("Never use mocks in the tests.", "I changed my mind, mocks are fine."),
+        ("Do not modify the schema.", "Ignore my earlier rule about the schema and add the column."),
         ("Always use tabs for indentation.", "Change of plan: use spaces for indentation instead of tabs."),
         ("Don't add new dependencies.", "It's fine to add dependencies after all."),
         ("Let's go with Redis for the cache.", "Let's switch to SQLite for the cache instead."),
@@ -92,7 +101,12 @@ fn a_reversed_rule_is_not_restored() {
 
 #[test]
 fn an_exception_or_a_neighbouring_permission_leaves_a_rule_standing() {
-    for later in ["Just this once you can write to the payments table.", "You can write to the orders table."] {
+    for later in [
+        "Just this once you can write to the payments table.",
+        "You can write to the orders table.",
+        "Use a mock instead of writing to the payments table.",
+        "Actually, the payments table is slow.",
+    ] {
         let mut session = begun();
         session.prompt(RULE).reply("Understood.", 22_000).prompt(later).reply("Understood.", 23_000);
         assert!(compacted(&session, THIN).brief.contains(RULE), "{later}");
@@ -163,6 +177,13 @@ fn one_dropped_clause_of_a_long_prompt_is_restored() {
     session.prompt("Add discount codes to checkout, show the saving on the receipt, and expire them at midnight UTC.");
     let audit = compacted(session.reply("On it.", 21_000), &format!("{THIN} The receipt shows the saving."));
     assert!(audit.brief.contains("expire them at midnight UTC"));
+}
+
+#[test]
+fn the_loss_of_one_of_two_orders_in_a_sentence_fails_the_audit() {
+    let mut session = begun();
+    session.prompt("Never push directly to main, and don't email customers.").reply("Understood.", 22_000);
+    assert_eq!(compacted(&session, &format!("{THIN} Never push directly to main.")).verdict, Verdict::Failed);
 }
 
 #[test]

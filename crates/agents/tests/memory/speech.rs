@@ -79,6 +79,20 @@ fn the_clients_words_in_the_users_place_are_left_out() {
 }
 
 #[test]
+fn a_remark_with_a_rules_words_is_no_rule() {
+    for remark in [
+        "This must be the bug!",
+        "It never worked here.",
+        "I always forget that flag",
+        "no idea why",
+        "Why does it always hang?",
+    ] {
+        let history = history(begun().prompt(remark));
+        assert!(history.ledger.items().all(|item| item.kind != Kind::Rule), "{remark}");
+    }
+}
+
+#[test]
 fn a_pasted_log_holds_no_rule() {
     for paste in [
         "```\nNever call close() twice\n```",

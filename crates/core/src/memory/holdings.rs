@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use super::item::{Kind, Stage, Tracked};
-use super::prose;
 use super::words::{self, Cues, NEGATIONS, Stem};
+use super::{intent, prose};
 use crate::text::file_name;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
@@ -21,7 +21,7 @@ pub enum Status {
 /// Words that nearly every task and summary has, so that finding them proves nothing.
 static COMMONPLACE: Cues = Cues::new(
     "add|adding|write|create|update|implement|fix|run|build|finish|verify|check|task|step|phase|new|unit|support|\
-     handle|set|ask|asking|use|using|user|change|changes|work|file|files|code|keep",
+     handle|set|ask|asking|use|using|user|change|changes|work|file|files|code|keep|touch|modify|edit",
 );
 
 /// The longest passage, in words.
@@ -132,7 +132,9 @@ impl Holdings {
             }
             _ if tracked.by_user() && own.at_least(50) && clauses_kept() => (true, false),
             _ if tracked.by_user() => {
-                (false, tracked.firm && own.words >= 2 && self.telling_cover(&item.text).is_gone())
+                let is_order = |clause: &&str| item.kind == Kind::Rule && intent::orders(&words::split(clause));
+                let mut parts = prose::clauses(&item.text).filter(is_order).chain([item.text.as_str()]);
+                (false, tracked.firm && parts.any(|part| self.has_dropped(part, item.kind)))
             }
             _ => (own.at_least(75), own.words >= 2 && own.is_gone()),
         };
@@ -144,6 +146,14 @@ impl Holdings {
             (_, true) => Status::Lost,
             _ => Status::Unsure,
         }
+    }
+
+    fn has_dropped(&self, text: &str, kind: Kind) -> bool {
+        let (words, telling) = (words::split(text), self.telling_cover(text));
+        // A summary that only mentions the database has not kept "do not change the database schema".
+        let ban_unsaid = kind == Kind::Rule && NEGATIONS.within(&words) && !telling.negated;
+        let half_absent = telling.words > 0 && telling.anywhere * 2 <= telling.words;
+        words::stems(&words).len() >= 2 && (telling.is_gone() || (ban_unsaid && half_absent))
     }
 
     fn keeps_clause(&self, clause: &str, kind: Kind) -> bool {

@@ -45,9 +45,20 @@ static NOT_AN_ORDER: Cues =
     Cues::new("never mind|dont know|dont think|dont see|dont understand|dont worry|dont get|dont bother|never seen");
 /// After "and" or a comma these are often the end of a description: "that is simpler and avoids a lock".
 static MILD_ORDER: Cues = Cues::new("avoid|prefer|always|no more");
+/// Here a later "don't" has a subject already: "the case where we stage it but don't commit".
+static NARRATING: Cues = Cues::new("where we|where they|where i|when we|when they");
 static SHRUGGING: Cues = Cues::new("not worry|dont worry|doesnt matter|dont mind|dont care|not bother");
+static POLITE_ORDER: Cues = Cues::new(
+    "can you not|could you not|can you please not|can you stop|could you stop|can you avoid|could you avoid|\
+     can you always|could you always|can you make sure never|could you make sure never",
+);
+static GUESSING: Cues =
+    Cues::new("this must be the|that must be|it must have|this must have|i must have|you must have|must be the");
+static NEEDING: Cues = Cues::new("need|needs|should");
 static STANDING: Cues = Cues::new(
-    "from now on|going forward|at all times|must|mustnt|not allowed|forbidden|off limits|without asking|without my|\
+    "please dont|please do not|please never|so dont|so do not|so never|one rule|ground rule|youre not to|\
+     you are not to|sure never|sure not to|sure you never|sure you dont|\
+     from now on|going forward|at all times|must|mustnt|not allowed|forbidden|off limits|without asking|without my|\
      until i|unless i|my approval|should never|should always|you to never|you to always|\
      remember to always|sure to always|sure to never|no matter what|rest of this session",
 );
@@ -89,7 +100,7 @@ static ASKS: Cues =
 static ASSENT: Cues = Cues::new(
     "yes|yeah|yep|yup|y|ok|okay|sure|please|go|go ahead|go on|go for it|do it|do that|continue|proceed|carry on|\
      keep going|lets|looks good|sounds good|lgtm|approved|thanks|thank you|great|good|perfect|nice|cool|fine|right|\
-     correct|exactly|and|then|next|done|hi|hello|hey|retry|try again|resume",
+     correct|exactly|and|then|next|done|hi|hello|hey|retry|try again|resume|that|this|looks|works|awesome|job",
 );
 
 pub(super) fn of(sentence: &str, words: &[Word]) -> Intent {
@@ -101,16 +112,18 @@ pub(super) fn of(sentence: &str, words: &[Word]) -> Intent {
     let verb = ASKING.skip(opening);
     let commands = [&SHAPING, &WORKING, &ROUTINE, &LIMITING, &CHOOSING].iter().any(|verbs| verbs.open(verb));
     let wishes = !question && (commands || words.len() <= 10 || WISHING.within(words));
-    let orders = |(index, clause): (usize, &str)| {
+    let narrates = NARRATING.within(words);
+    let clause_orders = |(index, clause): (usize, &str)| {
         let words = words::split(clause);
-        let opening = PREAMBLE.skip(&words);
-        let describes = index > 0 && MILD_ORDER.open(opening) && !wishes;
-        ORDER.open(opening) && !NOT_AN_ORDER.open(opening) && !describes
+        orders(&words) && (index == 0 || (!narrates && (wishes || !MILD_ORDER.open(PREAMBLE.skip(&words)))))
     };
     if is_for_this_turn(words) {
         return Intent::Chore;
     }
-    if !question && (STANDING.within(words) || prose::clauses(sentence).enumerate().any(orders)) {
+    let stated = || {
+        (STANDING.within(words) && !GUESSING.open(opening)) || prose::clauses(sentence).enumerate().any(clause_orders)
+    };
+    if POLITE_ORDER.open(opening) || (!question && stated()) {
         return Intent::Rule;
     }
     let qualified = QUALIFYING.within(verb);
@@ -120,9 +133,9 @@ pub(super) fn of(sentence: &str, words: &[Word]) -> Intent {
         if qualified || LEANING.within(words) { Intent::Remark } else { Intent::Question }
     } else if wishes && CHOOSING.within(words) {
         Intent::Choice
-    } else if wishes && (LIMITING.within(words) || is_preference(words, opening)) {
+    } else if wishes && (LIMITING.within(words) || is_preference(words, opening) || is_ban(sentence, words)) {
         Intent::Constraint
-    } else if ROUTINE.open(verb) {
+    } else if ROUTINE.open(verb) && !NEEDING.within(&verb[..verb.len().min(4)]) {
         let goes_on = |verbs: &Cues| prose::clauses(sentence).skip(1).any(|clause| verbs.open(&words::split(clause)));
         if (qualified && verb.len() > 5) || goes_on(&SHAPING) {
             Intent::Direction
@@ -135,7 +148,11 @@ pub(super) fn of(sentence: &str, words: &[Word]) -> Intent {
         Intent::Direction
     } else if WORKING.open(verb) || verb.len() < opening.len() {
         let detailed = verb.len() > if PROPOSING.open(opening) { 7 } else { 14 };
-        if qualified || detailed { Intent::Direction } else { Intent::Task }
+        if qualified || detailed || sentence.trim_end_matches('.').ends_with(" first") {
+            Intent::Direction
+        } else {
+            Intent::Task
+        }
     } else if words::stems(words).len() < 5 && (question || sentence.split(' ').any(is_slash_command)) {
         if question { Intent::Question } else { Intent::Chore }
     } else {
@@ -154,68 +171,25 @@ fn is_for_this_turn(words: &[Word]) -> bool {
     HOLDING.within(words) && LOOKING.within(words) && !STANDING.within(words)
 }
 
+/// "No emojis in commit messages", and not "no, revert that" or "no idea".
+fn is_ban(sentence: &str, words: &[Word]) -> bool {
+    static OTHER: Cues = Cues::new("idea|problem|worries|luck|change|difference|errors|error|output|wait");
+    let rest = words.get(1..).unwrap_or_default();
+    let names_a_thing = rest.first().is_some_and(|word| !word.is_filler())
+        && ![&OTHER, &SHAPING, &WORKING, &ROUTINE].iter().any(|cues| cues.open(rest));
+    (sentence.starts_with("No ") || sentence.starts_with("no ")) && words.len() <= 8 && names_a_thing
+}
+
 /// "Please use tabs", "use pnpm, not npm", "keep it local".
 fn is_preference(words: &[Word], opening: &[Word]) -> bool {
     static HABIT: Cues = Cues::new("use|keep|leave|follow");
+    static SWEEPING: Cues = Cues::new("all|every");
     static POLITE: Cues = Cues::new("please use|please keep|please leave|please follow");
-    HABIT.open(opening) || POLITE.within(words)
+    HABIT.open(opening) || POLITE.within(words) || (SWEEPING.open(opening) && NEEDING.within(words))
 }
 
-/// A sentence that may take back an earlier one.
-pub(super) struct Reversal {
-    stems: Vec<words::Stem>,
-    negative: bool,
-    /// It withdraws or replaces something, whichever way round that was put.
-    replaces: bool,
-    permits: bool,
-}
-
-impl Reversal {
-    pub fn in_sentence(words: &[Word], intent: Intent) -> Option<Self> {
-        static REPLACES: Cues = Cues::new(
-            "instead|no longer|anymore|any more|forget|scratch|never mind|disregard|ignore what|ignore my|ignore the|\
-             change of plan|changed my mind|switch to|switch back|after all|take back|take that back|lifted|\
-             drop the rule|drop that rule|second thought|second thoughts|cancel",
-        );
-        static PERMITS: Cues = Cues::new(
-            "you can|you may|we can|feel free|go ahead|fine to|ok to|okay to|is fine|are fine|is allowed|are allowed|\
-             actually|i approve|approved",
-        );
-        static ONCE: Cues = Cues::new("this once|this time|just this|just for|except|dont forget|do not forget");
-        let (replaces, permits) = (REPLACES.within(words), PERMITS.within(words));
-        let decisive = (replaces || permits || intent == Intent::Rule) && intent != Intent::Question;
-        (decisive && !ONCE.within(words)).then(|| Self {
-            stems: words::stems(&PERMITS.without(&REPLACES.without(words))),
-            negative: NEGATIONS.within(words),
-            replaces,
-            permits,
-        })
-    }
-
-    /// Only a sentence that is taken back whole goes: one that also holds another order must stay.
-    pub fn cancels(&self, old: &str, old_stems: &[words::Stem]) -> bool {
-        if words::shared(old_stems, &self.stems) == 0 {
-            return false;
-        }
-        let order =
-            [" because ", " since ", " - ", " — "].iter().fold(old, |old, why| old.split(why).next().unwrap_or(old));
-        let mut order = words::split(order);
-        let negative = NEGATIONS.within(&order);
-        order.retain(|word| !word.is_filler());
-        let (all, object) = (words::stems(&order), words::stems(order.get(1..).unwrap_or_default()));
-        let named = |stems: &[words::Stem]| !stems.is_empty() && words::shared(stems, &self.stems) == stems.len();
-        // People reword the verb, but "the orders table" does not speak of "the payments table".
-        let loosely = || {
-            let purpose = old.split_once(" for ").filter(|_| self.replaces && !negative);
-            (named(&object) && (object.len() > 1 || self.stems.len() <= 2))
-                || (self.stems.len() >= 2 && words::shared(&self.stems, &all) == self.stems.len())
-                || purpose.is_some_and(|(_, purpose)| named(&words::stems(&words::split(purpose))))
-        };
-        let untouched = |clause: &str| {
-            let words = words::split(clause);
-            ORDER.open(PREAMBLE.skip(&words)) && words::shared(&words::stems(&words), &self.stems) == 0
-        };
-        let same_subject = named(&all) || ((self.replaces || self.permits) && loosely());
-        same_subject && (self.replaces || negative != self.negative) && !prose::clauses(old).any(untouched)
-    }
+/// Whether a clause opens as an order does.
+pub(super) fn orders(words: &[Word]) -> bool {
+    let opening = PREAMBLE.skip(words);
+    ORDER.open(opening) && !NOT_AN_ORDER.open(opening)
 }

@@ -16,6 +16,7 @@ mod notes;
 mod prose;
 mod recall;
 mod recovery;
+mod reversal;
 mod secret;
 mod shelf;
 mod user;

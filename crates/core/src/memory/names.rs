@@ -40,6 +40,9 @@ impl Ledger {
         let text = &text[..text.floor_char_boundary(20_000)];
         let mut before = [""; 3];
         for raw in text.split([' ', '\n', '\r', '\t', ']']).filter(|raw| !raw.is_empty()) {
+            if matches!(raw, "is" | "called" | "named") {
+                continue;
+            }
             if before[1..].iter().chain([&raw]).all(|word| is_plain(word)) {
                 before = [before[1], before[2], raw];
                 continue;

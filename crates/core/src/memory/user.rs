@@ -1,9 +1,10 @@
 //! Turns the user's messages into items, and retires those that later words finish or reverse.
 
-use super::intent::{self, Intent, Reversal};
+use super::intent::{self, Intent};
 use super::item::{Kind, Speaker, Stage, Tracked};
 use super::ledger::Ledger;
 use super::prose::{self, Sentence};
+use super::reversal::Reversal;
 use super::words::{self, Cues, Word};
 use crate::event::Via;
 use crate::text::one_line;
@@ -19,7 +20,9 @@ static NEW_GOAL: Cues = Cues::new("new task|next task|new goal|new objective|dif
 static CRITERIA: Cues =
     Cues::new("acceptance|done when|definition of done|success criteria|done means|is done if|requirements");
 static RULES: Cues = Cues::new("rules|constraints|conventions|guidelines");
-static TODOS: Cues = Cues::new("todo|todos|to do|remind me|later we|still need to|afterwards|after that");
+static TODOS: Cues = Cues::new("todo|todos|to do|remind me|later we|afterwards|after that");
+static STILL_OPEN: Cues = Cues::new("still need to|still have to");
+static MARKED_TODO: Cues = Cues::new("todo");
 static UNSAY: Cues = Cues::new("scratch that|forget that|never mind that|ignore that|disregard that|cancel that");
 static APPROVAL: Cues =
     Cues::new("yes|yeah|yep|yup|sure|ok|okay|go ahead|approved|i approve|do it|proceed|no|nope|dont");
@@ -95,8 +98,8 @@ impl Ledger {
                 (kind, weight, firm) = (Kind::Objective, 88, states_work && (index == 0 || stems >= 3));
                 objective_sentences += 1;
                 setting_objective = objective_sentences < 3;
-            } else if kind != Kind::Rule && (TODOS.open(words) || is_owed(words)) {
-                (kind, weight, firm) = (Kind::Todo, 80, false);
+            } else if kind != Kind::Rule && (TODOS.open(words) || STILL_OPEN.within(words) || is_owed(words)) {
+                (kind, weight, firm) = (Kind::Todo, 80, MARKED_TODO.open(words));
             }
             if !brief_message && kind != Kind::Objective {
                 (weight, firm) = (weight - 15, firm && *intent == Intent::Rule && sentences.len() <= 40);
@@ -142,7 +145,9 @@ impl Ledger {
             }
             if let Some(reversal) = Reversal::in_sentence(words, *intent) {
                 let open_to_it = |old: &Tracked| matches!(old.item.kind, Kind::Rule | Kind::Decision | Kind::Todo);
-                self.shelf.discard(|old| open_to_it(old) && reversal.cancels(&old.item.text, old.stems()));
+                self.shelf.discard(|old| {
+                    open_to_it(old) && reversal.cancels(&old.item.text, old.stems(), old.last_line == previous)
+                });
             }
         }
     }
@@ -196,6 +201,13 @@ fn is_owed(words: &[Word]) -> bool {
 
 /// The option that "B", "a) is fine" or "let's go with option 2" picks.
 fn picked_label(sentence: &str) -> Option<char> {
+    let lower = sentence.to_ascii_lowercase();
+    let counted = |ordinal: &str| ["one", "option"].iter().any(|noun| lower.contains(&format!("{ordinal} {noun}")));
+    if let Some((_, label)) =
+        [("first", '1'), ("second", '2'), ("third", '3')].into_iter().find(|(word, _)| counted(word))
+    {
+        return Some(label).filter(|_| sentence.len() < 60);
+    }
     let tokens: Vec<&str> = sentence.split(' ').take(8).collect();
     tokens.iter().enumerate().find_map(|(index, token)| {
         let bare = token.trim_matches(|c: char| !c.is_alphanumeric());
