@@ -244,3 +244,6 @@ impl Engine {
         Ok(cursor)
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,94 @@
+//! Properties of reading, over the recordings of both agents.
+
+use std::path::Path;
+use std::sync::LazyLock;
+
+use freeboard_agents::{Agent, HookCall, HookFile};
+use freeboard_core::memory::{History, Marks, Pointers};
+use proptest::prelude::*;
+use proptest::sample::Index;
+use proptest::test_runner::RngSeed;
+
+use super::*;
+use crate::watch::Watch;
+use crate::{Context, Flags};
+
+/// Each transcript's file name and bytes.
+static RECORDED: LazyLock<Vec<(PathBuf, Vec<u8>)>> = LazyLock::new(|| {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/recordings");
+    let roots = |name: &str| fs::read_dir(folder.join(name)).unwrap().map(|entry| entry.unwrap().path());
+    let claude = roots("claude-code").flat_map(|root| Agent::ClaudeCode.list(&root.join("config")).found);
+    let all = claude.chain(roots("codex").flat_map(|root| Agent::Codex.list(&root).found));
+    let mut all: Vec<_> = all.map(|(t, _)| (t.path.file_name().unwrap().into(), fs::read(t.path).unwrap())).collect();
+    all.sort();
+    assert!(all.len() > 25);
+    all
+});
+
+fn config(cases: u32) -> ProptestConfig {
+    ProptestConfig { cases, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..ProptestConfig::default() }
+}
+
+/// An engine in a scratch home, and the place for a transcript there.
+fn scratch(name: &Path) -> (tempfile::TempDir, Engine, Transcript) {
+    let home = tempfile::tempdir().unwrap();
+    let (engine, transcript) =
+        (Engine::new(Context::scratch(home.path())), Agent::transcript_at(home.path().join(name)));
+    (home, engine, transcript)
+}
+
+proptest! {
+    #![proptest_config(config(48))]
+
+    #[test]
+    fn any_split_with_restarts_between_gives_the_same_session(which: Index, cuts in prop::collection::vec(any::<Index>(), 1..6)) {
+        let (name, bytes) = which.get(&RECORDED);
+        let (_home, engine, transcript) = scratch(name);
+        // Half of the cuts fall just before a newline, where a record is whole but its line is not.
+        let line_end = |at: usize| at + memchr::memchr(b'\n', &bytes[at..]).unwrap_or(0);
+        let mut ends: Vec<_> = cuts.iter().map(|cut| cut.index(bytes.len())).map(|at| if at % 2 == 0 { at } else { line_end(at) }).collect();
+        ends.sort_unstable();
+        for end in ends.into_iter().chain([bytes.len()]) {
+            fs::write(&transcript.path, &bytes[..end]).unwrap();
+            // Each call starts from the cursor on disk, as a new process would.
+            prop_assert_eq!(engine.fold::<Watch>(&transcript).unwrap().skipped, None);
+            engine.fold::<History>(&transcript).unwrap();
+        }
+        prop_assert_eq!(engine.fold::<Watch>(&transcript).unwrap().fold, Cursor::read(&transcript, Watch::default()).unwrap());
+        let told = |history: History| (history.ledger.state(&Marks::default()), history.audits(&Marks::default(), &Pointers::default()));
+        prop_assert_eq!(told(engine.fold(&transcript).unwrap().fold), told(Cursor::read(&transcript, History::default()).unwrap()));
+    }
+
+    #[test]
+    fn no_damage_to_a_transcript_panics(which: Index, edits in prop::collection::vec((any::<Index>(), SCRAPS), 1..200)) {
+        let (name, bytes) = which.get(&RECORDED);
+        let mut bytes = bytes.clone();
+        for (place, scrap) in edits {
+            // After a colon is where a value of the wrong kind or size does the most.
+            let at = place.index(bytes.len());
+            let at = at + memchr::memmem::find(&bytes[at..], b"\":").map_or(0, |colon| colon + 2);
+            bytes.splice(at..at, format!("{scrap},\"_\":").into_bytes());
+        }
+        let (_home, engine, transcript) = scratch(name);
+        fs::write(&transcript.path, bytes).unwrap();
+        prop_assert!(engine.explain(&transcript, Flags::default()).unwrap().session.trigger > 0);
+        prop_assert!(engine.timeline(&transcript).is_ok());
+        prop_assert!(!engine.review(&transcript).is_ok_and(|review| review.crashed));
+    }
+}
+
+const SCRAPS: &str =
+    r#"null|true|0|-1|1e999|99999999999999999999999|\[\]|\{\}|\[\{\}\]|""|"\\ud83d"|"é.{0,9}"|[\[\]{}"\\\n]"#;
+
+proptest! {
+    #![proptest_config(config(512))]
+
+    #[test]
+    fn no_hook_input_panics(name in "Stop|PreCompact|SubagentStop|PostCompact|SessionStart", key in "hooks|agent_id|transcript_path|compact_summary|last_assistant_message", scrap in SCRAPS) {
+        let text = format!(r#"{{"{key}":{scrap},"hook_event_name":"{name}","session_id":"s"}}"#);
+        let is_json = serde_json::from_str::<serde_json::Value>(&text).is_ok();
+        prop_assert!(HookCall::parse(text.as_bytes()).is_some() || !is_json);
+        let installed = HookFile::parse(&text).and_then(|file| file.with_hooks(Agent::ClaudeCode, Path::new("/bin/freeboard")));
+        prop_assert!(installed.is_err() || is_json);
+    }
+}
