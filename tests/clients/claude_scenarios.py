@@ -102,7 +102,9 @@ def manual(rig):
 def mid_turn(rig):
     session = begin(rig)
     rig.stub.summaries.append(summary(FORGETFUL))
-    session.say("Once more.", Reply("Running.", 370_000, [BASH]), Reply("Again.", 26_000, [BASH]), Reply("Done.", 27_000))
+    session.say(
+        "Once more.", Reply("Running.", 370_000, [BASH]), Reply("Again.", 26_000, [BASH]), Reply("Done.", 27_000)
+    )
     restored_once(rig)
 
 

@@ -4,6 +4,7 @@ mod advice;
 mod check;
 mod explain;
 mod hook;
+mod manual;
 mod review;
 mod setup;
 mod stats;
@@ -47,9 +48,9 @@ enum Command {
     Hook,
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
-    /// Print the manual page
+    /// Write the manual page and the completions to a folder, for a package
     #[command(hide = true)]
-    Man,
+    Manual { folder: std::path::PathBuf },
 }
 
 /// How a command that ran to its end exits.
@@ -93,16 +94,9 @@ fn run(command: Command) -> Result<Outcome> {
         Command::Stats(args) => stats::run(&engine, &args),
         Command::Setup(command) => setup::run(&engine, command),
         Command::Hook => unreachable!("answered before the arguments are parsed"),
-        Command::Completions { shell } => print(|text| {
-            clap_complete::generate(shell, &mut Cli::command(), "freeboard", text);
-            Ok(())
-        }),
-        Command::Man => print(|text| clap_mangen::Man::new(Cli::command()).render(text)),
+        Command::Completions { shell } => {
+            style::say(manual::completions(Cli::command(), shell)?).map(|()| Outcome::Fine)
+        }
+        Command::Manual { folder } => manual::write_all(Cli::command(), &folder).map(|()| Outcome::Fine),
     }
-}
-
-fn print(write: impl FnOnce(&mut Vec<u8>) -> std::io::Result<()>) -> Result<Outcome> {
-    let mut text = Vec::new();
-    write(&mut text)?;
-    style::say(String::from_utf8(text)?.trim_end()).map(|()| Outcome::Fine)
 }

@@ -11,7 +11,7 @@ use crate::Engine;
 
 /// The bundle identifier in tauri.conf.json.
 #[cfg(not(target_os = "linux"))]
-const APPLICATION: &str = "dev.freeboard.tray";
+const APPLICATION: &str = "app.freeboard.tray";
 
 /// What the user chose on a notification.
 #[derive(Clone, Debug, PartialEq)]
