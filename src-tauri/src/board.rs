@@ -1,11 +1,13 @@
 //! A snapshot as the pages get it, with the wording and judgements already made.
 
+use freeboard_core::alert;
 use freeboard_core::snapshot::{Problem, Risk, SessionView, Snapshot};
 use freeboard_engine::Agent;
 use jiff::Timestamp;
 use serde::Serialize;
 use ts_rs::TS;
 
+use crate::history::Scan;
 use crate::icon::Face;
 
 #[derive(Clone, Serialize, TS)]
@@ -20,6 +22,7 @@ pub struct Board {
     pub checked_at: Timestamp,
     pub dial: Dial,
     pub switches: Switches,
+    pub scan: Option<Scan>,
     pub demo: bool,
 }
 
@@ -34,6 +37,8 @@ pub struct Row {
     /// It is at risk, and neither muted, parked, stale nor ended.
     pub urgent: bool,
     pub counts: bool,
+    /// Why or when to compact, where that is worth saying.
+    pub prompt: Option<String>,
     /// The name of the file from which its agent reads a project's rules.
     pub instructions: &'static str,
 }
@@ -55,7 +60,7 @@ pub struct Dial {
 }
 
 impl Board {
-    pub fn new(snapshot: &Snapshot, revision: u64, switches: Switches, demo: bool) -> Self {
+    pub fn new(snapshot: &Snapshot, revision: u64, switches: Switches, scan: Option<Scan>, demo: bool) -> Self {
         Self {
             revision,
             headline: snapshot.headline(),
@@ -65,6 +70,7 @@ impl Board {
             checked_at: snapshot.checked_at,
             dial: Dial::of(snapshot),
             switches,
+            scan,
             demo,
         }
     }
@@ -72,6 +78,7 @@ impl Board {
 
 impl Row {
     fn of(session: &SessionView) -> Self {
+        let pressing = session.advice.is_some() || session.risk == Risk::Critical;
         let agent = Agent::ALL.into_iter().map(Agent::profile).find(|profile| profile.id == session.agent);
         Self {
             session: session.clone(),
@@ -81,6 +88,7 @@ impl Row {
             state_word: session.state.word(),
             urgent: session.counts() && session.at_risk(),
             counts: session.counts(),
+            prompt: (session.counts() && pressing).then(|| alert::next_step(session).into()),
             instructions: agent.map_or("", |profile| profile.instruction_file),
         }
     }

@@ -5,15 +5,18 @@ use std::sync::{Arc, Mutex, OnceLock, mpsc};
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
-use freeboard_core::alert::About;
+use freeboard_core::alert::{About, Notice};
 use freeboard_core::snapshot::Snapshot;
+use freeboard_engine::prepare::Preparation;
 use freeboard_engine::{Announcer, Click, Engine, Flags, Intent, Monitor, Transcript};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use tauri::{AppHandle, Emitter, Manager};
+use tauri_plugin_clipboard_manager::ClipboardExt;
 use ts_rs::TS;
 
 use crate::board::{Board, Switches};
+use crate::history::{self, Scanner};
 use crate::window::{self, Route};
 use crate::{Args, login, panel, popout, report, spawn, tray};
 
@@ -26,6 +29,7 @@ const TRAY_GRACE_SECONDS: u32 = 20;
 pub struct Desk {
     pub engine: Engine,
     pub args: Args,
+    pub scanner: Scanner,
     monitor: OnceLock<Monitor>,
     announcer: OnceLock<mpsc::Sender<Arc<Snapshot>>>,
     snapshot: Mutex<Arc<Snapshot>>,
@@ -43,8 +47,8 @@ pub enum Switch {
 
 impl Desk {
     pub fn new(engine: Engine, args: Args) -> Self {
-        let (monitor, announcer, snapshot, switches, revision) = Default::default();
-        Self { engine, args, monitor, announcer, snapshot, switches, revision }
+        let (scanner, monitor, announcer, snapshot, switches, revision) = Default::default();
+        Self { engine, args, scanner, monitor, announcer, snapshot, switches, revision }
     }
 
     pub fn of(app: &AppHandle) -> &Self {
@@ -69,7 +73,7 @@ impl Desk {
 
     fn board(&self) -> Board {
         let revision = self.revision.load(Ordering::SeqCst);
-        Board::new(&self.snapshot(), revision, self.switches(), self.args.demo)
+        Board::new(&self.snapshot(), revision, self.switches(), self.scanner.progress(), self.args.demo)
     }
 
     /// `session` is an id or, quicker, a transcript's path.
@@ -131,7 +135,10 @@ pub fn start(app: &AppHandle) -> Result<()> {
 
 fn changed(app: &AppHandle, snapshot: &Snapshot) -> Result<()> {
     let desk = Desk::of(app);
-    *desk.snapshot.lock().unwrap() = Arc::new(snapshot.clone());
+    let before = std::mem::replace(&mut *desk.snapshot.lock().unwrap(), Arc::new(snapshot.clone()));
+    if history::is_due(&before, snapshot) {
+        spawn(app, |app| history::update(app).map(drop));
+    }
     desk.announce();
     redraw(app)
 }
@@ -139,11 +146,22 @@ fn changed(app: &AppHandle, snapshot: &Snapshot) -> Result<()> {
 fn clicked(app: &AppHandle, click: Click) -> Result<()> {
     match click {
         Click::Open(About::Loss(id)) => window::open(app, Route::Session { id }),
-        Click::Open(_) | Click::Copy(_) => panel::open(app, tray::anchor(app)),
+        Click::Open(_) => panel::open(app, tray::anchor(app)),
+        Click::Copy(id) => {
+            let ready = copy_compact(app, &id)?;
+            Desk::of(app).engine.notify(&Notice::copied(&ready.terminal, &ready.chores))
+        }
     }
 }
 
-fn redraw(app: &AppHandle) -> Result<()> {
+pub fn copy_compact(app: &AppHandle, session: &str) -> Result<Preparation> {
+    let desk = Desk::of(app);
+    let ready = desk.engine.prepare(&desk.locate(session)?)?;
+    app.clipboard().write_text(&ready.command)?;
+    Ok(ready)
+}
+
+pub fn redraw(app: &AppHandle) -> Result<()> {
     let desk = Desk::of(app);
     desk.revision.fetch_add(1, Ordering::SeqCst);
     tray::redraw(app)?;

@@ -2,8 +2,9 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail};
 use auto_launch::{AutoLaunch, AutoLaunchBuilder, MacOSLaunchMode, WindowsEnableMode};
+use freeboard_engine::setup::fleeting;
 
 pub fn is_on() -> bool {
     entry().is_ok_and(|entry| entry.is_enabled().unwrap_or(false))
@@ -11,8 +12,9 @@ pub fn is_on() -> bool {
 
 pub fn set(on: bool) -> Result<()> {
     let entry = entry()?;
-    let passing = ["/Volumes/", "/AppTranslocation/"].iter().any(|part| entry.get_app_path().contains(part));
-    ensure!(!(on && passing && cfg!(target_os = "macos")), "Move Freeboard to the Applications folder first.");
+    if let Some(reason) = fleeting(entry.get_app_path().as_ref()).filter(|_| on) {
+        bail!("launch at login was not set: {reason}");
+    }
     if on { entry.enable() } else { entry.disable() }.context("cannot change launch at login")
 }
 

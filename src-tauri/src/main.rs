@@ -3,8 +3,10 @@
 #![cfg_attr(not(debug_assertions), windows_subsystem = "windows")]
 
 mod board;
+mod command_line;
 mod demo;
 mod desk;
+mod history;
 mod icon;
 mod ipc;
 mod login;

@@ -21,8 +21,19 @@ pub enum Route {
         id: String,
     },
     History,
-    Settings,
+    Settings {
+        #[ts(optional)]
+        section: Option<Section>,
+    },
     Welcome,
+}
+
+/// The parts of Settings that something else points to.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum Section {
+    Hooks,
+    Health,
 }
 
 /// Where the window was last sent, for a page that is still loading.

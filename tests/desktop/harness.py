@@ -39,10 +39,10 @@ class AppTest(unittest.TestCase):
     def start(self, *flags, program=TRAY):
         self.process = subprocess.Popen([program, *flags], env=self.env, stderr=self.log, process_group=0)
 
-    def drive(self, *flags, dark=False):
+    def drive(self, flags=("--open",), dark=False):
         """Starts the app under WebDriver, with its window open."""
         env = self.env | ({"GTK_THEME": "Adwaita:dark"} if dark else {})
-        driver = Driver([TRAY, *(flags or ["--open"])], env, self.log)
+        driver = Driver([TRAY, *flags], env, self.log)
         self.process = driver.process
         driver.connect()
         self.page = driver.switch("main")

@@ -99,6 +99,10 @@ class Driver:
         self.script("arguments[0].focus(); arguments[0].select()", field)
         self.on(field, "value", {"text": f"\ue003{text}\ue007"})
 
+    def choose(self, name, option):
+        source = "arguments[0].selectedIndex = [...arguments[0].options].findIndex((one) => one.text === arguments[1]);"
+        self.script(source + "arguments[0].dispatchEvent(new Event('change'))", self.find(name), option)
+
     def focus(self):
         return self.script("const a = document.activeElement; return a.getAttribute('aria-label') ?? a.innerText")
 

@@ -20,9 +20,68 @@ saving: number, };
 export type AdviceRules = { enabled: boolean, early_warning: boolean, signals: Signals, reminder: ReminderRules, };
 
 /**
+ * What the agent did between this compaction and the next.
+ */
+export type Afterwards = {
+/**
+ * The line of its first edit or command.
+ */
+first_action: number | null,
+/**
+ * Where a brief first reached it.
+ */
+briefed: number | null,
+/**
+ * Where it first read the state.
+ */
+read_state: number | null,
+/**
+ * Commands that were recorded as dead ends and run again.
+ */
+retried: Array<Retry>, identifiers_used: Array<string>, identifiers_unused: Array<string>, };
+
+/**
  * What happens when a session reaches its trigger.
  */
 export type AtTrigger = "compacts" | "compacts_when_refused" | "stops";
+
+export type Audit = {
+/**
+ * Of the summary alone: restoring does not change it, dismissing does.
+ */
+verdict: Verdict, items: Array<Finding>, brief: string,
+/**
+ * The ids of the items in `brief`.
+ */
+brief_items: Array<string>,
+/**
+ * Every brief that reached the agent before the next compaction.
+ */
+delivered: string | null, summary: string | null, afterwards: Afterwards, recovery: Array<RecoveryStep>,
+/**
+ * The same in every copy of the boundary record.
+ */
+id: string,
+/**
+ * 1 for the session's first.
+ */
+number: number, line: number, at: string | null, trigger: Cause,
+/**
+ * How many turns the session had had.
+ */
+turn: number,
+/**
+ * The turns since the compaction before.
+ */
+turns_removed: number,
+/**
+ * The messages that were in the context, less those kept word for word.
+ */
+messages_removed: number, prompts_removed: number, pre_tokens: number | null,
+/**
+ * The first reply's request, where there has been one; else the agent's own figure for what it kept.
+ */
+post_tokens: number | null, };
 
 /**
  * The latest compaction's audit, in brief.
@@ -35,27 +94,70 @@ unrestored: number,
 /**
  * Items that reached the agent again.
  */
-restored: number, };
+restored: number,
+/**
+ * A brief arrived, so the hooks are at work and will send whatever it lacked.
+ */
+briefed: boolean, };
 
 export type Board = {
 /**
  * Grows with every change, so that a page can tell a late answer from a newer event.
  */
-revision: number, headline: string, rows: Array<Row>, problems: Array<Problem>, roots: Array<string>, checked_at: string, dial: Dial, switches: Switches, demo: boolean, };
+revision: number, headline: string, rows: Array<Row>, problems: Array<Problem>, roots: Array<string>, checked_at: string, dial: Dial, switches: Switches, scan: Scan | null, demo: boolean, };
+
+/**
+ * The values above the bucket before, up to and including `up_to`. The last bucket has no bound.
+ */
+export type Bucket = { up_to: number | null, count: number, };
 
 export type Cause = "auto" | "manual" | "unknown";
+
+/**
+ * An edit to a file of the user's, which can be shown before it is made.
+ */
+export type Change = { path: string,
+/**
+ * A unified diff; empty if nothing would change.
+ */
+diff: string, };
 
 /**
  * A compaction on the chart.
  */
 export type ChartDrop = { line: number, cause: Cause, before: Point, after: number, };
 
-export type Config = { roots: Array<string>, check_minutes: number, max_age_hours: number, parked_minutes: number, thresholds: Thresholds, limits: Limits, notifications: Notifications, advice: AdviceRules, validation: Validation, hooks: HookRules, history: Retention, };
+export type Checkpoint = { path: string, git: GitStatus | null, };
+
+export type Checkup = { subject: string, health: Health,
+/**
+ * What was found, and for a fault, how to mend it.
+ */
+detail: string, };
+
+/**
+ * One thing worth doing before compacting.
+ */
+export type Chore = {
+/**
+ * `3 open tasks`.
+ */
+title: string,
+/**
+ * The first few of them.
+ */
+examples: Array<string>, count: number, };
+
+export type Config = { roots: Array<string>, check_minutes: number, max_age_hours: number, parked_minutes: number, thresholds: Thresholds, limits: Limits, notifications: Notifications, advice: AdviceRules, validation: Validation, hooks: HookRules, history: Retention, health: HealthLimits, };
 
 /**
  * What the popout shows.
  */
 export type Dial = { risk: Risk | null, percent: number, text: string, description: string, };
+
+export type Dismissal = "done" | "changed" | "not_needed" | "unstated";
+
+export type Excerpt = { line: number, at: string | null, origin: RecallOrigin, text: string, score: number, };
 
 export type Explanation = { session: SessionView,
 /**
@@ -73,6 +175,28 @@ export type Filler = { tool: string,
  */
 subject: string, calls: number, tokens: number, };
 
+export type Finding = { status: Status, priority: Priority,
+/**
+ * Its words were in a brief that reached the agent.
+ */
+restored: boolean, pinned: boolean, dismissed: Dismissal | null,
+/**
+ * The number of the latest earlier compaction that kept it.
+ */
+kept_by: number | null,
+/**
+ * Made from the speaker and the words, so it is the same in every audit and every copy of the session.
+ */
+id: string, kind: Kind, speaker: Speaker, text: string,
+/**
+ * The agent's words that this answers.
+ */
+question: string | null,
+/**
+ * Where it was first said; 0 for a pin, which is in no transcript.
+ */
+line: number, at: string | null, stage: Stage | null, };
+
 /**
  * What is left before the trigger.
  */
@@ -86,9 +210,68 @@ minutes: Range,
  */
 text: string, };
 
+export type GitStatus = {
+/**
+ * `None` on a detached head.
+ */
+branch: string | null,
+/**
+ * `None` before the first commit.
+ */
+head: string | null,
+/**
+ * The first of the changed and untracked paths, from the top of the worktree.
+ */
+changed: Array<string>, changed_count: number, };
+
+export type Health = "ok" | "note" | "fault";
+
+export type HealthAlert = { level: Risk,
+/**
+ * The key under `[health]` that sets it.
+ */
+setting: string, message: string, advice: string, };
+
+/**
+ * Where each alert begins.
+ */
+export type HealthLimits = { failed_warning_percent: number, failed_critical_percent: number, mean_turn: number, messages_removed: number, compacted_percent: number, validation_ms: number, crashes: number, least_cases: number, };
+
+export type Histogram = { count: number, sum: number, mean: number | null, p50: number | null, p95: number | null, buckets: Array<Bucket>, };
+
 export type HookRules = { steer: boolean, warnings: boolean, };
 
+export type HookState = "absent" | "installed" | "broken";
+
+export type HookStatus = { agent_name: string, path: string, state: HookState,
+/**
+ * The state in words, and for a fault, how to mend it.
+ */
+detail: string, };
+
+export type Item = {
+/**
+ * Made from the speaker and the words, so it is the same in every audit and every copy of the session.
+ */
+id: string, kind: Kind, speaker: Speaker, text: string,
+/**
+ * The agent's words that this answers.
+ */
+question: string | null,
+/**
+ * Where it was first said; 0 for a pin, which is in no transcript.
+ */
+line: number, at: string | null, stage: Stage | null, };
+
+export type Kind = "objective" | "request" | "rule" | "decision" | "todo" | "dead_end" | "blocker" | "identifier" | "note" | "file" | "test_result";
+
 export type Limits = { window: number | null, trigger: number | null, models: { [key in string]: ModelLimits }, };
+
+export type Metrics = { "compaction.detected": number, "compaction.automatic": number, "compaction.manual": number, "compaction.validation.passed": number, "compaction.validation.failed": number, "compaction.validation.unverifiable": number, "compaction.validation.crashed": number, "compaction.validation.duration_ms": Histogram, "compaction.turn_at_compaction": Histogram, "compaction.messages_removed": Histogram, "compaction.items_restored": number, "sessions.total": number, "sessions.compacted": number,
+/**
+ * From 0 to 1.
+ */
+"sessions.compacted_share": number, };
 
 export type ModelLimits = { window: number | null, trigger: number | null, };
 
@@ -98,13 +281,60 @@ export type Notifications = { enabled: boolean, headless: boolean,
  */
 seconds: number | null, };
 
+/**
+ * What history keeps of one compaction. It holds no transcript text.
+ */
+export type PastCompaction = { session: string, agent: string, project: string, line: number, at: string, cause: Cause, turn: number, messages_removed: number, trigger: number, verdict: Verdict, crashed: boolean, validation_ms: number, restored: number, };
+
 export type Point = { turn: number, at: string | null, tokens: number, };
+
+export type Preparation = { session: SessionView,
+/**
+ * The `/compact` line, to be pasted into `terminal`.
+ */
+command: string,
+/**
+ * The session's name, and its tty or tmux pane where that is known.
+ */
+terminal: string,
+/**
+ * What is worth doing first.
+ */
+chores: Array<Chore>,
+/**
+ * A prompt that asks the agent to write down what it has learned.
+ */
+write_down: string,
+/**
+ * What each prompt would stop resending.
+ */
+saving: number, checkpoint: Checkpoint, };
+
+export type Priority = "high" | "medium" | "low";
 
 export type Problem = { kind: ProblemKind, path: string, cause: string, };
 
 export type ProblemKind = "folder" | "file" | "config" | "store" | "hooks";
 
 export type Range = { low: number, high: number, };
+
+export type RecallOrigin = "user" | "agent" | "command" | "tool" | "summary";
+
+export type Recalled = {
+/**
+ * Best first.
+ */
+excerpts: Array<Excerpt>,
+/**
+ * With none, nothing has been removed yet.
+ */
+compactions: number, };
+
+export type RecoveryStep = { text: string,
+/**
+ * Ready to paste to the agent.
+ */
+paste: string | null, };
 
 export type ReminderRules = { enabled: boolean,
 /**
@@ -122,15 +352,39 @@ threshold: number | null, };
 
 export type Retention = { keep_days: number, };
 
+export type Retry = { command: string, line: number, };
+
+export type Review = { session: string,
+/**
+ * Oldest first.
+ */
+compactions: Array<Audit>,
+/**
+ * The audit met an internal error, so every verdict is `unverifiable`.
+ */
+crashed: boolean,
+/**
+ * Lines of the transcript that could not be read.
+ */
+skipped_lines: number,
+/**
+ * The name of the file that `promote` writes to.
+ */
+instruction_file: string, };
+
 export type Risk = "ok" | "warning" | "critical";
 
-export type Route = { "view": "home" } | { "view": "session", id: string, } | { "view": "history" } | { "view": "settings" } | { "view": "welcome" };
+export type Route = { "view": "home" } | { "view": "session", id: string, } | { "view": "history" } | { "view": "settings", section?: Section, } | { "view": "welcome" };
 
 export type Row = { name: string, fill: string, risk_words: string, state_word: string,
 /**
  * It is at risk, and neither muted, parked, stale nor ended.
  */
 urgent: boolean, counts: boolean,
+/**
+ * Why or when to compact, where that is worth saying.
+ */
+prompt: string | null,
 /**
  * The name of the file from which its agent reads a project's rules.
  */
@@ -167,6 +421,16 @@ parked: boolean,
  * Its folder cannot be reached; these are the last figures seen.
  */
 stale: boolean, forecast: Forecast | null, advice: Advice | null, audit: AuditNote | null, };
+
+/**
+ * How many of the transcripts that are due have been read.
+ */
+export type Scan = { done: number, total: number, };
+
+/**
+ * The parts of Settings that something else points to.
+ */
+export type Section = "hooks" | "health";
 
 export type SessionView = { id: string,
 /**
@@ -216,7 +480,26 @@ export type Signals = { plan: boolean, tasks_done: boolean, commit: boolean, new
 
 export type Source = "override" | "observed" | "settings" | "default" | "assumed";
 
+export type Speaker = "user" | "agent";
+
+/**
+ * Where an item stands, for the kinds that have more than one stage.
+ */
+export type Stage = "awaiting" | "owed" | "active" | "answered" | "changed" | "failing";
+
 export type State = "busy" | "idle" | "waiting" | "ended" | "unknown";
+
+export type Stats = { metrics: Metrics, alerts: Array<HealthAlert>,
+/**
+ * Latest first.
+ */
+latest: Array<PastCompaction>,
+/**
+ * Every repository in the history, whatever the filter.
+ */
+projects: Array<string>, };
+
+export type Status = "kept" | "lost" | "unsure";
 
 export type Subagent = { id: string, purpose: string, tokens: number, peak: number, compactions: number, last_active: string | null, };
 
@@ -243,6 +526,12 @@ export type Validation = { enabled: boolean, severity: Severity, };
 
 export type Verdict = "passed" | "failed" | "unverifiable";
 
+export type WorkingState = {
+/**
+ * Pins first, then in the order they were said; the dismissed too. Nothing is judged, so `status` says nothing.
+ */
+items: Array<Finding>, markdown: string, };
+
 export type Requests = {
   board: () => Board;
   check: () => null;
@@ -252,10 +541,29 @@ export type Requests = {
   timeline: (args: { session: string }) => Timeline;
   explain: (args: { session: string }) => Explanation;
   set_trigger: (args: { id: string, trigger: number | null }) => null;
+  copy_compact: (args: { session: string }) => Preparation;
+  review: (args: { session: string }) => Review;
+  state: (args: { session: string }) => WorkingState;
+  handoff: (args: { session: string }) => string;
+  save_handoff: (args: { session: string }) => string;
+  recall: (args: { session: string, query: string }) => Recalled;
+  pin_text: (args: { session: string, text: string, kind: Kind }) => Item;
+  pin: (args: { session: string, item: string, pinned: boolean }) => Item;
+  dismiss: (args: { session: string, item: string, reason: Dismissal | null }) => Item;
+  promote: (args: { session: string, item: string, apply: boolean }) => Change;
+  update_history: () => Array<Problem>;
+  stats: (args: { days: number | null, project: string | null }) => Stats;
+  delete_history: () => null;
+  hook_statuses: () => Array<HookStatus>;
+  plan_hooks: (args: { install: boolean }) => Array<Change>;
+  set_hooks: (args: { install: boolean }) => Array<string>;
+  doctor: () => Array<Checkup>;
   config: () => Config;
   config_file: () => string;
   set_config: (args: { key: string, value: Setting }) => null;
   notify_test: () => null;
+  path_offer: () => string | null;
+  add_to_path: () => null;
   fit_panel: (args: { height: number }) => null;
   close_panel: () => null;
   press_popout: (args: { check: boolean }) => boolean;

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::advice::Chore;
 use crate::limit::AtTrigger;
 use crate::snapshot::{Risk, SessionView, State};
 use crate::text::{counted, short_tokens};
@@ -75,6 +76,13 @@ impl Notice {
         Self { title, body: warning(session), risk: session.risk, about: About::Room(session.id.clone()) }
     }
 
+    /// After "Copy /compact" on a notification, where no window can say it.
+    pub fn copied(terminal: &str, chores: &[Chore]) -> Self {
+        let first: String = chores.iter().map(|chore| format!("\nFirst: {}", chore.title)).collect();
+        let body = format!("Paste it into {terminal}.{first}");
+        Self { title: "Checkpoint saved and /compact copied".into(), body, risk: Risk::Ok, about: About::General }
+    }
+
     pub fn loss(session: &SessionView, lost: usize) -> Self {
         Self {
             title: format!("Compaction lost {} · {}", counted(lost, "item"), session.name()),
@@ -92,13 +100,17 @@ pub fn warning(session: &SessionView) -> String {
         AtTrigger::Stops => "it stops: auto-compaction is off",
     };
     let forecast = session.forecast.as_ref().map(|forecast| format!(", {}", forecast.text)).unwrap_or_default();
-    let action = match (&session.advice, session.state, session.risk) {
+    let action = next_step(session);
+    format!("{} left before {outcome} ({}{forecast}). {action}", short_tokens(session.room()), session.fill())
+}
+
+pub fn next_step(session: &SessionView) -> &str {
+    match (&session.advice, session.state, session.risk) {
         (_, State::Busy | State::Waiting, _) => "Run /compact at its next pause.",
         (Some(advice), _, _) => &advice.text,
         (_, _, Risk::Critical) => "Run /compact now.",
         _ => "Run /compact soon.",
-    };
-    format!("{} left before {outcome} ({}{forecast}). {action}", short_tokens(session.room()), session.fill())
+    }
 }
 
 #[cfg(test)]

@@ -27,8 +27,12 @@ impl Engine {
     pub fn notify_test(&self) -> Result<()> {
         let (title, body) =
             ("Notifications work".into(), "Freeboard will tell you here when a session nears compaction.".into());
-        let notice = Notice { title, body, risk: Risk::Ok, about: About::General };
-        show(&notice, self.last_good_config().config.notifications.seconds, None)
+        self.notify(&Notice { title, body, risk: Risk::Ok, about: About::General })
+    }
+
+    /// Answers something that the user did, so it is shown even where warnings are off.
+    pub fn notify(&self, notice: &Notice) -> Result<()> {
+        show(notice, self.last_good_config().config.notifications.seconds, None)
     }
 }
 

@@ -16,7 +16,7 @@
 
 <!-- The label stays under the confirmation, so that the button keeps its width. -->
 <button class={look} {onclick}>
-  <span class:covered={copied}>{label}</span>
+  <span class={{ covered: copied }}>{label}</span>
   <span aria-live="polite">
     {#if copied}<Icon name="tick" /> Copied{/if}
   </span>

@@ -1,6 +1,7 @@
 <script lang="ts">
   import type { Problem, ProblemKind } from "../ipc";
   import { act } from "./app.svelte";
+  import Coded from "./Coded.svelte";
   import Icon from "./Icon.svelte";
 
   const { problems }: { problems: Problem[] } = $props();
@@ -23,10 +24,12 @@
         <div class="spread">
           <b class="warning"><Icon name="alert" /> {TITLES[problem.kind]}</b>
           {#if problem.kind === "hooks"}
-            <button class="link blue" onclick={() => act("open", { route: { view: "settings" } })}>Mend</button>
+            <button class="link blue" onclick={() => act("open", { route: { view: "settings", section: "hooks" } })}>
+              Mend
+            </button>
           {/if}
         </div>
-        <div class="wrap">{problem.cause}</div>
+        <div class="wrap"><Coded text={problem.cause} /></div>
         <div class="wrap dim">{problem.path}</div>
       </li>
     {/each}

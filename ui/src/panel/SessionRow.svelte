@@ -1,8 +1,9 @@
 <script lang="ts">
-  import type { Row } from "../ipc";
-  import { act, live } from "../lib/app.svelte";
+  import type { Preparation, Row } from "../ipc";
+  import { act, call, live } from "../lib/app.svelte";
   import Bar from "../lib/Bar.svelte";
   import Icon from "../lib/Icon.svelte";
+  import Prepared from "../lib/Prepared.svelte";
   import RiskMark from "../lib/RiskMark.svelte";
   import { standing, verdict } from "../lib/session";
   import SessionName from "../lib/SessionName.svelte";
@@ -13,6 +14,9 @@
   const ended = $derived(row.state === "ended");
   const atRisk = $derived(row.risk !== "ok" && !ended);
   const audit = $derived(row.audit && verdict(row.audit));
+  let ready = $state.raw<Preparation>();
+
+  const prepare = () => live.attempt(async () => (ready = await call("copy_compact", { session: row.transcript })));
 </script>
 
 <li>
@@ -58,6 +62,13 @@
   </small>
   {#if atRisk && row.at_trigger === "stops"}
     <small class="note">Auto-compaction is off: it will stop when full.</small>
+  {/if}
+  {#if row.prompt}
+    <div class="spread middle note">
+      <small>{row.prompt}</small>
+      <button class="button primary above" onclick={prepare}>Copy /compact</button>
+    </div>
+    {#if ready}<div class="ready above"><Prepared {ready} /></div>{/if}
   {/if}
 </li>
 
@@ -114,8 +125,16 @@
   .figures :global(svg) {
     margin-right: -4px;
   }
-  .note {
+  small.note {
     display: block;
-    margin-top: 6px;
+  }
+  .note {
+    margin-top: 8px;
+  }
+  .above {
+    position: relative;
+  }
+  .ready {
+    font-size: 12px;
   }
 </style>

@@ -5,11 +5,16 @@
   import Failure from "../lib/Failure.svelte";
   import NoSessions from "../lib/NoSessions.svelte";
   import Problems from "../lib/Problems.svelte";
+  import History from "./history/History.svelte";
+  import Session from "./session/Session.svelte";
+  import Settings from "./settings/Settings.svelte";
   import Sidebar from "./Sidebar.svelte";
+  import Welcome from "./Welcome.svelte";
   import "./window.css";
 
   const board = $derived(live.board);
   let route = $state.raw<Route>();
+  const row = $derived(board?.rows.find((row) => route?.view === "session" && row.id === route.id));
 
   function go(to: Route): void {
     [route, live.error] = [to, undefined];
@@ -29,11 +34,24 @@
 
 {#if board && route}
   <div class="frame">
-    <Sidebar {board} {route} {go} />
+    {#if route.view !== "welcome"}<Sidebar {board} {route} {go} />{/if}
     <main>
       <Failure />
       <Problems problems={board.problems} />
-      {#if route.view === "home"}<NoSessions roots={board.roots} />{/if}
+      {#if route.view === "settings"}
+        <Settings section={route.section} />
+      {:else if route.view === "history"}
+        <History {go} />
+      {:else if route.view === "welcome"}
+        <Welcome {board} ondone={() => go({ view: "home" })} />
+      {:else if row}
+        {#key row.transcript}<Session {row} />{/key}
+      {:else}
+        <div class="view">
+          <h1>{route.view === "session" ? "This session is no longer listed" : board.headline}</h1>
+          <NoSessions roots={board.roots} />
+        </div>
+      {/if}
     </main>
   </div>
 {:else}
@@ -48,5 +66,8 @@
   main {
     display: flex;
     flex-direction: column;
+  }
+  main:only-child {
+    grid-column: 1 / -1;
   }
 </style>

@@ -8,7 +8,7 @@ use std::time::Duration;
 use anyhow::{Context as _, Result};
 
 use self::actor::{Actor, Part};
-use crate::Engine;
+use crate::{Engine, Intent};
 
 /// The time between scenes at which a person can follow them.
 pub const PACE: Duration = Duration::from_secs(8);
@@ -113,8 +113,8 @@ fn docs(engine: &Engine, home: &Path) -> Result<Actor> {
     docs.sketch.run("npm run build:index -- --stream", "Indexed 1,204 pages");
     docs.subagent("Compare tokenisers for code samples", 88_000)?.subagent("Review the ranking tests", 43_000)?;
     docs.work(368_200, 22).compact("auto", RANKING).save()?;
-    let brief = String::new();
-    docs.sketch.injected(&brief);
+    let review = engine.review(&engine.locate(Some(&docs.sketch.id), Intent::Read)?)?;
+    docs.sketch.injected(&review.compactions.last().context("the demo's session was not compacted")?.brief);
     docs.work(48_000, 4).stand("busy")?;
     Ok(docs)
 }

@@ -135,8 +135,8 @@ fn status(agent: Agent, path: PathBuf, root: &Path, reach: Reach) -> HookStatus 
     HookStatus { agent_name: agent.profile().name, path, state, detail, hooks }
 }
 
-/// Why a hook that names this program would soon point at nothing.
-fn fleeting(program: &Path) -> Option<&'static str> {
+/// Why a hook or a link that names this program would soon point at nothing.
+pub fn fleeting(program: &Path) -> Option<&'static str> {
     let names = program.components().filter(|part| matches!(part, Component::Normal(_)));
     let names: Vec<_> = names.map(|part| part.as_os_str().to_string_lossy()).collect();
     match names.as_slice() {

@@ -6,4 +6,4 @@ mod install;
 
 pub use doctor::{Checkup, Health};
 pub(crate) use install::plan as plan_hook_file;
-pub use install::{HookState, HookStatus, Reach};
+pub use install::{HookState, HookStatus, Reach, fleeting};

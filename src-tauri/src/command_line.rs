@@ -1,0 +1,61 @@
+//! Puts the bundled `freeboard` command on PATH.
+
+use std::path::PathBuf;
+use std::process::Command;
+
+use anyhow::{Context as _, Result, bail, ensure};
+use freeboard_engine::Context;
+use freeboard_engine::setup::fleeting;
+
+/// The link's folder belongs to root, so the system asks for a password.
+const LINK_ON_MACOS: &str = r#"on run paths
+do shell script "mkdir -p /usr/local/bin && ln -sf " & quoted form of item 1 of paths & " /usr/local/bin/freeboard" with administrator privileges
+end run"#;
+
+/// The registry is edited as it is, since `SetEnvironmentVariable` would expand the `%…%` in the user's other entries.
+/// The last line changes nothing, but tells running programs to read the environment again.
+const EXTEND_ON_WINDOWS: &str = r"$ErrorActionPreference = 'Stop'
+$old = (Get-Item HKCU:\Environment).GetValue('Path', '', 'DoNotExpandEnvironmentNames')
+if ($old.Split(';') -notcontains $env:FREEBOARD_FOLDER) {
+  Set-ItemProperty HKCU:\Environment Path ($old.TrimEnd(';') + ';' + $env:FREEBOARD_FOLDER).TrimStart(';') -Type ExpandString
+}
+[Environment]::SetEnvironmentVariable('FREEBOARD_FOLDER', $null, 'User')";
+
+/// Where the command would be put, unless a terminal finds it already.
+pub fn offer(context: &Context) -> Option<PathBuf> {
+    let name = context.program.file_name()?;
+    // An app does not get the shell's PATH, so the link's folder is looked at too.
+    let mut folders = std::env::split_paths(context.variable("PATH").unwrap_or_default()).chain(link_folder(context));
+    let wanted = context.program.exists() && !folders.any(|folder| folder.join(name).exists());
+    wanted.then(|| link_folder(context).map_or(context.program.clone(), |folder| folder.join(name)))
+}
+
+pub fn add(context: &Context) -> Result<()> {
+    let program = &context.program;
+    if let Some(reason) = fleeting(program) {
+        bail!("PATH was not changed: {reason}");
+    }
+    if cfg!(target_os = "macos") {
+        return run(Command::new("osascript").args(["-e", LINK_ON_MACOS]).arg(program));
+    }
+    let Some(folder) = link_folder(context) else {
+        let arguments = ["-NoProfile", "-NonInteractive", "-WindowStyle", "Hidden", "-Command", EXTEND_ON_WINDOWS];
+        return run(Command::new("powershell").args(arguments).env("FREEBOARD_FOLDER", program.with_file_name("")));
+    };
+    std::fs::create_dir_all(&folder)?;
+    run(Command::new("ln").arg("-sf").arg(program).arg(folder))
+}
+
+fn link_folder(context: &Context) -> Option<PathBuf> {
+    match std::env::consts::OS {
+        "windows" => None,
+        "macos" => Some("/usr/local/bin".into()),
+        _ => Some(context.home.join(".local/bin")),
+    }
+}
+
+fn run(command: &mut Command) -> Result<()> {
+    let output = command.output().with_context(|| format!("cannot run {}", command.get_program().display()))?;
+    ensure!(output.status.success(), "PATH was not changed: {}", String::from_utf8_lossy(&output.stderr).trim());
+    Ok(())
+}

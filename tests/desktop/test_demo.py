@@ -1,0 +1,46 @@
+"""`--demo`. With FREEBOARD_TEST_SHOTS set, this also takes the pictures for the docs."""
+
+import os
+import signal
+
+from desktop import AMBER, GREEN, RED, area, run, screenshot, until, window
+from harness import PANEL, POPOUT, WINDOW, AppTest
+
+
+class DemoTest(AppTest):
+    def test_every_state_comes_within_a_minute(self):
+        page = self.drive(flags=["--demo"])
+        for colour in (GREEN, AMBER, RED, GREEN, AMBER, RED):
+            self.tray.turns(colour)
+        page.press("billing")
+        page.shows("Failed", "Never write to the invoices table")
+        self.notifications.dismiss()
+        self.inspect("demo-lost")
+        page.press("History")
+        page.shows("Latest compactions")
+        self.inspect("demo-history")
+        page.press("shop")
+        page.shows("Tests just passed", "Find every use of the cart total")
+        self.inspect("demo-context")
+
+        page.press("docs")
+        page.shows("British spelling", "restored")
+        run("wmctrl", "-i", "-r", window(WINDOW), "-e", "0,14,50,868,660")
+        self.tray.choose("Pop out")
+        area(POPOUT)
+        run("xdotool", "mousemove", "--window", window(POPOUT), 28, 28, "mousedown", 1, "sleep", 0.3)
+        run("xdotool", "mousemove", 1220, 690, "sleep", 0.3, "mouseup", 1)
+        self.open_panel().shows("2 sessions need you", "1 lost", "restored", "Copy /compact")
+        self.inspect("demo-panel", PANEL)
+        screenshot("demo-overview", (0, 0, 1280, 750))
+
+    def test_it_leaves_nothing_behind(self):
+        scratch = self.home / "tmp"
+        scratch.mkdir()
+        self.env["TMPDIR"] = str(scratch)
+        self.start("--demo")
+        until(lambda: window(WINDOW) and list(scratch.glob("freeboard-demo-*")))
+        os.kill(self.process.pid, signal.SIGINT)
+        self.assertEqual(self.process.wait(30), 0)
+        self.assertEqual([*scratch.glob("freeboard-demo-*"), *self.config.parent.iterdir()], [])
+        self.assertEqual(list(self.claude.rglob("*")), [self.claude / "projects"])

@@ -1,0 +1,106 @@
+<script lang="ts">
+  import type { Dismissal, Finding, Row } from "../../ipc";
+  import { clock, dotted } from "../../lib/words";
+  import { change } from "../query.svelte";
+  import { DISMISSALS, KINDS, STAGES } from "./kinds";
+  import Promote from "./Promote.svelte";
+
+  const PAGE = 25;
+
+  /** Items that are `audited` were held against a summary. Only the `first` are shown until more are asked for. */
+  type Props = { row: Row; items: Finding[]; audited?: boolean; first?: number };
+  const { row, items, audited = false, first = PAGE }: Props = $props();
+
+  let more = $state(0);
+  const shown = $derived(first + more);
+  let promoting = $state.raw<Finding>();
+
+  const about = (item: Finding) => ({ session: row.transcript, item: item.id });
+  const sendable = (item: Finding) => audited && item.status !== "kept" && !item.restored && row.state !== "ended";
+
+  function origin(item: Finding): string {
+    const who = item.speaker === "user" ? "You" : "Agent";
+    return dotted(
+      item.at ? `${who}, ${clock(item.at)}` : who,
+      item.line > 0 && `line ${item.line}`,
+      item.stage && STAGES[item.stage],
+      audited && item.status !== "kept" && item.kept_by !== null && `kept by summary ${item.kept_by}`,
+      item.pinned && "pinned",
+    );
+  }
+</script>
+
+<ul class="rows">
+  {#each items.slice(0, shown) as item, index (item.id + index)}
+    <li>
+      <span class="dim">{item.kind === "rule" ? "Your rule" : KINDS[item.kind]}</span>
+      <div class="wrap">
+        {#if item.question}<small class="dim" dir="auto">Asked: {item.question}</small>{/if}
+        <p class={{ dismissed: item.dismissed }}>
+          {#if item.speaker === "user"}“<bdi>{item.text}</bdi>”{:else}<bdi>{item.text}</bdi>{/if}
+        </p>
+        <small class="dim" aria-live="polite">
+          {origin(item)}
+          {#if item.dismissed}· dismissed
+          {:else if item.restored}· <span class="ok">restored</span>
+          {:else if item.pinned && sendable(item)}· <span class="blue">
+              the hooks send it at their next chance
+            </span>{/if}
+        </small>
+      </div>
+      <div class="buttons">
+        {#if item.dismissed}
+          <select
+            aria-label="Reason"
+            value={item.dismissed}
+            onchange={(event) => change("dismiss", { ...about(item), reason: event.currentTarget.value as Dismissal })}
+          >
+            {#each Object.entries(DISMISSALS) as [value, words] (value)}<option {value}>{words}</option>{/each}
+          </select>
+        {:else}
+          {#if item.kind === "rule" && item.speaker === "user"}
+            <button class="button" onclick={() => (promoting = item)}>Add to {row.instructions}</button>
+          {/if}
+          <button
+            class="button"
+            title="A pinned item is restored after every compaction"
+            onclick={() => change("pin", { ...about(item), pinned: !item.pinned })}
+          >
+            {item.pinned ? "Unpin" : sendable(item) ? "Pin and send" : "Pin"}
+          </button>
+        {/if}
+        <!-- One button for both, so that the focus stays on it. -->
+        <button
+          class="button"
+          onclick={() => change("dismiss", { ...about(item), reason: item.dismissed ? null : "unstated" })}
+        >
+          {item.dismissed ? "Undo" : "Dismiss"}
+        </button>
+      </div>
+    </li>
+  {/each}
+  {#if items.length > shown}
+    <li class="more">
+      <button class="link blue" onclick={() => (more += PAGE)}>{items.length - shown} more…</button>
+    </li>
+  {/if}
+</ul>
+{#if promoting}<Promote {row} item={promoting} onclose={() => (promoting = undefined)} />{/if}
+
+<style>
+  li:not(.more) {
+    display: grid;
+    grid-template-columns: 72px minmax(0, 1fr) auto;
+    align-items: center;
+    gap: 6px 12px;
+  }
+  .dismissed {
+    color: var(--dim);
+    text-decoration: line-through;
+  }
+  @media (max-width: 880px) {
+    .buttons {
+      grid-column: 2 / 4;
+    }
+  }
+</style>
