@@ -122,14 +122,14 @@ class WindowTest(AppTest):
             self.session(f"project{number}", titles[number % 3], 30_000 + number * 1_000)
         long = self.session("marathon", titles[1], 30_000)
         for turn in range(10_000):
-            long.say("Go on.").reply(30_000 + turn % 1_000 * 338)
+            long.say("Go on.").reply(30_000 + turn % 1_000 * 337)
             if turn % 1_000 == 999:
                 long.compact("The user said to begin, to carry on and to go on.")
         long.reply(FULL).save()
         page = self.drive()
         until(lambda: page.script("return document.querySelectorAll('nav li').length") == 200)
         page.press("marathon")
-        page.shows("10 of 10", "At turn 20,0")
+        page.shows("Compact now", "At turn 20,0", selector="main")
         self.assertLess(page.script("return document.querySelector('polyline').points.length"), 1_000)
         self.assertEqual(page.script("return document.images.length"), 0)
         overflow = "return [...document.querySelectorAll('.view, nav')].some((n) => n.scrollWidth > n.clientWidth)"

@@ -241,7 +241,7 @@ export type Histogram = { count: number, sum: number, mean: number | null, p50: 
 
 export type HookRules = { steer: boolean, warnings: boolean, };
 
-export type HookState = "absent" | "installed" | "broken";
+export type HookState = "absent" | "installed" | "awaiting" | "broken";
 
 export type HookStatus = { agent_name: string, path: string, state: HookState,
 /**

@@ -86,7 +86,7 @@ impl Notice {
     pub fn loss(session: &SessionView, lost: usize) -> Self {
         Self {
             title: format!("Compaction lost {} · {}", counted(lost, "item"), session.name()),
-            body: "The agent no longer has them. Open Freeboard, or run `freeboard audit`, to give them back.".into(),
+            body: "Open Freeboard, or run `freeboard audit`, to give back what the agent no longer has.".into(),
             risk: Risk::Warning,
             about: About::Loss(session.id.clone()),
         }

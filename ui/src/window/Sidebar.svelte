@@ -4,6 +4,7 @@
   import Icon from "../lib/Icon.svelte";
   import { step } from "../lib/keys";
   import RiskMark from "../lib/RiskMark.svelte";
+  import { verdict } from "../lib/session";
   import SessionName from "../lib/SessionName.svelte";
 
   const { board, route, go }: { board: Board; route: Route; go: (route: Route) => void } = $props();
@@ -35,6 +36,7 @@
           <SessionName {row} />
           <small class="spread dim">
             <bdi class="cut">{row.worktree ?? row.branch ?? row.agent_name}</bdi>
+            {#if row.audit?.unrestored}<span class="whole warning lost">{verdict(row.audit).text}</span>{/if}
             <RiskMark {row} text="{row.percent}%" />
           </small>
           <Bar {row} />
@@ -111,6 +113,9 @@
   }
   .entry[aria-current] {
     box-shadow: inset 0 0 0 1px var(--line);
+  }
+  .lost {
+    margin-left: auto;
   }
   .label {
     display: block;

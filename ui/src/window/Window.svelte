@@ -45,7 +45,7 @@
       {:else if route.view === "welcome"}
         <Welcome {board} ondone={() => go({ view: "home" })} />
       {:else if row}
-        {#key row.transcript}<Session {row} />{/key}
+        {#key route}<Session {row} />{/key}
       {:else}
         <div class="view">
           <h1>{route.view === "session" ? "This session is no longer listed" : board.headline}</h1>

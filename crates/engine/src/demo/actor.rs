@@ -48,7 +48,7 @@ impl Actor {
         let rounds = (tokens.saturating_sub(self.tokens) / 3_000).max(1);
         for left in (1..=rounds).rev() {
             self.rounds += 1;
-            let chance = stable_hash(format!("{}{}", self.sketch.id, self.rounds).as_bytes()) >> 16;
+            let chance = stable_hash(format!("{} {}", self.rounds, self.part.title).as_bytes()) >> 32;
             let share = tokens.saturating_sub(self.tokens) / left;
             // Mostly small steps, now and then a large file.
             let growth = if left == 1 { share } else { share * [1, 1, 2, 1, 3, 1, 2, 13][chance as usize % 8] / 3 };
@@ -57,7 +57,9 @@ impl Actor {
                 self.sketch.reply("That part is in place.", self.tokens).prompt(NUDGES[chance as usize % NUDGES.len()]);
             }
             let read = json!({"file_path": format!("{}/{file}", self.sketch.cwd), "offset": self.rounds});
-            self.sketch.tool("Read", read, &"let line = 1;\n".repeat(growth as usize / 8));
+            // Only a recent session's results are looked at, so the others' are left small.
+            let lines = if minutes_ago < 10 { growth as usize / 4 } else { 1 };
+            self.sketch.tool("Read", read, &"let line = 1;\n".repeat(lines));
             self.tokens = tokens.min(self.tokens + growth);
             let spare = ago(minutes_ago).duration_since(self.sketch.clock).as_secs();
             self.sketch.wait(spare / left as i64 - 2).at_tokens(self.tokens).edit(file);

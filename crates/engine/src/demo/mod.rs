@@ -90,7 +90,7 @@ impl Scenes {
 fn past(home: &Path) -> Result<()> {
     for number in 0..26 {
         let part = [&SHOP, &BILLING, &INFRA, &DOCS][number as usize % 4];
-        let mut minutes = 520 + number * number * 29;
+        let mut minutes = 700 + number * 740;
         let mut actor = Actor::new(part, home, minutes)?;
         actor.exchange(LEDGER, "Understood.");
         for round in 0..[0, 1, 0, 2, 0, 1, 1][number as usize % 7] {

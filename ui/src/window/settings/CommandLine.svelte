@@ -10,7 +10,9 @@
   <div class="spread middle">
     <div class="wrap">
       <p>The <code>freeboard</code> command</p>
-      <small class="dim" role="status">{added ? "Added. Open a new terminal to use it." : offer.value}</small>
+      <small class="dim" role="status">
+        {added ? "Added. Open a new terminal to use it." : `Terminals do not find it yet. It will be ${offer.value}`}
+      </small>
     </div>
     {#if !added}<button class="button" onclick={async () => (added = await act("add_to_path"))}>
         Put on PATH

@@ -20,9 +20,9 @@
     <div class="spread middle">
       <div class="wrap">
         <p>Give back what a compaction drops</p>
-        <small class="dim">Hooks save a checkpoint before each compaction, and restore what is missing after it.</small>
+        <small class="dim">Hooks save a checkpoint before each one, and restore what is missing after it.</small>
         {#each statuses as { agent_name, state, detail, path } (path)}
-          <p class={{ installed: "ok", broken: "warning", absent: "dim" }[state]} role="status">
+          <p class={{ installed: "ok", broken: "warning", awaiting: "blue", absent: "dim" }[state]} role="status">
             <small>
               {#if state !== "absent"}<Icon name={state === "installed" ? "tick" : "alert"} />{/if}
               {agent_name}: <Coded text={state === "absent" ? "Not installed." : detail} />
@@ -34,7 +34,7 @@
         {#if states.some((state) => state !== "absent")}
           <button class="button" onclick={() => (install = false)}>Remove hooks…</button>
         {/if}
-        {#if states.some((state) => state !== "installed")}
+        {#if states.some((state) => state === "absent" || state === "broken")}
           <button class="button primary" onclick={() => (install = true)}>
             {states.includes("broken") ? "Mend" : "Install"} hooks…
           </button>
