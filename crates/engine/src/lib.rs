@@ -1,6 +1,7 @@
 //! The one API under Freeboard's command line and tray app. Each module adds its own methods to [`Engine`].
 
 mod announce;
+mod child;
 pub mod config;
 mod context;
 mod cursor;
@@ -20,6 +21,7 @@ mod shell;
 mod store;
 mod timeline;
 mod watch;
+mod wsl;
 
 use std::sync::{Arc, Mutex};
 use std::time::Instant;

@@ -20,11 +20,17 @@ impl Engine {
         self.context.folder(profile.root_variable).unwrap_or_else(|| self.context.home.join(profile.root_folder))
     }
 
-    /// Touches none of the folders: one may be on a mount that hangs.
+    /// Waits on none of the folders: one may be on a mount that hangs.
     pub(crate) fn roots(&self, config: &Config) -> Vec<Root> {
         let mut roots = Agent::ALL.map(|agent| Root { path: self.own_root(agent), own: Some(agent) }).to_vec();
-        for path in &config.roots {
-            let path = if path.starts_with('~') { self.context.resolve(path) } else { self.context.home.join(path) };
+        let listed = config
+            .roots
+            .iter()
+            .map(|path| if path.starts_with('~') { self.context.resolve(path) } else { self.context.home.join(path) });
+        // A home that is not the user's own, as in the demo, has nothing to do with their WSL.
+        let in_wsl =
+            (cfg!(windows) && config.wsl && self.context.variable("LOCALAPPDATA").is_some()).then(crate::wsl::roots);
+        for path in listed.chain(in_wsl.into_iter().flatten()) {
             if roots.iter().all(|root| root.path != path) {
                 roots.push(Root { path, own: None });
             }

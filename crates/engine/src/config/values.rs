@@ -17,6 +17,7 @@ pub(crate) fn is_token_count(count: Tokens) -> bool {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 pub struct Config {
     pub roots: Vec<String>,
+    pub wsl: bool,
     pub check_minutes: f64,
     pub max_age_hours: f64,
     pub parked_minutes: f64,
@@ -95,6 +96,7 @@ impl Default for Config {
     fn default() -> Self {
         Self {
             roots: Vec::new(),
+            wsl: true,
             check_minutes: 7.0,
             max_age_hours: 24.0,
             parked_minutes: 60.0,

@@ -1,9 +1,7 @@
 //! What git says of a worktree, within a time that a hook can afford.
 
-use std::io::Read;
 use std::path::Path;
-use std::process::{Command, Stdio};
-use std::sync::mpsc;
+use std::process::Command;
 use std::time::Duration;
 
 use serde::Serialize;
@@ -31,21 +29,7 @@ impl GitStatus {
         let mut git = Command::new("git");
         git.args(["--no-optional-locks", "-c", "core.fsmonitor=false", "status", "--porcelain=v2", "--branch", "-z"]);
         git.arg("--no-ahead-behind").current_dir(top).env_remove("GIT_DIR").env_remove("GIT_WORK_TREE");
-        #[cfg(windows)]
-        std::os::windows::process::CommandExt::creation_flags(&mut git, NO_WINDOW);
-        let mut child = git.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().ok()?;
-        let (mut stdout, (sender, receiver)) = (child.stdout.take()?, mpsc::channel());
-        std::thread::spawn(move || {
-            let mut bytes = Vec::new();
-            sender.send(stdout.read_to_end(&mut bytes).map(|_| bytes)).ok();
-        });
-        let Ok(Ok(bytes)) = receiver.recv_timeout(PATIENCE) else {
-            child.kill().ok();
-            // On a hung mount it may take long to die.
-            std::thread::spawn(move || child.wait());
-            return None;
-        };
-        child.wait().ok()?.success().then(|| Self::parse(&String::from_utf8_lossy(&bytes)))
+        crate::child::output(&mut git, "", PATIENCE).ok().map(|text| Self::parse(&text))
     }
 
     fn parse(text: &str) -> Self {
@@ -79,7 +63,3 @@ impl GitStatus {
         status
     }
 }
-
-/// Keeps the tray app from flashing a console.
-#[cfg(windows)]
-const NO_WINDOW: u32 = 0x0800_0000;

@@ -2,13 +2,13 @@
 
 use std::io::Write;
 use std::path::Path;
-use std::process::{Command, Stdio};
-use std::time::{Duration, Instant};
+use std::process::Command;
+use std::time::Duration;
 
 use anyhow::{Context as _, Result, bail, ensure};
 use freeboard_agents::{HookCall, InstalledHook};
 use freeboard_core::snapshot::ProblemKind;
-use freeboard_core::text::{counted, one_line};
+use freeboard_core::text::counted;
 use serde::Serialize;
 use ts_rs::TS;
 
@@ -132,25 +132,9 @@ impl Engine {
             Some(command) => (Path::new("/bin/sh"), vec!["-c", command]),
             None => (Path::new(&hook.program), vec!["hook"]),
         };
-        let mut command = Command::new(program);
-        let mut child =
-            command.args(args).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
-        child.stdin.take().map(|mut input| input.write_all(HookCall::sample(&hook.event, DOCTOR_SESSION).as_bytes()));
-        let started = Instant::now();
-        while child.try_wait()?.is_none() {
-            if started.elapsed() > HOOK_WAIT {
-                child.kill().and_then(|()| child.wait())?;
-                bail!("it did not answer");
-            }
-            std::thread::sleep(Duration::from_millis(5));
-        }
-        let output = child.wait_with_output()?;
-        ensure!(output.status.success(), "{}", one_line(&String::from_utf8_lossy(&output.stderr), 200));
-        ensure!(
-            output.stdout.trim_ascii() == doctor_answer().as_bytes(),
-            "{} is not this version of Freeboard",
-            hook.program
-        );
+        let payload = HookCall::sample(&hook.event, DOCTOR_SESSION);
+        let answer = crate::child::output(Command::new(program).args(args), &payload, HOOK_WAIT)?;
+        ensure!(answer.trim() == doctor_answer(), "{} is not this version of Freeboard", hook.program);
         Ok(())
     }
 }

@@ -12,8 +12,9 @@ use tokio::time::{Instant, sleep, timeout_at};
 use super::shelf::{Report, Scope, Shelf};
 use super::watcher::Watcher;
 use super::{Flags, NO_ANSWER, PATIENCE, gather};
+use crate::Engine;
+use crate::config::Reading;
 use crate::roots::Root;
-use crate::{Config, Engine};
 
 /// Some systems report no appends, and none reports that a process died.
 const POLL: Duration = Duration::from_secs(3);
@@ -46,7 +47,7 @@ impl Monitor {
             engine,
             flags,
             inbox: inbox.downgrade(),
-            config: None,
+            settings: Reading::default(),
             slots: Vec::new(),
             problems: Vec::new(),
             checked_at: Timestamp::now(),
@@ -90,7 +91,7 @@ struct Run {
     engine: Engine,
     flags: Flags,
     inbox: WeakUnboundedSender<Message>,
-    config: Option<Arc<Config>>,
+    settings: Reading,
     slots: Vec<Slot>,
     problems: Vec<Problem>,
     checked_at: Timestamp,
@@ -101,7 +102,7 @@ impl Run {
     async fn forever(mut self, mut messages: UnboundedReceiver<Message>, mut on_change: impl FnMut(&Snapshot)) {
         let (mut shown, mut dirty) = (None, true);
         let (mut polled, mut reassessed, mut wall) = (Instant::now(), Instant::now(), Timestamp::now());
-        self.reload();
+        self.check();
         loop {
             self.start_passes();
             let due = self.waiting.first().map_or(polled + POLL, |(deadline, _)| (polled + POLL).min(*deadline));
@@ -113,9 +114,9 @@ impl Run {
             if polled.elapsed() >= POLL {
                 let now = Timestamp::now();
                 let jumped = now.duration_since(std::mem::replace(&mut wall, now)).as_secs().abs() >= JUMP_SECONDS;
-                dirty |= self.reload();
-                let minutes = self.config.as_ref().map_or(0.0, |config| config.check_minutes);
-                if jumped || now.duration_since(self.checked_at).as_secs_f64() >= minutes * 60.0 {
+                let due =
+                    now.duration_since(self.checked_at).as_secs_f64() >= self.settings.config.check_minutes * 60.0;
+                if jumped || due || self.settings_changed() {
                     dirty |= self.check();
                 }
                 let scope = if reassessed.elapsed() >= REASSESS { Scope::Reassess } else { Scope::Known };
@@ -160,7 +161,7 @@ impl Run {
             }
             Message::Check(asker) => {
                 self.waiting.push((Instant::now() + CHECK_WAIT, asker));
-                self.reload() || self.check()
+                self.check()
             }
             Message::Passed(root, outcome) => {
                 let Some(index) = self.slots.iter().position(|slot| slot.root == root) else { return false };
@@ -183,22 +184,9 @@ impl Run {
         }
     }
 
+    /// Finds the roots again, and has each list all its folders.
     fn check(&mut self) -> bool {
-        self.checked_at = Timestamp::now();
-        self.problems = self.engine.last_good_config().problem.into_iter().collect();
-        self.problems.extend(self.engine.store_problems());
-        self.slots.iter_mut().for_each(|slot| slot.want(Scope::Everything));
-        true
-    }
-
-    /// Takes up new settings, or a new fault in them. True if there was either.
-    fn reload(&mut self) -> bool {
         let reading = self.engine.last_good_config();
-        let path = self.engine.context.config_file.display().to_string();
-        let same_problem = reading.problem.as_ref() == self.problems.iter().find(|problem| problem.path == path);
-        if same_problem && self.config.as_ref().is_some_and(|held| Arc::ptr_eq(held, &reading.config)) {
-            return false;
-        }
         let mut before = std::mem::take(&mut self.slots);
         for root in self.engine.roots(&reading.config) {
             let held = before.iter().position(|slot| slot.root == root).map(|index| before.swap_remove(index));
@@ -208,8 +196,15 @@ impl Run {
                 Slot { root, shelf, left_at: Instant::now(), wanted: None, woken, report: None }
             }));
         }
-        self.config = Some(reading.config);
-        self.check()
+        self.slots.iter_mut().for_each(|slot| slot.want(Scope::Everything));
+        self.problems = reading.problem.iter().cloned().chain(self.engine.store_problems()).collect();
+        (self.settings, self.checked_at) = (reading, Timestamp::now());
+        true
+    }
+
+    fn settings_changed(&self) -> bool {
+        let now = self.engine.last_good_config();
+        now.problem != self.settings.problem || !Arc::ptr_eq(&now.config, &self.settings.config)
     }
 
     fn shelf(&self, root: &Root, woken: &Arc<AtomicBool>) -> Shelf {
