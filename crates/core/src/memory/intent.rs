@@ -1,7 +1,7 @@
 //! What one sentence of the user's is for, judged by its English wording. Other languages come out as `Remark`.
 
 use super::prose;
-use super::words::{self, Cues, NEGATIONS, Word};
+use super::words::{self, Cues, Word};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Intent {

@@ -29,7 +29,7 @@ pub use compaction::{Afterwards, Facts, Retry};
 pub use holdings::Status;
 pub use item::{Item, Kind, PIN_LIMIT, Priority, Speaker, Stage};
 pub use ledger::{History, Ledger};
-pub use notes::{Handoff, STEERING_LIMIT};
+pub use notes::Handoff;
 pub use recall::{Excerpt, Origin, Recall};
 pub use recovery::Step;
 pub use secret::mask;

@@ -11,7 +11,7 @@ use super::ledger::Ledger;
 use crate::text::one_line;
 
 /// In characters.
-pub const STEERING_LIMIT: usize = 1_500;
+const STEERING_LIMIT: usize = 1_500;
 
 #[derive(Clone, Debug, PartialEq, Serialize, TS)]
 pub struct Handoff {
