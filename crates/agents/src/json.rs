@@ -69,6 +69,11 @@ impl<'a> Scan<'a> {
         (self.at > start).then(|| Json(&self.bytes[start..self.at]))
     }
 
+    /// The next value and all that follows it, as `Json::within` gives them.
+    pub fn rest(&self) -> Json<'a> {
+        Json(&self.bytes[self.at..])
+    }
+
     #[inline]
     fn members(&mut self, open: u8, close: u8, mut member: impl FnMut(&mut Self) -> Option<()>) -> Option<()> {
         if self.peek()? != open {
@@ -214,6 +219,19 @@ impl<'a> Json<'a> {
         Scan::new(self.0).fields(|name, scan| {
             if name == key.as_bytes() {
                 found = scan.value()?;
+                return None;
+            }
+            Some(())
+        });
+        found
+    }
+
+    /// The object under `key`, without the cost of finding its end. It serves only to look up its fields.
+    pub fn within(self, key: &str) -> Self {
+        let mut found = Self::default();
+        Scan::new(self.0).fields(|name, scan| {
+            if name == key.as_bytes() {
+                found = scan.rest();
                 return None;
             }
             Some(())

@@ -52,31 +52,33 @@ struct Record<'a> {
     ordinal: Json<'a>,
     kind: Json<'a>,
     payload: Json<'a>,
-    metadata: Json<'a>,
 }
 
 impl<'a> Record<'a> {
+    /// The payload comes last but for some metadata, and most are never needed, so its end is not looked for.
     fn parse(bytes: &'a [u8]) -> Option<Self> {
         let (mut scan, mut record) = (Scan::new(bytes), Self::default());
-        (scan.peek()? == b'{').then_some(())?;
-        scan.fields(|key, scan| {
-            let field = match key {
-                b"timestamp" => &mut record.timestamp,
-                b"ordinal" => &mut record.ordinal,
-                b"type" => &mut record.kind,
-                b"payload" => &mut record.payload,
-                b"metadata" => &mut record.metadata,
-                _ => return Some(()),
-            };
-            scan.value().map(|value| *field = value)
-        })?;
-        Some(record)
+        (scan.peek()? == b'{' && bytes.trim_ascii_end().ends_with(b"}")).then_some(())?;
+        let mut enough = false;
+        let whole = scan.fields(|key, scan| {
+            match key {
+                b"timestamp" => record.timestamp = scan.value()?,
+                b"ordinal" => record.ordinal = scan.value()?,
+                b"type" => record.kind = scan.value()?,
+                b"payload" => {
+                    (record.payload, enough) = (scan.rest(), record.kind.exists() && record.timestamp.exists())
+                }
+                _ => {}
+            }
+            (!enough).then_some(())
+        });
+        (enough || whole.is_some()).then_some(record)
     }
 }
 
 impl Reader {
     pub(crate) fn read(&mut self, line: Line, bytes: &[u8], detail: Detail, entries: &mut Vec<Entry>) -> bool {
-        let Some(Record { timestamp, ordinal, kind, payload, metadata }) = Record::parse(bytes) else { return false };
+        let Some(Record { timestamp, ordinal, kind, payload }) = Record::parse(bytes) else { return false };
         if self.subagent.zip(ordinal.number()).is_some_and(|(own_from, ordinal)| ordinal < own_from) {
             return true;
         }
@@ -86,8 +88,8 @@ impl Reader {
             b"session_meta" => self.open(payload, out),
             b"turn_context" => self.settle_in(payload, out),
             b"event_msg" => self.event(payload, out),
-            b"response_item" => self.item(payload, metadata, out),
-            b"token_usage_record" => self.usage.record(payload.get("usage"), out),
+            b"response_item" => self.item(payload, bytes, out),
+            b"token_usage_record" => self.usage.record(payload.within("usage"), out),
             b"compacted" => self.compacted(payload, timestamp, out),
             b"retained_context" if out.full() && payload.get("type").raw() == b"verified_answer" => {
                 tools::answers(payload, out);
@@ -156,7 +158,7 @@ impl Reader {
                 out.push(Event::Pause);
             }
             b"token_count" => {
-                let info = event.get("info");
+                let info = event.within("info");
                 self.state_window(info, out);
                 self.usage.count(info, out);
             }
@@ -164,7 +166,7 @@ impl Reader {
             b"agent_message" => self.speak(event.get("message"), out),
             b"patch_apply_end" if out.full() => tools::patch(event, out),
             b"item_completed" => {
-                let item = event.get("item");
+                let item = event.within("item");
                 match item.get("type").raw() {
                     b"UserMessage" => self.hear(item.get("content"), out),
                     b"AgentMessage" => self.speak(item.get("content"), out),
@@ -205,12 +207,15 @@ impl Reader {
         }
     }
 
-    fn item(&mut self, item: Json, metadata: Json, out: &mut Output) {
-        if metadata.get("compaction_output").is_true() {
-            return self.usage.summarise();
-        }
+    fn item(&mut self, item: Json, record: &[u8], out: &mut Output) {
         match item.get("type").raw() {
-            b"message" if item.get("role").raw() == b"assistant" => self.usage.respond(out.line),
+            b"message" if item.get("role").raw() == b"assistant" => {
+                if Scan::new(record).rest().within("metadata").get("compaction_output").is_true() {
+                    self.usage.summarise();
+                } else {
+                    self.usage.respond(out.line);
+                }
+            }
             b"message" | b"agent_message" => {
                 out.push(Event::Added { bytes: weight(item.get("content")), message: false });
                 if out.full() {

@@ -71,7 +71,7 @@ impl Usage {
     }
 
     pub fn count(&mut self, info: Json, out: &mut Output) {
-        let usage = info.get("last_token_usage");
+        let usage = info.within("last_token_usage");
         let Some(total) = usage.get("total_tokens").number() else { return };
         self.adds_reasoning = info.get("last_usage_includes_reasoning").is_false();
         let measured = usage.get("input_tokens").number().is_some_and(|input| input > 0);
