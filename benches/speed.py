@@ -27,6 +27,10 @@ CODE = '    let total = cart.items().map(|item| item.price("net")).sum::<u64>();
 PROSE = "The cart keeps its discount when an item is removed, so the total is checked again at checkout. "
 
 
+def output(chance: random.Random) -> str:
+    return CODE * min(600, int(chance.lognormvariate(3.0, 1.25)))
+
+
 def records(session: str, cwd: Path) -> Iterator[Json]:
     """An endless session shaped like the public corpus: lines of 2.8 kB on average, most of it tool output."""
     chance = random.Random(session)
@@ -50,14 +54,14 @@ def records(session: str, cwd: Path) -> Iterator[Json]:
         yield chained(type="user", message={"role": "user", "content": prompt}, origin={"kind": "human"})
         for _ in range(chance.randrange(2, 16)):
             call, path = f"toolu_{chance.getrandbits(96):x}", f"{cwd}/src/module{chance.randrange(99)}.rs"
-            output = CODE * min(600, int(chance.lognormvariate(3.0, 1.25)))
+            text = output(chance)
             tool = chance.choice(["Read", "Read", "Edit", "Bash"])
             arguments = {"command": "cargo test"} if tool == "Bash" else {"file_path": path}
             yield reply({"type": "text", "text": PROSE}, "tool_use")
             yield reply({"type": "tool_use", "id": call, "name": tool, "input": arguments}, "tool_use")
-            content = [{"tool_use_id": call, "type": "tool_result", "content": output}]
-            yield chained(type="user", message={"role": "user", "content": content}, toolUseResult={"stdout": output})
-            tokens += 100 + len(output) // 4
+            content = [{"tool_use_id": call, "type": "tool_result", "content": text}]
+            yield chained(type="user", message={"role": "user", "content": content}, toolUseResult={"stdout": text})
+            tokens += 100 + len(text) // 4
         yield reply({"type": "text", "text": PROSE * 6}, "end_turn")
         if tokens > 355_000:
             metadata = {"trigger": "auto", "preTokens": 367_500, "postTokens": 3_000}
@@ -77,6 +81,19 @@ def transcript(home: Path, project: str, size: int) -> Path:
     raise AssertionError
 
 
+def rollout(home: Path, size: int) -> Path:
+    """A Codex thread: a recording again and again, with as much output from its four tool calls as above."""
+    recorded = next((Path(__file__).parents[1] / "tests/recordings/codex/tools").rglob("rollout-*.jsonl"))
+    opening, *turns = recorded.read_text().splitlines(keepends=True)
+    path, chance = home / ".codex/sessions/2026/12/25" / recorded.name, random.Random(size)
+    path.parent.mkdir(parents=True)
+    with path.open("w") as file:
+        file.write(opening)
+        while size > 0:
+            size -= file.write("".join(turns).replace("test_total FAILED\\n", json.dumps(output(chance) * 4)[1:-1]))
+    return path
+
+
 @dataclass
 class Bench:
     home: Path
@@ -92,7 +109,7 @@ class Bench:
         actions = [(os.POSIX_SPAWN_OPEN, *stream, 0) for stream in streams]
         started = time.perf_counter()
         _, status = os.waitpid(os.posix_spawn(words[0], words, env, file_actions=actions), 0)
-        assert os.waitstatus_to_exitcode(status) in (0, 1), words
+        assert os.waitstatus_to_exitcode(status) in ((0, 1) if "check" in words else (0,)), words
         return (time.perf_counter() - started) * 1000
 
     def measure(
@@ -161,6 +178,11 @@ def run(bench: Bench) -> None:
     for event in ("PreCompact", "SessionStart", "PostCompact"):
         call = bench.payload(middling, event, trigger="auto", source="compact", compact_summary=summary)
         row(f"{event} hook, 4 MB, nothing cached", bench.measure(program, "hook", stdin=call, before=forget))
+
+    for path in (small, large, middling):
+        path.unlink()
+    row("wc -l on a Codex rollout", figures := bench.measure("wc", "-l", rollout(home, 100 * bench.scale * MB)))
+    row("check on it, nothing cached", bench.measure(program, "check", before=forget), ("wc", figures[0]))
 
 
 def main() -> None:

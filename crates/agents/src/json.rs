@@ -1,12 +1,13 @@
 //! A JSON scanner that decodes only what it is asked for.
 //!
-//! Nearly all of a transcript is text that the gauge never looks at. Stepping over it with `memchr` is several times
+//! Nearly all of a transcript is text that the gauge never looks at. Stepping over it with SIMD is several times
 //! faster than parsing it, allocates nothing, and needs no recursion however deep the nesting.
 
 use std::borrow::Cow;
 use std::fmt;
 
 use serde::Deserializer;
+use wide::u8x16;
 
 /// One undecoded value. The default stands for a value that is absent.
 #[derive(Clone, Copy, Debug, Default)]
@@ -99,17 +100,14 @@ impl<'a> Scan<'a> {
         if self.at == start { self.value().map(drop) } else { Some(()) }
     }
 
-    #[inline]
+    /// Most strings are keys and ids, which end within a first look at sixteen bytes.
+    #[inline(always)]
     fn skip_string(&mut self) -> Option<()> {
-        let mut end = self.at;
-        loop {
-            end = next_quote(self.bytes, end + 1)?;
-            let slashes = self.bytes[..end].iter().rev().take_while(|byte| **byte == b'\\').count();
-            if slashes % 2 == 0 {
-                self.at = end + 1;
-                return Some(());
-            }
-        }
+        let from = self.at + 1;
+        let quotes = self.bytes[from..].first_chunk().map_or(0, |chunk| places(chunk, b'"'));
+        let end = from + quotes.trailing_zeros() as usize;
+        self.at = 1 + if quotes != 0 && self.bytes[end - 1] != b'\\' { end } else { closing_quote(self.bytes, from)? };
+        Some(())
     }
 
     fn skip_nested(&mut self) -> Option<()> {
@@ -132,20 +130,35 @@ impl<'a> Scan<'a> {
     }
 }
 
-/// Most strings are keys and ids, which end before `memchr` has paid for its call: try those eight bytes at a time.
-#[inline]
-fn next_quote(bytes: &[u8], mut from: usize) -> Option<usize> {
-    const ONES: u64 = u64::from_le_bytes([1; 8]);
-    for _ in 0..5 {
-        let Some(word) = bytes.get(from..)?.first_chunk() else { break };
-        let unlike = u64::from_le_bytes(*word) ^ (ONES * u64::from(b'"'));
-        let found = unlike.wrapping_sub(ONES) & !unlike & (ONES << 7);
-        if found != 0 {
-            return Some(from + found.trailing_zeros() as usize / 8);
+/// A bit for each place where `chunk` holds `byte`.
+#[inline(always)]
+fn places(chunk: &[u8; 16], byte: u8) -> u32 {
+    u8x16::from(*chunk).simd_eq(u8x16::splat(byte)).to_bitmask()
+}
+
+/// The end of the string whose text starts at `from`. Source code in a string is full of escaped quotes, which are
+/// passed over 64 bytes at a time.
+fn closing_quote(bytes: &[u8], mut from: usize) -> Option<usize> {
+    let closes = |at: usize| bytes[..at].iter().rev().take_while(|byte| **byte == b'\\').count() % 2 == 0;
+    while let Some(block) = bytes[from..].first_chunk::<64>() {
+        let all =
+            |byte| block.as_chunks().0.iter().rev().fold(0, |bits, chunk| bits << 16 | u64::from(places(chunk, byte)));
+        let mut quotes = all(b'"');
+        if quotes != 0 {
+            // After exactly one backslash a quote is escaped. Any other case, and a block's start, is counted out.
+            let slashes = all(b'\\');
+            quotes &= !(slashes << 1 & !(slashes << 2) & !0b11);
         }
-        from += 8;
+        while quotes != 0 {
+            let at = from + quotes.trailing_zeros() as usize;
+            if closes(at) {
+                return Some(at);
+            }
+            quotes &= quotes - 1;
+        }
+        from += 64;
     }
-    Some(from + memchr::memchr(b'"', &bytes[from..])?)
+    (from..bytes.len()).find(|at| bytes[*at] == b'"' && closes(*at))
 }
 
 impl<'a> Json<'a> {
@@ -300,7 +313,7 @@ mod tests {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
 
         #[test]
-        fn it_reads_what_serde_writes(first in r#"[a-c"\\{}\[\]é\n]{0,80}"#, second in ".{0,60}", pretty: bool) {
+        fn it_reads_what_serde_writes(first in r#"[a-c"\\{}\[\]é\n]{0,300}"#, second in ".{0,60}", pretty: bool) {
             let value = serde_json::json!({"skipped": [{"x": first}, null], "first": first, "second": second});
             let text = if pretty { format!("{value:#}") } else { value.to_string() };
             let json = Json::parse(text.as_bytes());

@@ -18,7 +18,10 @@ impl Output<'_> {
         self.detail == Detail::Full
     }
 
-    pub fn push(&mut self, event: Event) {
+    pub fn push(&mut self, mut event: Event) {
+        if let (Event::Said(said), Detail::Counts) = (&mut event, self.detail) {
+            said.text.clear();
+        }
         self.entries.push(Entry { line: self.line, at: self.at, event });
     }
 }

@@ -87,7 +87,7 @@ pub fn speech(record: &Record) -> Speech {
     let parts =
         record.blocks.iter().map(|block| block.text.text()).filter(|text| !text.is_empty() && !is_harness(text));
     let mut text = parts.collect::<Vec<_>>().join("\n");
-    text.truncate(text.rfind(PLAN_CLOSING).unwrap_or(text.len()));
+    text.truncate(memchr::memmem::rfind(text.as_bytes(), PLAN_CLOSING.as_bytes()).unwrap_or(text.len()));
     // A built-in command opens with its name and starts no turn; a skill or custom command opens with its message.
     if text.starts_with("<command-name>") {
         return if tagged(&text, "command-name") == Some("/clear") { Speech::Clear } else { Speech::Harness };

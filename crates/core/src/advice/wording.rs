@@ -71,11 +71,14 @@ fn words(text: &str) -> impl Iterator<Item = String> {
 }
 
 fn opens_with_any(text: &str, phrases: &[&str]) -> bool {
-    let opening = format!(" {} ", words(&clip(text, OPENING_CHARS)).collect::<Vec<_>>().join(" "));
-    phrases
-        .iter()
-        .filter_map(|phrase| opening.find(&format!(" {phrase} ")))
-        .any(|at| !opening[..at].rsplit(' ').take(3).any(|word| NEGATIONS.contains(&word)))
+    let opening: Vec<_> = words(&clip(text, OPENING_CHARS)).collect();
+    let stands_at = |at: usize, phrase: &str| {
+        let mut following = opening[at..].iter();
+        phrase.starts_with(&opening[at])
+            && phrase.split(' ').all(|word| following.next().is_some_and(|next| next == word))
+    };
+    let negated = |at: usize| opening[..at].iter().rev().take(3).any(|word| NEGATIONS.contains(&word.as_str()));
+    (0..opening.len()).any(|at| phrases.iter().any(|phrase| stands_at(at, phrase)) && !negated(at))
 }
 
 pub fn starts_new_task(prompt: &str) -> bool {
