@@ -131,7 +131,7 @@ impl Change {
             let linked = || fs::read_link(&self.path).map(|target| folder_of(&self.path).join(target));
             let target = fs::canonicalize(&self.path).or_else(|_| linked()).unwrap_or_else(|_| self.path.clone());
             fs::create_dir_all(folder_of(&target))?;
-            let mut builder = tempfile::Builder::new();
+            let builder = &mut tempfile::Builder::new();
             #[cfg(unix)]
             builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
             let mut draft = builder.tempfile_in(folder_of(&target))?;

@@ -79,11 +79,21 @@ impl<F: Fold> Cursor<F> {
     }
 
     pub fn finish(&mut self) -> Result<()> {
-        self.step(u64::MAX).map(drop)
+        self.advance(u64::MAX).map(drop).with_context(|| self.unreadable())
     }
 
-    fn step(&mut self, budget: u64) -> Result<bool> {
-        self.advance(budget).with_context(|| format!("cannot read {}", self.transcript.path.display()))
+    fn unreadable(&self) -> String {
+        format!("cannot read {}", self.transcript.path.display())
+    }
+
+    /// True if the end is reached before the deadline.
+    pub fn advance_until(&mut self, deadline: Option<Instant>) -> io::Result<bool> {
+        while !self.advance(STEP)? {
+            if deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+                return Ok(false);
+            }
+        }
+        Ok(true)
     }
 
     /// The file as it was when last read to its end; `None` while the cursor is behind.
@@ -231,8 +241,7 @@ impl Engine {
     pub(crate) fn fold<F: Cached>(&self, transcript: &Transcript) -> Result<Cursor<F>> {
         let mut cursor = self.cached(transcript);
         let before = cursor.seen;
-        let in_time = || self.deadline.is_none_or(|deadline| Instant::now() < deadline);
-        while !cursor.step(STEP)? && in_time() {}
+        cursor.advance_until(self.deadline).with_context(|| cursor.unreadable())?;
         if cursor.seen.is_none() || cursor.seen != before {
             self.keep(&cursor);
         }

@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::io::ErrorKind;
 use std::path::PathBuf;
+use std::time::{Duration, Instant};
 
 use freeboard_agents::{Registry, Stamp};
 use freeboard_core::snapshot::{Problem, ProblemKind, SessionView, State};
@@ -15,8 +16,9 @@ use crate::cursor::Cursor;
 use crate::review::RowAudit;
 use crate::roots::Root;
 
-/// What one pass reads of one transcript, so that a huge one does not hold up the rest.
-const BUDGET: u64 = 64 << 20;
+/// After this long a pass leaves its backlogs to the next, so that a huge transcript does not hold up the rest and a slow
+/// disk is not taken for a dead one.
+const SLICE: Duration = Duration::from_millis(100);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Scope {
@@ -98,7 +100,8 @@ impl Shelf {
             return report;
         }
         let mut followed = std::mem::take(&mut self.followed);
-        followed.retain(|_, followed| self.follow(followed, scope, &mut report));
+        let until = Instant::now() + SLICE;
+        followed.retain(|_, followed| self.follow(followed, scope, until, &mut report));
         let cleared: HashSet<_> =
             followed.values().filter_map(|f| f.cursor.fold.gauge.place.succeeds.as_ref()).collect();
         for view in report.sessions.iter_mut().filter(|view| view.state == State::Unknown) {
@@ -169,10 +172,11 @@ impl Shelf {
     }
 
     /// False once the transcript is gone.
-    fn follow(&self, followed: &mut Followed, scope: Scope, report: &mut Report) -> bool {
+    fn follow(&self, followed: &mut Followed, scope: Scope, until: Instant, report: &mut Report) -> bool {
         let cursor = &mut followed.cursor;
         let seen = cursor.seen();
-        match cursor.advance(BUDGET) {
+        let waits = seen.is_none() && Instant::now() >= until;
+        match if waits { Ok(false) } else { cursor.advance_until(Some(until)) } {
             Ok(true) => {}
             Ok(false) => {
                 report.behind = true;
