@@ -3,7 +3,6 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use freeboard_engine::Agent;
 use serde_json::{Value, json};
 
 use crate::sandbox::{Sandbox, copy_tree, recordings};
@@ -113,7 +112,7 @@ fn a_subagent_is_a_thread_apart_and_never_the_folders_session() {
 fn the_state_follows_the_lock_and_the_turn() {
     let played = Played::named("tools");
     let state = || played.sandbox.session(played.id(0))["state"].clone();
-    let locks = Agent::Codex.registry_folder(&played.root);
+    let locks = freeboard_engine::Agent::Codex.registry_folder(&played.root);
     let lock = fs::File::open(played.sandbox.write(locks.join(format!("{}.lock", played.id(0))), "")).unwrap();
     assert_eq!(state(), "ended");
     lock.lock().unwrap();

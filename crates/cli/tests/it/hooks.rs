@@ -1,7 +1,5 @@
 //! The loop through `freeboard hook`, in the cases that a real client is hard to steer into.
 
-use std::fs;
-
 use freeboard_agents::claude_code::sketch::Sketch;
 use serde_json::{Value, json};
 
@@ -126,12 +124,13 @@ fn the_state_file_follows_the_work_and_masks_credentials() {
     let state = sandbox.read(sandbox.own.join("sessions/s1/state.md"));
     assert!(state.contains(RULE) && state.contains("for staging") && !state.contains(&token), "{state}");
     #[cfg(unix)]
-    for entry in ["", "sessions/s1", "cache"].iter().flat_map(|folder| fs::read_dir(sandbox.own.join(folder)).unwrap())
+    for entry in
+        ["", "sessions/s1", "cache"].iter().flat_map(|folder| std::fs::read_dir(sandbox.own.join(folder)).unwrap())
     {
         use std::os::unix::fs::PermissionsExt;
         let path = entry.unwrap().path();
         assert_eq!(path.metadata().unwrap().permissions().mode() & 0o077, 0, "{path:?}");
-        assert!(!fs::read_to_string(&path).unwrap_or_default().contains(&token), "{path:?}");
+        assert!(!std::fs::read_to_string(&path).unwrap_or_default().contains(&token), "{path:?}");
     }
 }
 

@@ -13,3 +13,4 @@ mod review;
 mod sandbox;
 mod stats;
 mod status_line;
+mod stored;
