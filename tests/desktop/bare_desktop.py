@@ -13,6 +13,12 @@ class BareDesktopTest(AppTest):
         self.close_window()
         self.assertEqual(self.process.wait(30), 0)
 
+    def test_it_runs_with_no_session_bus(self):
+        self.env["DBUS_SESSION_BUS_ADDRESS"] = f"unix:path={self.home}/no-bus"
+        self.start()
+        self.close_window()
+        self.assertEqual(self.process.wait(30), 0)
+
     def test_the_popout_is_round_without_a_compositor(self):
         self.session("shop", "Codes", FULL)
         page = self.drive()

@@ -125,7 +125,7 @@ class WindowTest(AppTest):
             long.say("Go on.").reply(30_000 + turn % 1_000 * 337)
             if turn % 1_000 == 999:
                 long.compact("The user said to begin, to carry on and to go on.")
-        long.reply(FULL).save()
+        long.reply(30_000).say("Go on.").reply(FULL).save()
         page = self.drive()
         until(lambda: page.script("return document.querySelectorAll('nav li').length") == 200)
         page.press("marathon")

@@ -1,6 +1,6 @@
 <script lang="ts">
-  /** One of Freeboard's own sentences, with its `commands` set as code. */
+  /** A sentence with its `commands` set as code. */
   const { text }: { text: string } = $props();
 </script>
 
-{#each text.split("`") as piece, index (index)}{#if index % 2}<code>{piece}</code>{:else}{piece}{/if}{/each}
+{#each text.split(/`([^`]+)`/) as piece, index (index)}{#if index % 2}<code>{piece}</code>{:else}{piece}{/if}{/each}

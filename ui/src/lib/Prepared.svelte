@@ -11,11 +11,11 @@
 {#if ready.chores.length}
   <ul aria-label="Worth doing first">
     {#each ready.chores as { title, examples } (title)}
-      <li class="cut" title={examples.join("\n")}>First: {title} <bdi class="dim">{examples.join(" · ")}</bdi></li>
+      <li class="cut" title={examples.join("\n")}>First: {title} · <bdi class="dim">{examples.join(" · ")}</bdi></li>
     {/each}
   </ul>
 {/if}
-<p><Copy look="link blue" label="Copy a prompt that has it write its notes first" text={ready.write_down} /></p>
+<p><Copy look="link blue" label="Copy a prompt to write down its notes first" text={ready.write_down} /></p>
 
 <style>
   p,

@@ -12,7 +12,7 @@
 <table>
   <caption>
     <h2>{title}</h2>
-    <small class="dim">Median {figure(histogram.p50)} · 95% {figure(histogram.p95)}</small>
+    <small class="dim">Median {figure(histogram.p50)} · 95% up to {figure(histogram.p95)}</small>
   </caption>
   <tbody>
     {#each histogram.buckets as { up_to, count } (up_to)}

@@ -33,7 +33,7 @@
     return kept;
   });
 
-  const anchor = (at: number): string => (at < LEFT + 30 ? "start" : at > width - 40 ? "end" : "middle");
+  const anchor = (at: number): string => (at < LEFT + 30 ? "start" : at > width - 30 ? "end" : "middle");
   const verdict = (drop: ChartDrop) => audits.find((audit) => audit.line === drop.line)?.verdict ?? "unverifiable";
   const reading = (point: Point): string =>
     dotted(shortTokens(point.tokens), `turn ${grouped(point.turn)}`, point.at && clock(point.at));
@@ -62,7 +62,7 @@
       <line class="floor" x1={LEFT} x2={width} y1={FLOOR + 0.5} y2={FLOOR + 0.5} />
       <line class="trigger" x1={LEFT} x2={width} y1={y(row.trigger)} y2={y(row.trigger)} />
       <polyline points={line} />
-      {#each y(0) - y(row.trigger) > 60 ? [0, row.trigger / 2, row.trigger] : [row.trigger, most] as tokens (tokens)}
+      {#each y(0) - y(row.trigger) > 60 ? [0, row.trigger / 2, row.trigger] : [row.trigger, most] as tokens, index (index)}
         <text x={LEFT - 8} y={y(tokens) + 4} text-anchor="end">{shortTokens(tokens)}</text>
       {/each}
       {#each times as { turn, at } (turn)}

@@ -1,5 +1,6 @@
 <script lang="ts">
   import type { Dismissal, Finding, Row } from "../../ipc";
+  import Coded from "../../lib/Coded.svelte";
   import { clock, dotted } from "../../lib/words";
   import { change } from "../query.svelte";
   import { DISMISSALS, KINDS, STAGES } from "./kinds";
@@ -37,7 +38,7 @@
       <div class="wrap">
         {#if item.question}<small class="dim" dir="auto">Asked: {item.question}</small>{/if}
         <p class={{ dismissed: item.dismissed }}>
-          {#if item.speaker === "user"}“<bdi>{item.text}</bdi>”{:else}<bdi>{item.text}</bdi>{/if}
+          {#if item.speaker === "user"}“<bdi>{item.text}</bdi>”{:else}<bdi><Coded text={item.text} /></bdi>{/if}
         </p>
         <small class="dim" aria-live="polite">
           {origin(item)}
@@ -98,7 +99,7 @@
     color: var(--dim);
     text-decoration: line-through;
   }
-  @media (max-width: 880px) {
+  @media (max-width: 820px) {
     .buttons {
       grid-column: 2 / 4;
     }

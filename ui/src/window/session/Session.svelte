@@ -52,14 +52,8 @@
 </script>
 
 <div class="view">
-  <div class="spread">
-    <h1><SessionName {row} /></h1>
-    {#if row.risk !== "ok" && row.state !== "ended"}<RiskMark {row} />{/if}
-  </div>
   <div class="spread middle">
-    <p class="dim wrap">
-      {dotted(row.model ?? row.agent_name, row.worktree, row.branch, standing(row), ago(row.last_active, live.now))}
-    </p>
+    <h1><SessionName {row} /></h1>
     <div class="buttons">
       {#if row.state !== "ended"}
         <button class="button" onclick={() => act("mute", { id: row.id, muted: !row.muted })}>
@@ -72,14 +66,20 @@
       {/if}
     </div>
   </div>
-  <p class="summary">
-    <b>{dotted(row.fill, `${row.percent}%`, row.state !== "ended" && row.forecast?.text)}.</b>
-    <span class="dim">
-      {AT_TRIGGER[row.at_trigger]}
-      {shortTokens(row.trigger)}{row.trigger_source === "assumed" ? " (assumed)" : ""}. Each prompt resends
-      {shortTokens(row.tokens + row.pending)} tokens.
+  <p class="dim wrap">
+    {dotted(row.model ?? row.agent_name, row.worktree, row.branch, standing(row), ago(row.last_active, live.now))}
+  </p>
+  <p class="spread summary">
+    <span>
+      <b>{dotted(row.fill, `${row.percent}%`, row.state !== "ended" && row.forecast?.text)}</b>
+      {#if row.prompt}· {row.prompt}{/if}
     </span>
-    {row.prompt}
+    {#if row.risk !== "ok" && row.state !== "ended"}<RiskMark {row} />{/if}
+  </p>
+  <p class="dim">
+    {AT_TRIGGER[row.at_trigger]}
+    {shortTokens(row.trigger)}{row.trigger_source === "assumed" ? " (assumed)" : ""}. Each prompt now resends
+    {shortTokens(row.tokens + row.pending)} tokens.
   </p>
   <div class="plot">
     <Answer query={timeline}>
@@ -140,10 +140,11 @@
     min-width: 0;
   }
   .summary {
-    margin: 10px 0 8px;
+    margin-top: 10px;
   }
   .plot {
     min-height: 168px;
+    margin-top: 6px;
   }
   [role="tablist"] {
     display: flex;
