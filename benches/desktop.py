@@ -1,4 +1,4 @@
-#!/usr/bin/env python3
+#!/usr/bin/env -S python3 -B
 """Measures the tray app on the headless desktop.
 
 cargo build --release && tests/rigs/desktop.sh benches/desktop.py target/release/freeboard-tray
@@ -16,10 +16,9 @@ import tempfile
 import time
 from pathlib import Path
 
-sys.dont_write_bytecode = True
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests/desktop"))
 
-from desktop import AMBER, GREEN, Tray, area, keys, run, screen, until, window
+from headless import AMBER, GREEN, Tray, area, keys, run, screen, until, window
 from transcripts import CLOSE, FINE, Session
 
 LIVE, OLD, APPENDS, TRIES = 20, 10_000, 100_000, 20

@@ -18,7 +18,7 @@ use ts_rs::TS;
 use crate::board::{Board, Switches};
 use crate::history::{self, Scanner};
 use crate::window::{self, Route};
-use crate::{Args, login, panel, popout, report, spawn, tray};
+use crate::{Args, heap, login, panel, popout, report, spawn, tray};
 
 const POPOUT: &str = "popout";
 const PAUSED: &str = "paused";
@@ -138,6 +138,9 @@ fn changed(app: &AppHandle, snapshot: &Snapshot) -> Result<()> {
     let before = std::mem::replace(&mut *desk.snapshot.lock().unwrap(), Arc::new(snapshot.clone()));
     if history::is_due(&before, snapshot) {
         spawn(app, |app| history::update(app).map(drop));
+    }
+    if before.checked_at != snapshot.checked_at {
+        heap::trim();
     }
     desk.announce();
     redraw(app)

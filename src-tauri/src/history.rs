@@ -11,7 +11,7 @@ use tauri::AppHandle;
 use ts_rs::TS;
 
 use crate::desk::{self, Desk};
-use crate::report;
+use crate::{heap, report};
 
 #[derive(Default)]
 pub struct Scanner {
@@ -43,6 +43,7 @@ pub fn update(app: &AppHandle) -> Result<Vec<Problem>> {
     };
     let outcome = engine.update_history(|done, total| show((done < total).then_some(Scan { done, total })));
     show(None);
+    heap::trim();
     outcome
 }
 

@@ -6,6 +6,7 @@ mod board;
 mod command_line;
 mod demo;
 mod desk;
+mod heap;
 mod history;
 mod icon;
 mod ipc;
@@ -47,6 +48,7 @@ struct Args {
 }
 
 fn main() -> ExitCode {
+    heap::use_one_arena();
     match run(Args::parse()) {
         Ok(code) => code,
         Err(error) => {
@@ -87,6 +89,7 @@ fn run(args: Args) -> Result<ExitCode> {
         // The last window closed.
         RunEvent::ExitRequested { code: None, api, .. } => {
             api.prevent_exit();
+            heap::trim();
             spawn(app, desk::quit_if_invisible);
         }
         #[cfg(target_os = "macos")]

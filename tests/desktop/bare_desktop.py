@@ -1,7 +1,7 @@
 """A desktop with no tray, no notification daemon and no compositor."""
 
-from desktop import RED, area, colours, until, window
 from harness import POPOUT, WINDOW, AppTest
+from headless import RED, area, colours, until, window
 from transcripts import FULL
 
 

@@ -8,7 +8,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from desktop import Notifications, Tray, area, run, screenshot, until, window
+from headless import Notifications, Tray, area, run, screenshot, until, window
 from transcripts import Session
 from webdriver import Driver
 

@@ -5,8 +5,8 @@ import subprocess
 import sys
 from pathlib import Path
 
-from desktop import AMBER, GREEN, GREY, RED, screenshot
 from harness import AppTest
+from headless import AMBER, GREEN, GREY, RED, screenshot
 
 HERE = Path(__file__).parent
 CLIENT = os.environ.get("FREEBOARD_TEST_CLAUDE")

@@ -3,8 +3,8 @@
 import os
 import signal
 
-from desktop import AMBER, GREEN, RED, area, run, screenshot, until, window
 from harness import PANEL, POPOUT, WINDOW, AppTest
+from headless import AMBER, GREEN, RED, area, run, screenshot, until, window
 
 
 class DemoTest(AppTest):

@@ -2,8 +2,8 @@
 
 import subprocess
 
-from desktop import AMBER, GREEN, RED, area, click, focused, keys, screen, until, window
 from harness import PANEL, WINDOW, AppTest
+from headless import AMBER, GREEN, RED, area, click, focused, keys, screen, until, window
 from transcripts import CLOSE, FINE, FULL
 
 

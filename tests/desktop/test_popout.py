@@ -2,8 +2,8 @@
 
 import time
 
-from desktop import GREEN, RED, area, click, colours, focused, run, screen, screenshot, until, window
 from harness import PANEL, POPOUT, WINDOW, AppTest
+from headless import GREEN, RED, area, click, colours, focused, run, screen, screenshot, until, window
 from transcripts import FINE, FULL
 
 

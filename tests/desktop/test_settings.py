@@ -4,8 +4,8 @@ import json
 import shutil
 from pathlib import Path
 
-from desktop import AMBER, GREEN, area, until, window
 from harness import PANEL, POPOUT, TRAY, WINDOW, AppTest
+from headless import AMBER, GREEN, area, until, window
 from transcripts import CLOSE, FINE, Session
 
 

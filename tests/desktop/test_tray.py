@@ -4,8 +4,8 @@ import shutil
 import subprocess
 import time
 
-from desktop import AMBER, GREEN, GREY, RED, click, screenshot, until, window
 from harness import PANEL, TRAY, WINDOW, AppTest
+from headless import AMBER, GREEN, GREY, RED, click, screenshot, until, window
 from transcripts import CLOSE, FINE, FULL
 
 

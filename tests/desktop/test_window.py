@@ -3,8 +3,8 @@
 import subprocess
 from pathlib import Path
 
-from desktop import GREEN, RED, clipboard, focused, keys, until
 from harness import PANEL, WINDOW, AppTest
+from headless import GREEN, RED, clipboard, focused, keys, until
 from transcripts import FINE, FULL, Session
 
 OBJECTIVE = "Build a search index for the documentation site."

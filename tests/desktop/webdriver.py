@@ -7,7 +7,7 @@ import urllib.error
 import urllib.request
 from pathlib import Path
 
-from desktop import until
+from headless import until
 
 AXE = Path(__file__).parents[2] / "ui/node_modules/axe-core/axe.min.js"
 

@@ -148,7 +148,7 @@ title: string,
  */
 examples: Array<string>, count: number, };
 
-export type Config = { roots: Array<string>, check_minutes: number, max_age_hours: number, parked_minutes: number, thresholds: Thresholds, limits: Limits, notifications: Notifications, advice: AdviceRules, validation: Validation, hooks: HookRules, history: Retention, health: HealthLimits, };
+export type Config = { roots: Array<string>, wsl: boolean, check_minutes: number, max_age_hours: number, parked_minutes: number, thresholds: Thresholds, limits: Limits, notifications: Notifications, advice: AdviceRules, validation: Validation, hooks: HookRules, history: Retention, health: HealthLimits, };
 
 /**
  * What the popout shows.
