@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use freeboard_agents::{Agent, Presence, Reader, Settings, Transcript};
+use freeboard_agents::{Agent, Reader, Settings, Transcript};
 use freeboard_core::event::{Action, AttachmentKind, Cause, Detail, Ending, Entry, Event, TaskChange, Tokens, Via};
 use freeboard_core::gauge::Gauge;
 use freeboard_core::limit::{Limit, Source, settle};
@@ -208,6 +208,7 @@ fn a_limit_given_on_the_command_line_is_learned_from_the_first_compaction() {
 #[test]
 #[cfg(target_os = "linux")]
 fn a_thread_is_live_while_its_lock_is_held() {
+    use freeboard_agents::Presence;
     let (root, thread) = (tempfile::tempdir().unwrap(), threads("tools").remove(0));
     let place = gauge(&thread, &text_of(&thread)).place;
     let presence = || Agent::Codex.registry(root.path()).presence(&thread.id, &place);

@@ -1,0 +1,44 @@
+"""Who is told what: `check --notify` beside the app, and losses."""
+
+import subprocess
+from pathlib import Path
+
+from desktop import AMBER, RED
+from harness import TRAY, AppTest
+from transcripts import CLOSE, FINE, FULL
+
+
+class NotifyTest(AppTest):
+    def check(self, *flags):
+        command = [Path(TRAY).with_name("freeboard"), "--quiet", "--notify", *flags]
+        ran = subprocess.run(command, env=self.env, capture_output=True, text=True)
+        self.assertEqual((ran.returncode, ran.stderr), (1, ""))
+
+    def test_the_command_and_the_app_share_one_record_and_leave_scripted_runs_alone(self):
+        shop = self.session("shop", "Codes", CLOSE)
+        self.session("batch", "Nightly", CLOSE, entrypoint="sdk-cli")
+        self.check("--alert-life", "7")
+        self.assertRegex(self.notifications.number(1), r"(?s)Getting close · shop.*int32 7000")
+        self.check()
+
+        self.start("--background")
+        self.tray.turns(AMBER)
+        shop.grow(FULL)
+        self.tray.turns(RED)
+        self.assertIn("Compact now · shop", self.notifications.number(2))
+        self.stop()
+        self.check()
+        self.session("last", "Marker", FULL)
+        self.check()
+        self.assertIn("Compact now · last", self.notifications.number(3))
+
+    def test_a_loss_is_told_only_where_no_hook_restored_it(self):
+        rule = "Never touch the payments table."
+        restored, lost = (self.session(name, "Codes", FINE).say(rule).reply(FINE).save() for name in ("shop", "site"))
+        self.start("--background")
+        brief = {"type": "hook_additional_context", "content": [f"[Freeboard brief] - {rule}"]}
+        restored.compact("Begin. Carry on.").add(type="attachment", attachment=brief).save()
+        lost.compact("Begin. Carry on.").save()
+        self.assertIn("Compaction lost 1 item · site", self.notifications.number(1))
+        self.session("last", "Marker", FULL)
+        self.assertIn("Compact now · last", self.notifications.number(2))
