@@ -6,7 +6,8 @@ use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
 use crate::event::{Boundary, Cause, Entry, Event, Line, Place, Reply, Tokens, estimate_tokens};
-use crate::text::one_line;
+use crate::memory::mask;
+use crate::text::{clip, one_line};
 
 /// What an empty session costs (system prompt and tools) is read from its first request, within these bounds:
 /// a fork's first request holds a whole history.
@@ -131,7 +132,7 @@ impl Gauge {
     }
 
     fn entitle(&mut self, rank: TitleRank, text: &str) {
-        let text = one_line(text, TITLE_CHARS);
+        let text = one_line(&mask(&clip(text, 10 * TITLE_CHARS)), TITLE_CHARS);
         if !text.is_empty() && self.title.as_ref().is_none_or(|(held, _)| rank >= *held) {
             self.title = Some((rank, text));
         }

@@ -8,7 +8,6 @@ use freeboard_core::advice::Course;
 use freeboard_core::event::{Detail, Entry, Tokens};
 use freeboard_core::gauge::Gauge;
 use freeboard_core::limit::{self, AtTrigger, Limit};
-use freeboard_core::memory::mask;
 use freeboard_core::snapshot::{Problem, ProblemKind, Risk, SessionView, State};
 use freeboard_core::text::{counted, grouped};
 use jiff::Timestamp;
@@ -153,7 +152,7 @@ impl Engine {
             project: repo.project.clone(),
             worktree: repo.worktree.clone(),
             branch: gauge.place.branch.clone(),
-            title: gauge.title().map(|title| mask(title).into_owned()),
+            title: gauge.title().map(String::from),
             model: gauge.model.clone(),
             state,
             tokens: gauge.tokens,
