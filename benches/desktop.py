@@ -1,4 +1,4 @@
-#!/usr/bin/env -S python3 -B
+#!/usr/bin/env -S python3 -Bu
 """Measures the tray app on the headless desktop.
 
 cargo build --release && tests/rigs/desktop.sh benches/desktop.py target/release/freeboard-tray
@@ -57,7 +57,8 @@ def family(pid: int) -> list[Path]:
 
 
 def total(pid: int, file: str, field: str) -> int:
-    return sum(int(re.search(rf"^{field}: +(\d+)", (one / file).read_text(), re.MULTILINE)[1]) for one in family(pid))
+    text = "".join((member / file).read_text() for member in family(pid))
+    return sum(map(int, re.findall(rf"^{field}: +(\d+)", text, re.MULTILINE)))
 
 
 def memory(pid: int) -> str:
@@ -155,7 +156,6 @@ def main() -> None:
     parser.add_argument("tray", help="a release build of freeboard-tray")
     parser.add_argument("--idle", type=int, default=420, help="seconds; the default takes in one full check")
     args = parser.parse_args()
-    sys.stdout.reconfigure(line_buffering=True)
     with contextlib.ExitStack() as stack:
         home = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         live = populate(home)

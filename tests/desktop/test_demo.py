@@ -25,7 +25,7 @@ class DemoTest(AppTest):
 
         page.press("docs")
         page.shows("British spelling", "restored")
-        run("wmctrl", "-i", "-r", window(WINDOW), "-e", "0,14,50,868,660")
+        run("wmctrl", "-i", "-r", window(WINDOW), "-e", "0,14,46,868,660")
         self.tray.choose("Pop out")
         area(POPOUT)
         run("xdotool", "mousemove", "--window", window(POPOUT), 28, 28, "mousedown", 1, "sleep", 0.3)

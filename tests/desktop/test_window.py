@@ -1,5 +1,6 @@
 """A session in the window: its chart, what a compaction lost, its working state and the search."""
 
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -130,13 +131,25 @@ class WindowTest(AppTest):
         until(lambda: page.script("return document.querySelectorAll('nav li').length") == 200)
         page.press("marathon")
         page.shows("Compact now", "At turn 20,0", selector="main")
-        self.assertLess(page.script("return document.querySelector('polyline').points.length"), 1_000)
+        points = until(lambda: page.script("return document.querySelector('polyline')?.points.length"))
+        self.assertLess(points, 1_000)
         self.assertEqual(page.script("return document.images.length"), 0)
         overflow = "return [...document.querySelectorAll('.view, nav')].some((n) => n.scrollWidth > n.clientWidth)"
         self.assertFalse(page.script(overflow))
         self.inspect("crowded")
         page.enter("Filter sessions", "project198")
         until(lambda: page.text("nav ul").startswith(f"project198 {titles[0]}"), lambda: page.text("nav ul"))
+
+    def test_a_recorded_codex_session_has_the_same_views(self):
+        recording = Path(__file__).parents[1] / "recordings/codex/local-compaction"
+        shutil.copytree(recording, self.home / ".codex", copy_function=shutil.copy)
+        page = self.drive()
+        page.shows("The summary", "The brief", selector="main")
+        self.inspect("codex")
+        page.press("Copy resume command")
+        until(lambda: "codex resume" in clipboard(), clipboard)
+        page.press("Working state")
+        page.shows("Objective")
 
     def test_a_transcript_that_goes_is_said_to_be_gone(self):
         shop = self.session("shop", "Codes", FINE)

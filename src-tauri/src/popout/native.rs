@@ -140,7 +140,9 @@ impl Button {
 
     fn drag(&self, motion: &gdk::EventMotion) {
         let ((grip_x, grip_y), (x, y), (root_x, root_y)) = (self.grip.get(), motion.position(), motion.root());
-        if self.dragged.get() || (x - grip_x).hypot(y - grip_y) > SLOP {
+        // The tooltip makes GTK report the pointer with no button down too.
+        let held = motion.state().contains(gdk::ModifierType::BUTTON1_MASK);
+        if held && (self.dragged.get() || (x - grip_x).hypot(y - grip_y) > SLOP) {
             self.dragged.set(true);
             self.window.move_((root_x - grip_x) as i32, (root_y - grip_y) as i32);
         }
