@@ -4,6 +4,7 @@ use freeboard_core::event::{
     Attachment, AttachmentKind, Boundary, Cause, Detail, Entry, Event, Line, Place, Reply, Said, Tokens,
     estimate_tokens,
 };
+use freeboard_core::memory::mask;
 use freeboard_core::text::stable_hash;
 use jiff::fmt::temporal::DateTimeParser;
 use serde::{Deserialize, Serialize};
@@ -37,6 +38,7 @@ pub struct Reader {
     /// A prompt that hangs on nothing, until the next reply shows what that meant.
     chain_break: Option<Break>,
     /// Typed while the agent worked, and not yet handed to it. Older clients record it nowhere else.
+    /// It is masked, since a reader is cached on disk.
     queued: Vec<(Line, Said)>,
 }
 
@@ -196,7 +198,7 @@ impl Reader {
             Speech::Prompt(said) => {
                 self.follow_parent(record, out);
                 self.last_prompt = out.line;
-                self.queued.retain(|(_, queued)| !said.text.contains(queued.text.trim()));
+                self.queued.retain(|(_, queued)| !mask(&said.text).contains(queued.text.trim()));
                 out.push(Event::Said(said));
             }
             Speech::Results => {
@@ -245,11 +247,11 @@ impl Reader {
     fn queue(&mut self, operation: &[u8], content: Json, out: &mut Output) {
         match operation {
             b"enqueue" if self.queued.len() < QUEUED_KEPT => {
-                self.queued.extend(user::mid_turn(&content.prose()).map(|said| (out.line, said)));
+                self.queued.extend(user::mid_turn(&mask(&content.prose())).map(|said| (out.line, said)));
             }
             b"popAll" => self.queued.clear(),
             // A client that names what it removes also writes it as an attachment.
-            b"remove" if content.exists() => self.queued.retain(|(_, queued)| queued.text != content.prose()),
+            b"remove" if content.exists() => self.queued.retain(|(_, queued)| queued.text != mask(&content.prose())),
             b"remove" if !self.queued.is_empty() => {
                 let (line, said) = self.queued.remove(0);
                 out.entries.push(Entry { line, at: out.at, event: Event::Said(said) });

@@ -79,7 +79,14 @@ impl Tools {
         (!self.paginated).then(|| Waiting::Script(commands.iter().map(|call| values(call, "cmd").concat()).collect()))
     }
 
-    fn wait(&mut self, id: String, waiting: Waiting) {
+    /// Commands are masked, since a reader is cached on disk.
+    fn wait(&mut self, id: String, mut waiting: Waiting) {
+        let commands = match &mut waiting {
+            Waiting::Command(command) => std::slice::from_mut(command),
+            Waiting::Script(commands) => commands,
+            Waiting::Tool(..) => &mut [][..],
+        };
+        commands.iter_mut().for_each(|command| *command = freeboard_core::memory::mask(command).into_owned());
         if self.waiting.len() == WAITING_KEPT {
             self.waiting.pop_front();
         }

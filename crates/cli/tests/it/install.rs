@@ -103,6 +103,20 @@ fn an_awkward_path_still_runs_and_a_move_is_noticed() {
 }
 
 #[test]
+fn hooks_that_no_session_runs_are_noticed() {
+    let sandbox = Sandbox::new();
+    sandbox.run(&["install"]).exits(0);
+    let an_hour_ago = std::time::SystemTime::now() - std::time::Duration::from_hours(1);
+    fs::File::options().write(true).open(sandbox.home.join(SETTINGS)).unwrap().set_modified(an_hour_ago).unwrap();
+    let mut sketch = sandbox.sketch("s1");
+    sandbox.save(sketch.prompt("Go.").reply("Done.", 20_000));
+    sketch.register(&sandbox.root, std::process::id(), "idle").unwrap();
+    sandbox.run(&["doctor"]).exits(1).says("no session since has run them");
+    sandbox.hook(&sketch, "Stop", serde_json::json!({}));
+    sandbox.run(&["doctor"]).exits(0);
+}
+
+#[test]
 fn init_adds_to_a_project_once() {
     let sandbox = Sandbox::new();
     sandbox.write("shop/CLAUDE.md", "# Shop\r\nRun make.");

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use anyhow::{Context as _, Result, bail, ensure};
 use freeboard_agents::{HookCall, InstalledHook};
-use freeboard_core::snapshot::ProblemKind;
+use freeboard_core::snapshot::{ProblemKind, Snapshot};
 use freeboard_core::text::counted;
 use serde::Serialize;
 use ts_rs::TS;
@@ -52,7 +52,8 @@ impl Checkup {
 
 impl Engine {
     pub fn doctor(&self) -> Vec<Checkup> {
-        let mut checks = self.check_folders();
+        let snapshot = self.survey(Flags::default());
+        let mut checks = check_folders(&snapshot);
         checks.push(Checkup::of("Config", self.check_config(), Health::Fault, "Correct that line, or remove it."));
         let mend = "Check that the folder is writable and the disk has room, or set FREEBOARD_HOME.";
         checks.push(Checkup::of("Store", self.check_store(), Health::Fault, mend));
@@ -66,6 +67,8 @@ impl Engine {
         statuses
             .extend(project.filter(|status| status.state != HookState::Absent && !known(status)).collect::<Vec<_>>());
         checks.extend(statuses.iter().map(|status| self.check_hooks(status)));
+        let ignored = self.ignored_hooks(&snapshot.sessions);
+        checks.extend(ignored.map(|problem| Checkup::new("Hooks", Health::Fault, problem)));
         if let Some(last) = self.last_hook_fault() {
             let detail = format!("A hook gave up: {last}. Earlier causes are in {}.", self.hook_log().display());
             checks.push(Checkup::new("Hook log", Health::Note, detail));
@@ -73,26 +76,9 @@ impl Engine {
         checks
     }
 
-    fn check_folders(&self) -> Vec<Checkup> {
-        let snapshot = self.survey(Flags::default());
-        let found = format!("{} in {}", counted(snapshot.sessions.len(), "recent session"), snapshot.roots.join(", "));
-        let mut checks = vec![Checkup::new("Folders", Health::Ok, found)];
-        for problem in &snapshot.problems {
-            checks.extend(match problem.kind {
-                ProblemKind::Folder => {
-                    let detail = format!("{problem}. Mount it or let this user read it, or take it out of `roots`.");
-                    Some(Checkup::new("Folders", Health::Fault, detail))
-                }
-                ProblemKind::File | ProblemKind::Config => Some(Checkup::new("Files", Health::Note, problem)),
-                ProblemKind::Store | ProblemKind::Hooks => None,
-            });
-        }
-        checks
-    }
-
     fn check_config(&self) -> Result<String> {
         self.config()?;
-        let Self { context, .. } = self;
+        let context = &self.context;
         if let Some(problem) = self.project_config(&context.cwd, &Repo::of(&context.cwd).top).problem {
             bail!("{problem}");
         }
@@ -137,4 +123,20 @@ impl Engine {
         ensure!(answer.trim() == doctor_answer(), "{} is not this version of Freeboard", hook.program);
         Ok(())
     }
+}
+
+fn check_folders(snapshot: &Snapshot) -> Vec<Checkup> {
+    let found = format!("{} in {}", counted(snapshot.sessions.len(), "recent session"), snapshot.roots.join(", "));
+    let mut checks = vec![Checkup::new("Folders", Health::Ok, found)];
+    for problem in &snapshot.problems {
+        checks.extend(match problem.kind {
+            ProblemKind::Folder => {
+                let detail = format!("{problem}. Mount it or let this user read it, or take it out of `roots`.");
+                Some(Checkup::new("Folders", Health::Fault, detail))
+            }
+            ProblemKind::File | ProblemKind::Config => Some(Checkup::new("Files", Health::Note, problem)),
+            ProblemKind::Store | ProblemKind::Hooks => None,
+        });
+    }
+    checks
 }

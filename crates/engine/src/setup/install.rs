@@ -3,14 +3,18 @@
 use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context as _, Result, anyhow, bail, ensure};
-use freeboard_agents::{Agent, Consent, HookFile, InstalledHook};
-use freeboard_core::snapshot::{Problem, ProblemKind};
+use freeboard_agents::{Agent, Consent, HookFile, InstalledHook, Stamp};
+use freeboard_core::snapshot::{Problem, ProblemKind, SessionView, State};
+use jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
 use ts_rs::TS;
 
 use crate::files::read_text;
 use crate::repo::Repo;
 use crate::{Change, Engine};
+
+/// A running Claude Code takes up new hooks in under two seconds.
+const TAKEN_UP_WITHIN: SignedDuration = SignedDuration::from_secs(10);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Reach {
@@ -92,6 +96,27 @@ impl Engine {
             .into_iter()
             .map(|(agent, path)| status(agent, path, &self.own_root(agent), reach))
             .collect()
+    }
+
+    /// Hooks that look right can still be ignored, as they are when any other setting in their file has the wrong type.
+    /// The sign is that sessions have worked since the file last changed, and no hook saw any of them.
+    pub(crate) fn ignored_hooks(&self, sessions: &[SessionView]) -> Option<Problem> {
+        // Codex says for itself which hooks it runs.
+        let agent = Agent::ClaudeCode;
+        let root = self.own_root(agent);
+        let path = root.join(agent.profile().hook_file);
+        let since = Stamp::of(&path)?.time().checked_add(TAKEN_UP_WITHIN).ok()?..Timestamp::now();
+        let own = |session: &&SessionView| Path::new(&session.transcript).starts_with(&root) && !session.headless;
+        let worked = |session: &&SessionView| {
+            session.state != State::Unknown && session.tokens > 0 && since.contains(&session.last_active)
+        };
+        let seen =
+            sessions.iter().filter(own).filter(worked).map(|session| self.notes(&session.id).knobs.is_some()).max();
+        let cause = "The hooks are installed, but no session since has run them. The client ignores a file in which any \
+                     setting has the wrong type: run /doctor in a new session";
+        let ignored =
+            seen == Some(false) && status(agent, path.clone(), &root, Reach::User).state == HookState::Installed;
+        ignored.then(|| Problem::new(ProblemKind::Hooks, path.display(), cause))
     }
 
     /// For the app, which must show hooks that no longer work.

@@ -112,6 +112,11 @@ impl Shelf {
             }
         }
         self.followed = followed;
+        if scope == Scope::Everything && self.watcher.is_some() && !report.sessions.is_empty() {
+            let ignored = self.engine.ignored_hooks(&report.sessions);
+            self.listed.problems.extend(ignored.clone());
+            report.problems.extend(ignored);
+        }
         report.sessions.sort_by(|a, b| a.transcript.cmp(&b.transcript));
         report.problems.sort();
         report
