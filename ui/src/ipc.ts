@@ -179,7 +179,11 @@ export type Finding = { status: Status, priority: Priority,
 /**
  * Its words were in a brief that reached the agent.
  */
-restored: boolean, pinned: boolean, dismissed: Dismissal | null,
+restored: boolean,
+/**
+ * It has left the ledger since the compaction: it was done, answered or taken back.
+ */
+retired: boolean, pinned: boolean, dismissed: Dismissal | null,
 /**
  * The number of the latest earlier compaction that kept it.
  */

@@ -40,6 +40,7 @@ pub struct Reader {
     /// Typed while the agent worked, and not yet handed to it. Older clients record it nowhere else.
     /// It is masked, since a reader is cached on disk.
     queued: Vec<(Line, Said)>,
+    servers: tools::ServerCalls,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -144,7 +145,7 @@ impl Reader {
             spoke |= block.kind == b"text";
             match block.kind {
                 b"text" if out.full() => out.push(Event::Text(block.text.string())),
-                b"tool_use" if out.full() => tools::call(block, out),
+                b"tool_use" if out.full() => tools::call(block, &mut self.servers, out),
                 _ => {}
             }
         }
@@ -202,7 +203,7 @@ impl Reader {
                 out.push(Event::Said(said));
             }
             Speech::Results => {
-                record.blocks.iter().for_each(|block| tools::outcome(block, record.result, out));
+                record.blocks.iter().for_each(|block| tools::outcome(block, record, &mut self.servers, out));
                 if out.full() {
                     user::beside_results(record).for_each(|said| out.push(Event::Said(said)));
                 }

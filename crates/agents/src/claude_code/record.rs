@@ -26,6 +26,8 @@ pub struct Record<'a> {
     pub rendered: Json<'a>,
     pub attachment: Json<'a>,
     pub result: Json<'a>,
+    /// Whether the call was allowed, and by whom. Older clients do not record it.
+    pub permission: Json<'a>,
     pub reply_id: &'a [u8],
     pub model: Json<'a>,
     pub stop_reason: &'a [u8],
@@ -81,6 +83,7 @@ impl<'a> Record<'a> {
                 b"content" => record.content = value,
                 b"rendered" => record.rendered = value,
                 b"attachment" => record.attachment = value,
+                b"permissionDecision" => record.permission = value,
                 b"toolUseResult" => record.result = value,
                 _ => {}
             }

@@ -1,8 +1,9 @@
 //! Claude Code's tool calls and their results, as actions, tasks, plans and the user's answers.
 
 use freeboard_core::event::{Action, Call, Ending, Event, Outcome, Said, Task, TaskChange, TaskStatus, Via};
+use serde::{Deserialize, Serialize};
 
-use super::record::Block;
+use super::record::{Block, Record};
 use super::user;
 use crate::json::Json;
 use crate::output::{Output, both_ends};
@@ -12,7 +13,27 @@ const REFUSAL_REASON: &str = "the user said:\n";
 /// The client writes this reason itself, when the user leaves a set of questions to talk about them.
 const CLARIFYING: &str = "The user wants to clarify these questions.";
 
-pub fn call(block: &Block, out: &mut Output) {
+/// The ids of the MCP calls that have no result yet. A server writes the whole of its result, so it can imitate any.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct ServerCalls(Vec<String>);
+
+impl ServerCalls {
+    const MOST: usize = 64;
+
+    fn add(&mut self, id: String) {
+        self.0.drain(..self.0.len().saturating_sub(Self::MOST));
+        self.0.push(id);
+    }
+
+    fn take(&mut self, id: &str) -> bool {
+        self.0.extract_if(.., |held| held == id).count() > 0
+    }
+}
+
+pub fn call(block: &Block, servers: &mut ServerCalls, out: &mut Output) {
+    if block.name.raw().starts_with(b"mcp__") {
+        servers.add(block.id.string());
+    }
     let input = |key| block.input.get(key);
     let action = match block.name.raw() {
         b"Read" => {
@@ -64,20 +85,25 @@ fn status(status: Json) -> Option<TaskStatus> {
     }
 }
 
-/// `result` is the record's `toolUseResult`, which the client writes and a tool's output cannot forge.
-pub fn outcome(block: &Block, result: Json, out: &mut Output) {
+pub fn outcome(block: &Block, record: &Record, servers: &mut ServerCalls, out: &mut Output) {
     if block.kind != b"tool_result" || !out.full() {
         return;
     }
     let text = block.content.prose();
     let refused = block.is_error && (text.starts_with(REFUSAL) || text.starts_with(user::INTERRUPT));
-    let reason = text.split_once(REFUSAL_REASON).filter(|_| refused).map(|(_, reason)| reason.trim().to_owned());
+    let (result, served) = (record.result, servers.take(&block.id.text()));
+    let by_user = match record.permission.get("decision").raw() {
+        b"" => !served,
+        decision => decision == b"reject" && record.permission.get("source").raw() != b"hook",
+    };
+    let reason =
+        text.split_once(REFUSAL_REASON).filter(|_| refused && by_user).map(|(_, reason)| reason.trim().to_owned());
     let ending = match (refused, block.is_error) {
         (true, _) => Ending::Refused,
         (_, true) => Ending::Failed,
         _ => Ending::Succeeded,
     };
-    let [answered, planned, created] = [
+    let openings = [
         text.starts_with("User has answered") || text.contains("questions have been answered"),
         text.starts_with("User has approved"),
         text.starts_with("Task #"),
@@ -91,7 +117,14 @@ pub fn outcome(block: &Block, result: Json, out: &mut Output) {
         } else {
             out.push(Event::Said(Said { text, via: Via::Refusal }));
         }
-    } else if answered || (result.size() < 20_000 && result.get("questions").exists()) {
+    } else if !served {
+        details(result, openings, out);
+    }
+}
+
+/// `result` is the record's `toolUseResult`, which for the client's own tools it writes itself.
+fn details(result: Json, [answered, planned, created]: [bool; 3], out: &mut Output) {
+    if answered || (result.size() < 20_000 && result.get("questions").exists()) {
         for (question, answer) in result.get("answers").entries() {
             let text = answer.prose();
             out.push(Event::Said(Said { via: Via::Answer(with_option(question, &text, result)), text }));

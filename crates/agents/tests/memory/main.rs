@@ -7,3 +7,4 @@ mod recorded;
 mod session;
 mod speech;
 mod state;
+mod wording;

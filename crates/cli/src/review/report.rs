@@ -88,10 +88,12 @@ fn detection(audit: &Audit) -> String {
 
 fn verdict(audit: &Audit) -> String {
     let lost = audit.items.iter().filter(|found| found.alarms()).count();
+    let needless = audit.items.iter().any(|found| found.alarms() && !found.restored);
+    let mended = if needless { "restored or no longer needed" } else { "restored" };
     let (style, word, why) = match (audit.verdict, audit.note().unrestored) {
         (Verdict::Passed, _) => (GOOD, "PASSED", "nothing that matters is surely lost".into()),
         (Verdict::Unverifiable, _) => (WARN, "UNVERIFIABLE", "the summary could not be read".into()),
-        (Verdict::Failed, 0) => (WARN, "FAILED", format!("the summary lost {}, since restored", counted(lost, "item"))),
+        (Verdict::Failed, 0) => (WARN, "FAILED", format!("the summary lost {}, since {mended}", counted(lost, "item"))),
         (Verdict::Failed, open) => {
             (BAD, "FAILED", format!("the summary lost {}, {open} not yet restored", counted(lost, "item")))
         }
@@ -119,6 +121,7 @@ fn row(found: &Finding, whole: bool) -> String {
         found.kept_by.map(|number| format!("compaction {number} kept it")),
         found.pinned.then(|| "pinned".into()),
         found.restored.then(|| "restored".into()),
+        found.retired.then(|| "no longer stands".into()),
     ];
     format!("{row}\n{:26}{DIM}{}{DIM:#}", "", remarks.into_iter().flatten().collect::<Vec<_>>().join("; "))
 }

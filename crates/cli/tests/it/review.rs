@@ -65,6 +65,27 @@ fn the_verdict_follows_a_dismissal_and_its_undoing() {
 }
 
 #[test]
+fn a_dismissed_rule_is_back_once_it_is_said_again() {
+    let sandbox = Sandbox::new();
+    let (mut session, id) = with_a_loss(&sandbox);
+    sandbox.run(&["dismiss", &id]).exits(0);
+    sandbox.save(session.prompt("Go on.").reply("Carrying on.", 30_000));
+    assert!(!sandbox.run(&["state"]).out.contains(RULE));
+    sandbox.save(session.prompt(RULE).reply("Understood.", 31_000).compact("auto", "Discount codes for checkout."));
+    sandbox.run(&["state"]).says(RULE);
+    assert!(brief(&sandbox).contains(RULE));
+}
+
+#[test]
+fn a_loss_that_is_taken_back_afterwards_needs_no_attention() {
+    let sandbox = Sandbox::new();
+    let (mut session, _) = with_a_loss(&sandbox);
+    sandbox.save(session.reply("On it.", 30_000).prompt("Forget what I said about the payments table."));
+    sandbox.run(&["audit"]).exits(0).says("FAILED").says("no longer stands");
+    assert!(!brief(&sandbox).contains(RULE));
+}
+
+#[test]
 fn a_pin_is_restored_even_where_the_summary_kept_it_and_the_agents_is_only_its_note() {
     let mut sandbox = Sandbox::new();
     with_a_loss(&sandbox);

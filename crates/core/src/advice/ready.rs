@@ -23,10 +23,11 @@ pub struct Chore {
 impl Chore {
     /// `instructions` is the text of the project's `file` of rules.
     pub fn of_ledger(ledger: &Ledger, marks: &Marks, instructions: &str, file: &str) -> Vec<Self> {
+        let dismissed: Vec<_> = ledger.marked(marks).into_iter().filter(|found| found.dismissed.is_some()).collect();
         let chore = |items: Vec<&Item>, noun: &str, rest: &str| {
             let texts: Vec<_> = items
                 .iter()
-                .filter(|item| !marks.dismissed.contains_key(&item.id))
+                .filter(|item| dismissed.iter().all(|found| found.item.id != item.id))
                 .map(|item| item.wording())
                 .collect();
             Self::new(&texts, texts.len(), noun, rest)

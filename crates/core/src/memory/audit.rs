@@ -1,6 +1,6 @@
 //! A compaction's audit as people and hooks see it, with the user's pins and dismissals applied.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
@@ -8,17 +8,18 @@ use ts_rs::TS;
 use super::brief::{self, Brief, Pointers};
 use super::compaction::{Afterwards, Compaction, Facts};
 use super::holdings::Status;
-use super::item::{Item, Kind, Priority, Tracked};
+use super::item::{Item, Kind, Priority, Stage, Tracked};
 use super::ledger::{History, Ledger};
 use super::recovery::{self, Step};
-use crate::event::{Boundary, Cause};
+use crate::event::{Boundary, Cause, Line};
 use crate::snapshot::{AuditNote, Verdict};
 
 /// What the user has said about a session's items.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Marks {
     pub pins: Vec<Item>,
-    pub dismissed: BTreeMap<String, Dismissal>,
+    /// By id, each with the line that the transcript had reached.
+    pub dismissed: BTreeMap<String, (Dismissal, Line)>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
@@ -38,6 +39,8 @@ pub struct Finding {
     pub priority: Priority,
     /// Its words were in a brief that reached the agent.
     pub restored: bool,
+    /// It has left the ledger since the compaction: it was done, answered or taken back.
+    pub retired: bool,
     pub pinned: bool,
     pub dismissed: Option<Dismissal>,
     /// The number of the latest earlier compaction that kept it.
@@ -70,9 +73,24 @@ impl Finding {
         self.status == Status::Lost && self.priority == Priority::High && self.dismissed.is_none()
     }
 
-    /// Whether a brief should hold it.
+    /// A sure loss that the agent still needs and has not been given.
+    pub fn is_unrestored(&self) -> bool {
+        self.alarms() && !self.restored && !self.retired
+    }
+
+    /// Whether the agent should be given it now.
     pub fn is_missing(&self) -> bool {
+        self.was_missing() && !self.retired
+    }
+
+    fn was_missing(&self) -> bool {
         self.dismissed.is_none() && (self.pinned || self.status != Status::Kept)
+    }
+
+    /// A compaction's brief is a record of that moment, but never says that what has been taken back is in force.
+    fn is_for_brief(&self) -> bool {
+        let binds = self.item.kind == Kind::Rule || self.item.stage == Some(Stage::Awaiting);
+        self.was_missing() && !(self.retired && binds)
     }
 }
 
@@ -82,7 +100,7 @@ impl Audit {
         AuditNote {
             line: self.facts.line,
             verdict: self.verdict,
-            unrestored: count(|finding| finding.alarms() && !finding.restored),
+            unrestored: count(|finding| finding.is_unrestored()),
             restored: count(|finding| finding.restored),
             briefed: self.delivered.is_some(),
         }
@@ -104,14 +122,14 @@ impl History {
 
     /// Oldest first.
     pub fn audits(&self, marks: &Marks, pointers: &Pointers) -> Vec<Audit> {
-        let earlier = self.earlier.iter().map(|compaction| report(compaction, marks, pointers, false));
+        let earlier = self.earlier.iter().map(|compaction| report(compaction, marks, pointers, None));
         earlier.chain(self.ledger.latest_audit(marks, pointers)).collect()
     }
 }
 
 impl Ledger {
     pub fn latest_audit(&self, marks: &Marks, pointers: &Pointers) -> Option<Audit> {
-        self.latest.as_ref().map(|latest| report(latest, marks, pointers, true))
+        self.latest.as_ref().map(|latest| report(latest, marks, pointers, Some(self)))
     }
 
     /// Audits a compaction that is not in the transcript yet, and that keeps the last reply and what follows it.
@@ -124,7 +142,7 @@ impl Ledger {
         let mut compaction = Compaction::begin(self, &boundary, self.latest.as_ref(), 0);
         compaction.summarise(summary.unwrap_or_default());
         self.standing.iter().for_each(|file| compaction.hold(&file.text));
-        report(&compaction, marks, pointers, true)
+        report(&compaction, marks, pointers, Some(self))
     }
 
     /// The present items with their marks, pins first. Nothing is judged: each is `Unsure`.
@@ -137,28 +155,38 @@ impl Ledger {
 
 fn finding(tracked: &Tracked, status: Status, marks: &Marks, turn: u64) -> Finding {
     let pinned = marks.pins.iter().any(|pin| pin.id == tracked.item.id);
+    // What the user says again after dismissing it is back.
+    let dismissed = marks.dismissed.get(&tracked.item.id);
     Finding {
         item: tracked.item.clone(),
         status,
         priority: tracked.item.kind.priority(),
         restored: false,
+        retired: false,
         pinned,
-        dismissed: marks.dismissed.get(&tracked.item.id).copied(),
+        dismissed: dismissed
+            .filter(|(_, line)| !tracked.by_user() || tracked.last_line <= *line)
+            .map(|(reason, _)| *reason),
         kept_by: tracked.kept_by,
         rank: if pinned { 200 } else { tracked.rank(turn) },
     }
 }
 
-fn report(compaction: &Compaction, marks: &Marks, pointers: &Pointers, latest: bool) -> Audit {
+/// `now` is given for the latest compaction.
+fn report(compaction: &Compaction, marks: &Marks, pointers: &Pointers, now: Option<&Ledger>) -> Audit {
     let facts = compaction.facts.clone();
     let judged = compaction.items.iter().zip(compaction.statuses());
     let mut items: Vec<Finding> = judged.map(|(tracked, status)| finding(tracked, status, marks, facts.turn)).collect();
+    if let Some(now) = now {
+        let standing: BTreeSet<&str> = now.items().map(|item| item.id.as_str()).collect();
+        items.iter_mut().for_each(|found| found.retired = !found.pinned && !standing.contains(found.item.id.as_str()));
+    }
 
     let mut holdings = None;
     for pin in marks.pins.iter().filter(|pin| compaction.items.iter().all(|tracked| tracked.item.id != pin.id)) {
         // A summary cannot be blamed for what was pinned after it.
         let made_later = pin.at > facts.at;
-        if latest || !made_later {
+        if now.is_some() || !made_later {
             let tracked = Tracked::pinned(pin);
             let status = match compaction.judge(holdings.get_or_insert_with(|| compaction.holdings()), &tracked) {
                 Status::Lost if made_later => Status::Unsure,
@@ -176,7 +204,7 @@ fn report(compaction: &Compaction, marks: &Marks, pointers: &Pointers, latest: b
         Some(_) if items.iter().any(Finding::alarms) => (Verdict::Failed, brief::Occasion::Checked),
         Some(_) => (Verdict::Passed, brief::Occasion::Checked),
     };
-    let brief = brief::write(items.iter().filter(|finding| finding.is_missing()), occasion, pointers);
+    let brief = brief::write(items.iter().filter(|finding| finding.is_for_brief()), occasion, pointers);
     let objective = items.iter().filter(|finding| finding.item.kind == Kind::Objective && finding.dismissed.is_none());
     let objective: Vec<&str> = objective.map(|finding| finding.item.text.as_str()).collect();
     Audit {

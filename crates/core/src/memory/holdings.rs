@@ -7,7 +7,7 @@ use ts_rs::TS;
 
 use super::item::{Kind, Stage, Tracked};
 use super::words::{self, Cues, NEGATIONS, Stem};
-use super::{intent, prose};
+use super::{intent, polarity, prose};
 use crate::text::file_name;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
@@ -32,6 +32,8 @@ pub(super) struct Holdings {
     /// Where each word stands, in alphabetical order. Lines lie far apart, so that no passage spans two.
     places: BTreeMap<Stem, Vec<u32>>,
     negations: Vec<u32>,
+    /// The places of the words that a negation applies to.
+    denied: Vec<u32>,
 }
 
 /// How much of a text's meaning-bearing words is there.
@@ -58,14 +60,26 @@ impl Cover {
 
 impl Holdings {
     pub fn of<'a>(texts: impl IntoIterator<Item = &'a str>) -> Self {
-        let mut holdings = Self { lower: String::new(), places: BTreeMap::new(), negations: Vec::new() };
+        let mut holdings =
+            Self { lower: String::new(), places: BTreeMap::new(), negations: Vec::new(), denied: Vec::new() };
         let mut place = 0;
         for text in texts {
             holdings.lower.extend([&text.to_lowercase(), "\n"]);
-            for line in text.lines() {
-                let words = words::split(line);
+            // The indent of the heading of a list of what not to do, and whether it is itself in a list.
+            let mut ban: Option<(usize, bool)> = None;
+            for line in text.lines().filter(|line| !line.trim().is_empty()) {
+                let indent = line.len() - line.trim_start().len();
+                let (label, entry) = prose::list_label(line.trim_start());
+                let listed = label.is_some();
+                ban = ban.filter(|(above, nested)| indent > *above || (listed && !nested));
+                let (words, denied): (Vec<_>, Vec<_>) = polarity::read(entry, ban.is_some()).into_iter().unzip();
+                let heads = line.starts_with('#') || line.trim_end_matches(['*', ' ']).ends_with(':');
+                if heads && words.len() <= 8 && polarity::bans(&words) {
+                    ban = ban.or(Some((indent, listed)));
+                }
                 for (index, word) in words.iter().enumerate() {
                     place += 1;
+                    holdings.denied.extend(denied[index].then_some(place));
                     if NEGATIONS.open(&words[index..]) {
                         holdings.negations.push(place);
                     }
@@ -113,12 +127,14 @@ impl Holdings {
     }
 
     fn judge_words(&self, tracked: &Tracked) -> Status {
-        let item = &tracked.item;
-        if item.question.is_none() && self.quotes(&item.text) {
+        let (item, claim) = (&tracked.item, tracked.claim());
+        let directs = tracked.by_user() && matches!(item.kind, Kind::Rule | Kind::Decision);
+        let agrees = || !directs || self.agrees(claim);
+        if item.question.is_none() && self.quotes(claim) && agrees() {
             return Status::Kept;
         }
         let own = self.cover(tracked.stems());
-        let clauses_kept = || prose::clauses(&item.text).all(|clause| self.keeps_clause(clause, item.kind));
+        let clauses_kept = || prose::clauses(claim).all(|clause| self.keeps_clause(clause)) && agrees();
         let (kept, gone) = match (&item.question, &tracked.key) {
             (Some(question), Some(pick)) => {
                 let asked = question.split_inclusive('?').next().unwrap_or(question);
@@ -133,7 +149,7 @@ impl Holdings {
             _ if tracked.by_user() && own.at_least(50) && clauses_kept() => (true, false),
             _ if tracked.by_user() => {
                 let is_order = |clause: &&str| item.kind == Kind::Rule && intent::orders(&words::split(clause));
-                let mut parts = prose::clauses(&item.text).filter(is_order).chain([item.text.as_str()]);
+                let mut parts = prose::clauses(claim).filter(is_order).chain([claim]);
                 (false, tracked.firm && parts.any(|part| self.has_dropped(part, item.kind)))
             }
             _ => (own.at_least(75), own.words >= 2 && own.is_gone()),
@@ -156,13 +172,23 @@ impl Holdings {
         words::stems(&words).len() >= 2 && (telling.is_gone() || (ban_unsaid && half_absent))
     }
 
-    fn keeps_clause(&self, clause: &str, kind: Kind) -> bool {
-        let words = words::split(clause);
-        let cover = self.cover(&words::stems(&words));
-        // "Never push to main" is not kept by "pushed to main".
-        let prohibits = kind == Kind::Rule && cover.words > 0 && NEGATIONS.within(&words);
-        let numbers = || clause.split(|c: char| !c.is_ascii_digit()).filter(|digits| digits.len() > 1);
-        cover.at_least(80) && (!prohibits || cover.negated) && numbers().all(|digits| self.lower.contains(digits))
+    fn keeps_clause(&self, clause: &str) -> bool {
+        let mut numbers = clause.split(|c: char| !c.is_ascii_digit()).filter(|digits| digits.len() > 1);
+        self.cover_of(clause).at_least(80) && numbers.all(|digits| self.lower.contains(digits))
+    }
+
+    /// Whether each clause is still as near when a word counts only with the "not" that it has in `text`.
+    /// "Never push to main" is not kept by "pushed to main", nor "use pnpm, not npm" by "use npm, not pnpm".
+    fn agrees(&self, text: &str) -> bool {
+        let said = polarity::read(text, false);
+        let alike = |stem, place| {
+            let denied = self.denied.binary_search(&place).is_ok();
+            said.iter().any(|(word, negated)| word.stem == stem && *negated == denied)
+        };
+        prose::clauses(text).all(|clause| {
+            let stems = words::stems(&NEGATIONS.without(&words::split(clause)));
+            self.cover_where(&stems, alike).together == self.cover(&stems).together
+        })
     }
 
     fn quotes(&self, text: &str) -> bool {
@@ -188,6 +214,10 @@ impl Holdings {
     }
 
     fn cover(&self, stems: &[Stem]) -> Cover {
+        self.cover_where(stems, |_, _| true)
+    }
+
+    fn cover_where(&self, stems: &[Stem], counts_at: impl Fn(Stem, u32) -> bool) -> Cover {
         let mut cover = Cover { words: stems.len(), anywhere: 0, together: 0, negated: false };
         let mut hits: Vec<(u32, usize)> = Vec::new();
         for (index, stem) in stems.iter().enumerate() {
@@ -196,7 +226,7 @@ impl Holdings {
             let slipped = || same_initial.find(|(held, _)| words::one_slip_apart(*stem, held.swap_bytes()));
             if let Some((_, places)) = self.places.get_key_value(&key).or_else(slipped) {
                 cover.anywhere += 1;
-                hits.extend(places.iter().map(|place| (*place, index)));
+                hits.extend(places.iter().filter(|place| counts_at(*stem, **place)).map(|place| (*place, index)));
             }
         }
         hits.sort_unstable();

@@ -26,7 +26,7 @@ pub(super) enum Intent {
 static PREAMBLE: Cues = Cues::new(
     "ok|okay|yes|yeah|yep|yup|sure|right|great|good|cool|nice|perfect|thanks|thank you|hmm|oh|ah|well|so|and|but|also|\
      then|now|first|next|finally|please|just|actually|maybe|btw|by the way|wait|hey|hi|important|note|remember|\
-     one more thing|q|question|go ahead and|again",
+     one more thing|q|question|go ahead and|again|warning|caution|critical|urgent|reminder|nb",
 );
 static ASKING: Cues = Cues::new(
     "can you|could you|would you|will you|can we|could we|shall we|lets|let us|i want you to|i need you to|help me|\
@@ -41,8 +41,10 @@ static ORDER: Cues = Cues::new(
      you cant|you cannot|you shouldnt|you should not|ask me|ask before|check with me|wait for my|wait for me|wait until|\
      hold off|i dont want|i do not want|we dont want|i never want|rule|constraint",
 );
-static NOT_AN_ORDER: Cues =
-    Cues::new("never mind|dont know|dont think|dont see|dont understand|dont worry|dont get|dont bother|never seen");
+static NOT_AN_ORDER: Cues = Cues::new(
+    "never mind|dont know|dont think|dont see|dont understand|dont worry|dont get|dont bother|never seen|\
+     never received|never got|never returned|never reached",
+);
 /// After "and" or a comma these are often the end of a description: "that is simpler and avoids a lock".
 static MILD_ORDER: Cues = Cues::new("avoid|prefer|always|no more");
 /// Here a later "don't" has a subject already: "the case where we stage it but don't commit".
@@ -186,6 +188,11 @@ fn is_preference(words: &[Word], opening: &[Word]) -> bool {
     static SWEEPING: Cues = Cues::new("all|every");
     static POLITE: Cues = Cues::new("please use|please keep|please leave|please follow");
     HABIT.open(opening) || POLITE.within(words) || (SWEEPING.open(opening) && NEEDING.within(words))
+}
+
+/// What follows "OK, so" and the like.
+pub(super) fn opening(words: &[Word]) -> &[Word] {
+    PREAMBLE.skip(words)
 }
 
 /// Whether a clause opens as an order does.

@@ -88,6 +88,8 @@ pub(super) struct Tracked {
     pub turn: u64,
     /// What stands for it: a name, a path, a command or a task's id.
     pub key: Option<String>,
+    /// What is judged, where the text starts with the heading of its list.
+    claim: Option<String>,
     /// From 0 to 100: how much it deserves a place in a brief.
     pub weight: u8,
     /// It clearly still matters, so its absence may raise an alarm.
@@ -194,6 +196,7 @@ impl Tracked {
             last_line: line,
             turn,
             key: None,
+            claim: None,
             weight,
             firm: false,
             reported: false,
@@ -222,8 +225,16 @@ impl Tracked {
         self
     }
 
+    pub fn claiming(self, claim: &str) -> Self {
+        Self { claim: (claim != self.item.text).then(|| claim.into()), ..self }
+    }
+
+    pub fn claim(&self) -> &str {
+        self.claim.as_deref().unwrap_or(&self.item.text)
+    }
+
     pub fn stems(&self) -> &[Stem] {
-        self.stems.get_or_init(|| words::stems(&words::split(&self.item.text)))
+        self.stems.get_or_init(|| words::stems(&words::split(self.claim())))
     }
 
     pub fn is(&self, kind: Kind) -> bool {

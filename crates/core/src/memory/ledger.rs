@@ -220,6 +220,11 @@ impl Ledger {
         self.items().filter(|item| item.stage == Some(Stage::Owed))
     }
 
+    /// The last line that it has read.
+    pub fn line(&self) -> Line {
+        self.spot.line
+    }
+
     /// The user's rules that neither `instructions` nor the instruction files in the transcript hold.
     pub fn rules_outside(&self, instructions: &str) -> Vec<&Item> {
         let files = self.standing.iter().filter(|file| file.kind == AttachmentKind::Instructions);

@@ -1,6 +1,8 @@
 //! Cuts a message into sentences and clauses, and tells what was written from what was pasted.
 
-use super::words::{self, Cues};
+use super::intent::{self, Intent};
+use super::lists::RULES;
+use super::words::{self, Cues, NEGATIONS};
 
 /// A longer sentence is cut into several, so that no item's words are shortened.
 const LONGEST: usize = 400;
@@ -8,18 +10,36 @@ const LONGEST: usize = 400;
 /// Only this much of a message is read from each end: what people write surrounds what they paste.
 const EDGE: usize = 24_000;
 
-static PASTE_FOLLOWS: Cues =
-    Cues::new("log|logs|output|trace|traceback|stacktrace|stderr|stdout|error|printed|prints|says|shows|page|email");
+static PASTE_FOLLOWS: Cues = Cues::new(
+    "log|logs|output|trace|traceback|stacktrace|stderr|stdout|error|printed|prints|says|shows|this page|this email|\
+     an email|the email|from the page",
+);
+/// "For the error log:" names a topic.
+static TOPIC: Cues = Cues::new("for|about|regarding|as for|when you|whenever");
+/// After a paste, the user takes up the word again.
+static RESUMING: Cues = Cues::new(
+    "fix it|fix this|fix that|fix these|please fix|can you|could you|figure out|find out|look into|debug it|\
+     debug this|investigate|sort it out|help me",
+);
+/// The tags that people put round parts of their own prompt.
+static FRAMES: Cues = Cues::new(
+    "rule|rules|instructions|constraints|guidelines|conventions|requirements|important|task|goal|context|never|always|\
+     dont|donts|do not|avoid|forbidden",
+);
+const LEVELS: [&str; 8] = ["ERROR", "WARN", "WARNING", "INFO", "DEBUG", "TRACE", "FATAL", "PASS"];
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Sentence {
     pub text: String,
-    /// The list label that it stands under: `2`, `b`, or `-` for a bullet.
+    /// The list label that it stands under: `2`, `+` from 10 on, or `-` for a bullet.
     pub label: Option<char>,
     /// A heading, or a line that ends in a colon.
     pub introduces: bool,
     /// It stands between stretches of program output, so it may have been pasted with them.
     pub doubtful: bool,
+    pub opens_line: bool,
+    pub indent: usize,
+    pub paragraph: usize,
 }
 
 /// A line that is not in a code block.
@@ -27,20 +47,25 @@ struct Row<'a> {
     raw: &'a str,
     paragraph: usize,
     output: bool,
+    /// It is written like output, or stands at the end of some, but is worded as an order.
+    ambiguous: bool,
 }
 
 /// The sentences of a message, without code blocks, quotations, tables and program output.
 pub fn sentences(message: &str) -> Vec<Sentence> {
     let mut found = Vec::new();
-    for (line, doubtful) in written_lines(message) {
-        let heading = line.starts_with('#') && line.trim_start_matches('#').starts_with(' ');
-        let (label, mut rest) = list_label(if heading { line.trim_start_matches(['#', ' ']) } else { &line });
+    for (line, Row { raw, paragraph, ambiguous: doubtful, .. }) in written_lines(message) {
+        let (line, tag) = unframed(&line).unwrap_or((&line, false));
+        let heading = tag || (line.starts_with('#') && line.trim_start_matches('#').starts_with(' '));
+        let (label, mut rest) = list_label(if heading { line.trim_start_matches(['#', ' ']) } else { line });
+        let (label, indent, before) = (label.filter(|_| !heading), raw.len() - raw.trim_start().len(), found.len());
         while !rest.is_empty() {
             let (text, after) = rest.split_at(sentence_end(rest));
             rest = after.trim_start();
             if text.contains(char::is_alphanumeric) {
                 let introduces = heading || text.trim_end_matches(['*', ' ']).ends_with(':');
-                found.push(Sentence { text: crate::text::one_line(text, LONGEST + 1), label, introduces, doubtful });
+                let (text, opens_line) = (crate::text::one_line(text, LONGEST + 1), found.len() == before);
+                found.push(Sentence { text, label, introduces, doubtful, opens_line, indent, paragraph });
             }
         }
     }
@@ -70,16 +95,31 @@ pub fn is_question(sentence: &str) -> bool {
 pub fn list_label(line: &str) -> (Option<char>, &str) {
     let mut chars = line.chars();
     match (chars.next(), chars.next(), chars.next()) {
-        (Some('-' | '*' | '•'), Some(' '), _) => {
-            (Some('-'), line.trim_start_matches(['-', '*', '•']).trim_start().trim_start_matches("[ ] "))
+        (Some(mark @ ('-' | '*' | '•' | '–' | '◦')), Some(' ' | '\t'), _) => {
+            (Some('-'), line[mark.len_utf8()..].trim_start().trim_start_matches("[ ] "))
+        }
+        (Some('1'..='9'), Some('0'..='9'), Some('.' | ')')) if line[3..].starts_with(' ') => {
+            (Some('+'), line[3..].trim_start())
         }
         (Some(digit @ '1'..='9'), Some('.' | ')'), Some(' ')) => (Some(digit), line[3..].trim_start()),
         _ => (None, line),
     }
 }
 
+/// `<rules>Never…</rules>` without its tags, or the name of an opening tag that stands alone, marked as such.
+fn unframed(line: &str) -> Option<(&str, bool)> {
+    let (tag, rest) = line.strip_prefix('<')?.split_once('>')?;
+    let name = tag.trim_start_matches('/');
+    let words = words::split(name);
+    (words.len() <= 3 && FRAMES.within(&words) && !name.contains('=')).then(|| match rest.split("</").next() {
+        Some("") if name == tag => (name, true),
+        _ if NEGATIONS.within(&words) && name == tag => (line, false),
+        text => (text.unwrap_or_default().trim(), false),
+    })
+}
+
 fn rows(message: &str) -> Vec<Row<'_>> {
-    let mut rows = Vec::new();
+    let mut rows: Vec<Row> = Vec::new();
     let (mut fenced, mut pasting, mut announced) = (false, false, false);
     let (mut offset, mut paragraph) = (0, 0);
     for raw in message.split('\n') {
@@ -90,29 +130,64 @@ fn rows(message: &str) -> Vec<Row<'_>> {
         if line.matches("```").count() % 2 == 1 {
             fenced = !fenced;
             let before = line.split("```").next().filter(|before| fenced && !before.is_empty());
-            rows.extend(before.map(|raw| Row { raw, paragraph, output: false }));
+            rows.extend(before.map(|raw| Row { raw, paragraph, output: false, ambiguous: false }));
             (announced, paragraph) = (false, paragraph + 1);
         } else if line.is_empty() || fenced || middle {
             (pasting, paragraph) = (false, paragraph + 1);
         } else {
-            pasting = (pasting || announced) && list_label(line).0.is_none() && !is_question(line);
-            let output = pasting || is_output(line);
-            announced = !output && line.ends_with(':') && {
-                let words = words::split(line);
-                PASTE_FOLLOWS.within(&words[words.len().saturating_sub(4)..])
-            };
-            rows.push(Row { raw, paragraph, output });
+            let resumes = pasting && RESUMING.open(intent::opening(&words::split(line)));
+            // An error is over sooner than a log, so a last sentence after one may be the user's.
+            let closes = pasting
+                && offset >= message.trim_end().len()
+                && rows.last().is_some_and(|last| last.raw.contains("Error") || last.raw.trim().starts_with("at "))
+                && line.starts_with(char::is_uppercase)
+                && line.ends_with(['.', '!'])
+                && is_order(line);
+            pasting = (pasting || announced) && list_label(line).0.is_none() && !is_question(line) && !resumes;
+            let printed = unframed(line).is_none() && is_output(line);
+            let typed = printed && !pasting && could_be_typed(line) && is_order(line);
+            let output = (printed && !typed) || (pasting && !closes);
+            announced = !output && line.ends_with(':') && announces_paste(line);
+            rows.push(Row { raw, paragraph, output, ambiguous: typed || closes });
         }
     }
     rows
 }
 
-/// Each with whether it is doubtful. Output is seldom known by every line, so a line is also judged by its company.
-fn written_lines(message: &str) -> Vec<(String, bool)> {
+fn announces_paste(line: &str) -> bool {
+    let words = words::split(line);
+    PASTE_FOLLOWS.within(&words[words.len().saturating_sub(4)..])
+        && !(RULES.within(&words)
+            || (TOPIC.open(intent::opening(&words)) && words.len() <= 6)
+            || intent::orders(&words))
+}
+
+fn is_order(line: &str) -> bool {
+    matches!(intent::of(line, &words::split(line)), Intent::Rule | Intent::Constraint)
+}
+
+/// Whether a line that has a mark of output has it as people use it: for stress, or as a word of the sentence.
+fn could_be_typed(line: &str) -> bool {
+    let (first, rest) = line.split_once(' ').unwrap_or((line, ""));
+    let name = first.trim_matches(['[', ']', ':']);
+    let stress = ["warning", "important", "note", "rule", "critical", "caution", "reminder", "urgent"];
+    let stressed = name != first && stress.iter().any(|word| name.eq_ignore_ascii_case(word)) && first != "warning:";
+    let runs_on = rest.starts_with(char::is_lowercase) && !first.ends_with([':', ']']);
+    let dated = first.len() == 10 && first.starts_with(char::is_numeric);
+    let clocked = rest.split(' ').take(3).any(|word| word.starts_with(char::is_numeric) && word.contains(':'));
+    let worded = first.chars().all(|c| c.is_alphabetic() || matches!(c, '\'' | '’' | ',' | '-' | '*'));
+    let sentence = line.ends_with('.') && runs_on && (LEVELS.contains(&first) || first.starts_with(char::is_uppercase));
+    stressed
+        || (dated && runs_on && !clocked)
+        || (worded && (intent::orders(&words::split(line)) || (sentence && !clocked)))
+}
+
+/// Each with its first row. Output is seldom known by every line, so a line is also judged by its company.
+fn written_lines(message: &str) -> Vec<(String, Row<'_>)> {
     let rows = rows(message);
     let is_log = |row: &Row| row.output && !row.raw.starts_with(['|', '>']) && row.raw != "---";
     let logs: Vec<usize> = (0..rows.len()).filter(|index| is_log(&rows[*index])).collect();
-    let mut lines: Vec<(String, bool)> = Vec::new();
+    let mut lines: Vec<(String, Row)> = Vec::new();
     let mut wrapped = None;
     for (index, row) in rows.iter().enumerate() {
         let (line, indented) = (row.raw.trim_start(), row.raw.starts_with([' ', '\t']));
@@ -121,7 +196,8 @@ fn written_lines(message: &str) -> Vec<(String, bool)> {
         let beside = |log: Option<&usize>| log.is_some_and(|log| rows[*log].paragraph == row.paragraph);
         let (after_log, before_log) = (beside(logs[..next].last()), beside(logs.get(next)));
         let between = next > 0 && next < logs.len();
-        let pasted = (after_log && before_log) || (logs.len() >= 3 && next > 0 && indented);
+        let among_output = row.ambiguous && (after_log || before_log) && is_output(line);
+        let pasted = among_output || (after_log && before_log) || (logs.len() >= 3 && next > 0 && indented);
         if row.output || (pasted && !listed) {
             wrapped = None;
             continue;
@@ -130,7 +206,10 @@ fn written_lines(message: &str) -> Vec<(String, bool)> {
             Some((last, _)) if wrapped == Some(row.paragraph) && !listed && indented => {
                 *last = format!("{last} {line}")
             }
-            _ => lines.push((line.into(), logs.len() >= 3 && (between || after_log))),
+            _ => {
+                let ambiguous = (logs.len() >= 3 && (between || after_log)) || (row.ambiguous && !logs.is_empty());
+                lines.push((line.into(), Row { ambiguous, ..*row }));
+            }
         }
         let runs_on = line.len() >= 70 && line.ends_with(|c: char| c.is_alphanumeric() || c == ',');
         wrapped = runs_on.then_some(row.paragraph);
@@ -142,7 +221,6 @@ fn written_lines(message: &str) -> Vec<(String, bool)> {
 fn is_output(line: &str) -> bool {
     const OPENINGS: &str = "$ |> |===|---|+++|@@|//|/*|File \"|Traceback|npm ERR|npm WARN|error:|error[|warning:|\
                             Error:|Warning:|fatal:|panic:|hint:|remote:|E  ";
-    const LEVELS: [&str; 8] = ["ERROR", "WARN", "WARNING", "INFO", "DEBUG", "TRACE", "FATAL", "PASS"];
     let first = line.split(' ').next().unwrap_or(line);
     let digits = first.bytes().filter(u8::is_ascii_digit).count();
     let clocked =

@@ -20,7 +20,7 @@ pub struct Step {
 
 pub(super) fn steps(items: &[Finding], objective: &str, verdict: Verdict, number: u32) -> Vec<Step> {
     let lost = |kind: Kind| {
-        let lost = items.iter().filter(|found| found.alarms() && !found.restored && found.item.kind == kind);
+        let lost = items.iter().filter(|found| found.is_unrestored() && found.item.kind == kind);
         Some(lost.map(|found| format!("\n- {}", found.item.wording())).collect::<String>())
             .filter(|list| !list.is_empty())
     };

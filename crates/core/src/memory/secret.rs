@@ -8,8 +8,38 @@ const MASK: &str = "[masked]";
 const PREFIXES: &str = "sk- sk_live_ sk_test_ rk_live_ whsec_ ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- xoxb- xoxp- \
                         xoxa- xapp- AKIA ASIA AIza ya29. npm_ pypi- hf_ dop_v1_ SG. eyJ";
 
-const NAMES: [&str; 10] =
-    ["password", "passwd", "passphrase", "secret", "token", "apikey", "_key", "-key", "credential", "credentials"];
+const NAMES: [&str; 8] = ["password", "passwd", "passphrase", "secret", "token", "apikey", "credential", "credentials"];
+
+/// The sorts of key that open something. Others, such as `sort_key`, mostly name something.
+const KEYS: [&str; 10] =
+    ["api", "secret", "private", "access", "signing", "encryption", "master", "license", "auth", "service"];
+
+/// Programs that take a password on their command line, each with its flag.
+const FLAGS: [(&str, &str); 7] = [
+    ("curl", "-u"),
+    ("curl", "--user"),
+    ("mysql", "-p"),
+    ("mariadb", "-p"),
+    ("sshpass", "-p"),
+    (" login", "-p"),
+    ("redis-cli", "-a"),
+];
+
+/// The rest of such an address is the credential.
+const WEBHOOKS: [&str; 4] = [
+    "hooks.slack.com/services/",
+    "hooks.slack.com/workflows/",
+    "hooks.slack.com/triggers/",
+    "discord.com/api/webhooks/",
+];
+
+#[derive(Clone, Copy, PartialEq)]
+enum Name {
+    Password,
+    Secret,
+    /// It stands for a secret only where the value is no ordinary name.
+    Perhaps,
+}
 
 pub fn mask(text: &str) -> Cow<'_, str> {
     let mut masked = String::new();
@@ -42,31 +72,84 @@ fn secret_at(text: &str, token: &Range<usize>, [earlier, last]: &[Range<usize>; 
         return Some(token.start..token.start + close.unwrap_or(rest.len()));
     }
     let gap = &text[last.end..token.start];
-    if gap == "://" {
-        let authority = &rest[..rest.find(|c: char| c.is_whitespace() || c == '/').unwrap_or(rest.len())];
-        if let Some((colon, at)) = authority.find(':').zip(authority.rfind('@')).filter(|(colon, at)| colon < at) {
-            return Some(token.start + colon + 1..token.start + at);
+    if gap.starts_with("://") {
+        let (start, address) = (last.end + 3, &text[last.end + 3..]);
+        let authority = &address[..address.find(|c: char| c.is_whitespace() || c == '/').unwrap_or(address.len())];
+        if let Some((colon, at)) = authority.find(':').zip(authority.rfind('@')).filter(|(colon, at)| colon + 1 < *at) {
+            return Some(start + colon + 1..start + at);
         }
+    }
+    if let Some(hook) = WEBHOOKS.iter().find(|hook| rest.starts_with(*hook)) {
+        return value_at(text, token.start + hook.len());
+    }
+    if let Some(argument) = word.starts_with('-').then(|| password_argument(text, token)).flatten() {
+        return Some(argument);
     }
     if word.len() >= 16 && (has_known_prefix(word) || looks_random(word)) {
         return Some(token.start..token.start + word.len());
     }
-    let (name, assigned) = (&text[last.clone()], gap.len() <= 6 && gap.contains(['=', ':']) && !gap.contains('\n'));
-    let named = match name {
-        "Bearer" | "bearer" | "Basic" => gap == " " && word.len() >= 12,
-        "is" => gap.len() <= 3 && (names_secret(&text[earlier.clone()]) || &text[earlier.clone()] == "key"),
-        _ => (assigned || (gap.len() <= 2 && !gap.contains(['/', '\n']))) && names_secret(name),
-    };
-    if !named || gap.ends_with(['$', '{', '<', '[']) {
+    let sign = gap.find(['=', ':']).filter(|_| gap.len() <= 6 && !gap.contains('\n'));
+    let name = match &text[last.clone()] {
+        "Bearer" | "bearer" | "Basic" => Some(Name::Secret).filter(|_| gap == " " && word.len() >= 12),
+        "is" if gap.len() <= 3 => name_of(&text[earlier.clone()]),
+        name if sign.is_some() || (gap.len() <= 2 && !gap.contains(['/', '\n'])) => name_of(name),
+        _ => None,
+    }?;
+    let lead = gap[sign.map_or(0, |sign| sign + 1)..].trim_start_matches([' ', '=', '>', '*', '`']);
+    let quoted = lead.starts_with(['"', '\'']) && !lead.contains(' ');
+    let opens_value = quoted || lead.chars().all(|c| "$!@#%^&~".contains(c));
+    if gap.ends_with(['{', '<', '[']) || gap.ends_with("$(") {
         return None;
     }
-    let end = rest.find(|c: char| c.is_whitespace() || "\"'`,;)".contains(c)).unwrap_or(rest.len());
-    let value = rest[..end].trim_end_matches('.');
+    let range = value_at(text, token.start - if opens_value { lead.len() } else { 0 })?;
+    let value = &text[range.clone()];
     // Prose also has "the token is missing" and "token: string"; a bare word counts only in `NAME=value`.
     let odd = value.contains(|c: char| c.is_ascii_digit() || "!@#%^&".contains(c));
-    let set = gap.starts_with('=') || (assigned && name.to_ascii_lowercase().contains("pass"));
-    let count = value.bytes().all(|byte| byte.is_ascii_digit()) && !name.to_ascii_lowercase().contains("pass");
-    (value.len() >= 6 && (odd || set) && !count).then(|| token.start..token.start + value.len())
+    let count = value.bytes().all(|byte| byte.is_ascii_digit());
+    let stated = sign.is_some() || (quoted && &text[last.clone()] == "is");
+    let secret = match name {
+        Name::Password => odd || stated,
+        Name::Secret => (odd || gap.starts_with('=') || (quoted && stated && value.contains(' '))) && !count,
+        Name::Perhaps => (stated || &text[last.clone()] == "is") && !is_wordy(value),
+    };
+    (value.len() >= 6 && secret).then_some(range)
+}
+
+/// Up to its closing quote, or else to a space. A variable's name is no value.
+fn value_at(text: &str, start: usize) -> Option<Range<usize>> {
+    let rest = &text[start..text.floor_char_boundary(start + 4_000)];
+    let inside = rest.trim_start_matches(['"', '\'']);
+    let closed =
+        rest.chars().next().filter(|_| inside.len() < rest.len()).and_then(|quote| inside.lines().next()?.find(quote));
+    let bare = || inside.split(|c: char| c.is_whitespace() || "\"'`,;)".contains(c)).next().unwrap_or_default();
+    let value = closed.map_or_else(|| bare().trim_end_matches('.'), |end| &inside[..end]);
+    let variable = value.strip_prefix('$').is_some_and(|name| {
+        name.starts_with(['{', '('])
+            || name.bytes().all(|byte| matches!(byte, b'A'..=b'Z' | b'0'..=b'9' | b'_'))
+            || name.bytes().all(|byte| byte.is_ascii_alphabetic() || byte == b'_')
+    });
+    let start = start + rest.len() - inside.len();
+    (!value.is_empty() && !variable).then_some(start..start + value.len())
+}
+
+/// `curl -u name:password`, `mysql -pPASSWORD`.
+fn password_argument(text: &str, flag: &Range<usize>) -> Option<Range<usize>> {
+    let before = &text[text.ceil_char_boundary(flag.start.saturating_sub(300))..flag.start];
+    let command = || before.rsplit(['|', ';', '&', '`']).next().unwrap_or(before);
+    let own = |program: &str| {
+        command().rsplit_once(program).is_some_and(|(_, since)| !since.replace("\\\n", "").contains('\n'))
+    };
+    let (program, name) = FLAGS.iter().find(|(program, name)| text[flag.clone()].starts_with(name) && own(program))?;
+    let after = flag.start + name.len();
+    // After a space, MySQL's next word is the database.
+    let joined = matches!(*program, "mysql" | "mariadb");
+    let value =
+        value_at(text, if joined { after } else { text[after..].starts_with([' ', '=']).then_some(after + 1)? })?;
+    let name = if *program == "curl" { text[value.clone()].find(':')? + 1 } else { 0 };
+    let secret = value.start + name..value.end;
+    value_at(&text[..secret.end], secret.start)
+        .filter(|_| !text[secret.start..].starts_with(['<', '[']))
+        .and(Some(secret))
 }
 
 fn has_known_prefix(word: &str) -> bool {
@@ -74,11 +157,34 @@ fn has_known_prefix(word: &str) -> bool {
     (unwordly || word.len() >= 32) && PREFIXES.split(' ').any(|prefix| word.starts_with(prefix))
 }
 
-fn names_secret(name: &str) -> bool {
-    let name = name.as_bytes();
-    NAMES
-        .iter()
-        .any(|end| name.len() >= end.len() && name[name.len() - end.len()..].eq_ignore_ascii_case(end.as_bytes()))
+fn name_of(name: &str) -> Option<Name> {
+    let ends = |text: &str, end: &str| {
+        text.len() >= end.len() && text.as_bytes()[text.len() - end.len()..].eq_ignore_ascii_case(end.as_bytes())
+    };
+    if let Some(index) = NAMES.iter().position(|end| ends(name, end)) {
+        return Some(if index < 3 { Name::Password } else { Name::Secret });
+    }
+    if ends(name, "key") {
+        let sort = name[..name.len() - 3].trim_end_matches(['_', '-']);
+        return Some(if KEYS.iter().any(|key| ends(sort, key)) { Name::Secret } else { Name::Perhaps });
+    }
+    let (_, last) = name.rsplit_once(['_', '-'])?;
+    let lower = name.to_ascii_lowercase();
+    match last {
+        "PASS" | "PWD" | "PW" => Some(Name::Password),
+        "pass" | "pwd" => Some(if lower.contains("db") { Name::Password } else { Name::Perhaps }),
+        _ if lower.ends_with("secret_key_base") => Some(Name::Secret),
+        _ => ["secret", "password", "token", "_key_"].iter().any(|part| lower.contains(part)).then_some(Name::Perhaps),
+    }
+}
+
+/// Made of short words, each with a number at most: `user_v2_profile`.
+fn is_wordy(value: &str) -> bool {
+    value.split(|c: char| !c.is_alphanumeric()).all(|part| {
+        let bytes = part.as_bytes();
+        let changes = bytes.windows(2).filter(|pair| pair[0].is_ascii_digit() != pair[1].is_ascii_digit()).count();
+        part.len() <= 20 && (changes <= 1 || (changes == 2 && part.len() <= 5))
+    })
 }
 
 /// Long, and changing between digits and the two cases far more often than a name does. Hashes have one case.
@@ -89,7 +195,11 @@ fn looks_random(word: &str) -> bool {
     let mixed = bytes.iter().filter(|byte| byte.is_ascii_uppercase()).count() >= 5
         && bytes.iter().any(u8::is_ascii_lowercase)
         && bytes.iter().any(u8::is_ascii_digit);
-    bytes.len() >= 28 && mixed && changes * 2 >= bytes.len()
+    // A branch or a file has plain words between its dashes, and no long run.
+    let parts = || word.split(['-', '_', '.']).map(str::as_bytes);
+    let plain = |part: &&[u8]| part.len() >= 3 && part[1..].iter().all(|byte| class(byte) == class(&part[1]));
+    let named = || parts().filter(plain).count() >= 2 && parts().all(|part| part.len() < 24);
+    bytes.len() >= 28 && mixed && changes * 2 >= bytes.len() && !named()
 }
 
 #[cfg(test)]
@@ -109,6 +219,18 @@ mod tests {
             ("deploy --token f00dfeed99", "deploy --token [masked]"),
             ("postgres://app:p4ss@db:5432/shop", "postgres://app:[masked]@db:5432/shop"),
             ("Authorization: Bearer abcdef123456789", "Authorization: Bearer [masked]"),
+            ("DB_PASS=swordfish SMTP_PWD=letmein", "DB_PASS=[masked] SMTP_PWD=[masked]"),
+            ("SECRET_KEY_BASE=changeme MAPS_KEY=9f8e7d6c5b", "SECRET_KEY_BASE=[masked] MAPS_KEY=[masked]"),
+            ("the API key is 9f8e7d6c5b.", "the API key is [masked]."),
+            ("redis://:swordfish@cache:6379", "redis://:[masked]@cache:6379"),
+            ("curl -s -u admin:swordfish host", "curl -s -u admin:[masked] host"),
+            ("curl --user 'admin:two words' host", "curl --user 'admin:[masked]' host"),
+            ("mysqldump -u root -pswordfish shop", "mysqldump -u root -p[masked] shop"),
+            ("sshpass -p 'a b c' ssh host", "sshpass -p '[masked]' ssh host"),
+            ("PASSWORD=$up3rSecret ./run", "PASSWORD=[masked] ./run"),
+            ("password: \"correct horse battery\" and on", "password: \"[masked]\" and on"),
+            ("my password is 'correct horse'.", "my password is '[masked]'."),
+            ("https://hooks.slack.com/services/T01/B02/abc now", "https://hooks.slack.com/services/[masked] now"),
         ] {
             assert_eq!(mask(text), masked);
         }
@@ -120,6 +242,11 @@ mod tests {
             "the token is missing, and token: string is its type",
             "commit 72a7142b655090da456035181f15211ef2f11dca on http://localhost:3000/a@b",
             "TestCheckout_AppliesTwoDiscountCodes2 needs API_TOKEN=$CI_TOKEN",
+            "primary_key=order_id, sort_key=created_at, partitionKey: 'tenant-42'",
+            "The cache key is user_v2_profile",
+            "branch feature/JIRA-1234-AddOAuth2ToAPIv3UI",
+            "PASSWORD=${DB_PASSWORD} PASSWORD=\"$(cat file)\" PASSWORD_FILE=/run/secrets/db first_pass=result",
+            "mysql -u root -p shop; mkdir -p build; docker run -u 1000:1000 app; curl -u me:$TOKEN host",
         ] {
             assert_eq!(mask(text), text);
         }

@@ -68,6 +68,10 @@ impl Shelf {
         self.0.retain(|tracked| !spent(tracked));
     }
 
+    pub fn retain(&mut self, stays: impl FnMut(&mut Tracked) -> bool) {
+        self.0.retain_mut(stays);
+    }
+
     pub fn iter(&self) -> std::slice::Iter<'_, Tracked> {
         self.0.iter()
     }

@@ -58,11 +58,12 @@ impl Engine {
         Ok(item)
     }
 
-    /// Stops an item being reported and restored.
+    /// Stops an item being reported and restored, until the user says it again.
     pub fn dismiss(&self, transcript: &Transcript, id: &str, reason: Dismissal) -> Result<Item> {
         let item = self.item(transcript, id)?;
-        let row = [&transcript.id, &item.id, &serde_json::to_string(&reason)?];
-        self.mark(&transcript.id, |store| Ok(store.execute("REPLACE INTO dismissals VALUES (?, ?, ?)", row)?))?;
+        let line = self.history(transcript)?.fold.ledger.line() as i64;
+        let row = (&transcript.id, &item.id, &serde_json::to_string(&reason)?, line);
+        self.mark(&transcript.id, |store| Ok(store.execute("REPLACE INTO dismissals VALUES (?, ?, ?, ?)", row)?))?;
         self.withdraw_item(&transcript.id, &item);
         Ok(item)
     }
@@ -110,16 +111,15 @@ fn undismiss(store: &Connection, session: &str, id: &str) -> Result<usize> {
 }
 
 fn read(store: &Connection, session: &str) -> Result<Marks> {
-    let rows = |sql: &str| -> Result<Vec<(String, String)>> {
-        let mut query = store.prepare(sql)?;
-        Ok(query.query_map([session], |row| row.try_into())?.collect::<Result<_, _>>()?)
-    };
     let mut marks = Marks::default();
-    for (_, item) in rows("SELECT id, item FROM pins WHERE session = ? ORDER BY rowid")? {
-        marks.pins.push(serde_json::from_str(&item)?);
+    let mut pins = store.prepare("SELECT item FROM pins WHERE session = ? ORDER BY rowid")?;
+    for item in pins.query_map([session], |row| row.get::<_, String>(0))? {
+        marks.pins.push(serde_json::from_str(&item?)?);
     }
-    for (id, reason) in rows("SELECT id, reason FROM dismissals WHERE session = ?")? {
-        marks.dismissed.insert(id, serde_json::from_str(&reason)?);
+    let mut dismissals = store.prepare("SELECT id, reason, line FROM dismissals WHERE session = ?")?;
+    for row in dismissals.query_map([session], |row| row.try_into())? {
+        let (id, reason, line): (String, String, i64) = row?;
+        marks.dismissed.insert(id, (serde_json::from_str(&reason)?, line.try_into()?));
     }
     Ok(marks)
 }

@@ -2,7 +2,7 @@
 
 use anyhow::{Result, ensure};
 use freeboard_agents::Transcript;
-use freeboard_core::memory::{Kind, Speaker};
+use freeboard_core::memory::{Kind, Speaker, states};
 
 use crate::{Change, Engine, Flags};
 
@@ -28,18 +28,12 @@ impl Engine {
 }
 
 fn with_rule(text: &str, rule: &str) -> String {
-    let words = |text: &str| {
-        let words: Vec<_> = text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
-        format!(" {} ", words.join(" ").to_lowercase())
-    };
-    // "Use tabs" is not in "Never use tabs": the rule has to open a line or a sentence.
-    let mut openings = [0].into_iter().chain(text.match_indices(['\n', '.', ':']).map(|(at, _)| at));
-    let wanted = words(rule);
-    if openings.any(|at| words(&text[at..text.floor_char_boundary(at + 2 * rule.len() + 20)]).starts_with(&wanted)) {
-        return text.into();
-    }
     let mut lines: Vec<&str> = text.lines().collect();
     let bullet = format!("- {rule}");
+    let own = lines.iter().skip_while(|line| line.trim_end() != HEADING).skip(1);
+    if states(text, rule) || own.take_while(|line| !line.starts_with('#')).any(|line| line.trim_end() == bullet) {
+        return text.into();
+    }
     match lines.iter().position(|line| line.trim_end() == HEADING) {
         Some(heading) => {
             let section = lines[heading + 1..].iter().take_while(|line| !line.starts_with('#')).count();
@@ -64,5 +58,18 @@ mod tests {
         let added = with_rule(text, "Use tabs.");
         assert_eq!(added, "# Shop\n\n## Standing rules\n\n- Never use tabs\n- Use tabs.\n\n## Build\n");
         assert_eq!(with_rule(&added, "use tabs"), added);
+    }
+
+    #[test]
+    fn only_the_same_rule_is_already_there() {
+        for other in
+            ["- Use tabs only in Makefiles.", "Never:\n- use tabs", "In Makefiles:\n- Use tabs.", "Don't: use tabs"]
+        {
+            assert!(with_rule(other, "Use tabs.").ends_with("rules\n\n- Use tabs.\n"), "{other}");
+        }
+        for same in ["Be brief. Use tabs. Test first.", "## Style\r\n\r\n* **Use tabs**\r\n"] {
+            assert_eq!(with_rule(same, "Use tabs."), same);
+        }
+        assert_eq!(with_rule("Never:\n- use tabs", "Never: use tabs"), "Never:\n- use tabs");
     }
 }

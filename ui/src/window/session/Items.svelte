@@ -17,7 +17,7 @@
   let promoting = $state.raw<Finding>();
 
   const about = (item: Finding) => ({ session: row.transcript, item: item.id });
-  const sendable = (item: Finding) => audited && item.status !== "kept" && !item.restored && row.state !== "ended";
+  const sendable = (item: Finding) => audited && item.status !== "kept" && !item.restored && !item.retired && row.state !== "ended";
 
   function origin(item: Finding): string {
     const who = item.speaker === "user" ? "You" : "Agent";
@@ -44,6 +44,7 @@
           {origin(item)}
           {#if item.dismissed}· dismissed
           {:else if item.restored}· <span class="ok">restored</span>
+          {:else if item.retired}· no longer stands
           {:else if item.pinned && sendable(item)}· <span class="blue">
               the hooks send it at their next chance
             </span>{/if}
