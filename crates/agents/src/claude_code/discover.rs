@@ -7,7 +7,10 @@ use crate::{Agent, Listing, Transcript};
 
 pub fn at(path: PathBuf) -> Transcript {
     let projects = path.ancestors().nth(2).filter(|folder| folder.ends_with("projects"));
-    let root = projects.and_then(Path::parent).map(PathBuf::from);
+    under(projects.and_then(Path::parent).map(PathBuf::from), path)
+}
+
+fn under(root: Option<PathBuf>, path: PathBuf) -> Transcript {
     let id = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
     Transcript { agent: Agent::ClaudeCode, id, path, root }
 }
@@ -20,7 +23,7 @@ pub fn list(root: &Path) -> Listing {
     let mut listing = Listing::default();
     // Older clients keep a subagent's file beside its parent's.
     listing.walk(&root.join("projects"), 1, &mut |(path, stamp)| {
-        Some((at(path), stamp)).filter(|(transcript, _)| !is_subagent(transcript))
+        Some((under(Some(root.into()), path), stamp)).filter(|(transcript, _)| !is_subagent(transcript))
     });
     listing
 }
@@ -28,7 +31,7 @@ pub fn list(root: &Path) -> Listing {
 pub fn subagents(parent: &Transcript) -> Vec<(Transcript, String)> {
     let mut listing = Listing::default();
     listing.walk(&parent.path.with_extension("").join("subagents"), 0, &mut |(path, stamp)| {
-        Some((Transcript { root: parent.root.clone(), ..at(path) }, stamp))
+        Some((under(parent.root.clone(), path), stamp))
     });
     listing.found.sort_by_key(|(_, stamp)| stamp.modified);
     let described = |(transcript, _): (Transcript, _)| {

@@ -127,7 +127,9 @@ impl Reader {
             // Only `requestedModel` and the model attachment keep the `[1m]` that sets the window.
             if record.requested_model.is_text() {
                 self.use_model(&record.requested_model.text(), out);
-            } else if super::models::bare(&record.model.text()) != super::models::bare(&self.model) {
+            } else if record.model.raw() != self.model.strip_suffix("[1m]").unwrap_or(&self.model).as_bytes()
+                && super::models::bare(&record.model.text()) != super::models::bare(&self.model)
+            {
                 self.use_model(&record.model.text(), out);
             }
             self.settle_break(tokens, out);
