@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 
 use anyhow::Result;
+use freeboard_core::text::escape_markup;
 use tauri::menu::{CheckMenuItem, IsMenuItem, Menu, MenuEvent, MenuItem, MenuItemKind, PredefinedMenuItem};
 use tauri::tray::{MouseButton, MouseButtonState, TrayIcon, TrayIconBuilder, TrayIconEvent};
 use tauri::{AppHandle, Wry};
@@ -83,8 +84,7 @@ impl Shown {
         let tooltip = menu::tooltip(&snapshot);
         if self.tooltip != tooltip {
             // A StatusNotifier tooltip is markup.
-            let escaped = || tooltip.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
-            tray.set_tooltip(Some(if cfg!(target_os = "linux") { escaped() } else { tooltip.clone() }))?;
+            tray.set_tooltip(Some(if cfg!(target_os = "linux") { escape_markup(&tooltip) } else { tooltip.clone() }))?;
             self.tooltip = tooltip;
         }
         self.set_menu(tray, menu::entries(&snapshot, desk.switches()))

@@ -228,15 +228,7 @@ impl<'a> Json<'a> {
     }
 
     pub fn get(self, key: &str) -> Self {
-        let mut found = Self::default();
-        Scan::new(self.0).fields(|name, scan| {
-            if name == key.as_bytes() {
-                found = scan.value()?;
-                return None;
-            }
-            Some(())
-        });
-        found
+        Scan { bytes: self.within(key).0, at: 0 }.value().unwrap_or_default()
     }
 
     /// The object under `key`, without the cost of finding its end. It serves only to look up its fields.

@@ -55,6 +55,11 @@ pub fn one_line(text: &str, limit: usize) -> String {
     clip(&words.take(limit).collect::<Vec<_>>().join(" "), limit).into_owned()
 }
 
+/// Outside text for a place that reads tags, as notifications and tooltips do on Linux.
+pub fn escape_markup(text: &str) -> String {
+    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
+}
+
 /// The last part of a path from any system.
 pub fn file_name(path: &str) -> &str {
     path.trim_end_matches(['/', '\\']).rsplit(['/', '\\']).next().unwrap_or(path)

@@ -201,7 +201,7 @@ impl Engine {
     }
 
     /// Removes cursors that nothing has used for a week, and the folders of sessions older than the history.
-    fn prune(&self) -> Result<()> {
+    pub(crate) fn prune(&self) -> Result<()> {
         let entries = |name: &str| fs::read_dir(self.context.data.join(name)).into_iter().flatten().flatten();
         let unused = |path: &Path| {
             Stamp::of(path).is_some_and(|stamp| stamp.modified.elapsed().is_ok_and(|age| age > CACHE_LIFE))

@@ -82,7 +82,7 @@ pub fn show(notice: &Notice, seconds: Option<u32>, on_click: Option<&OnClick>) -
 #[cfg(target_os = "linux")]
 fn fit_to_system(notification: &mut Notification, notice: &Notice) {
     // A body is markup to some daemons.
-    notification.body(&notice.body.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;"));
+    notification.body(&freeboard_core::text::escape_markup(&notice.body));
     notification.icon(match notice.risk {
         Risk::Ok => "dialog-information",
         Risk::Warning => "dialog-warning",

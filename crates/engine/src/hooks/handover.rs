@@ -23,7 +23,7 @@ impl Visit<'_> {
             self.engine.save_handoff(&self.transcript)?;
             self.engine.record_history(&self.transcript)?;
         }
-        Ok(())
+        self.engine.prune()
     }
 
     /// The handoff is written again here, which covers a session that was killed.

@@ -92,7 +92,8 @@ impl Engine {
         })?;
         let most = grouped(PINNED_ROOM as u64);
         ensure!(fits, "a session's pins hold at most {most} characters; unpin one, or move rules out with `promote`");
-        if self.caller() == Speaker::User {
+        // The agent has no need to be told its own note.
+        if [self.caller(), item.speaker].contains(&Speaker::User) {
             self.post_item(transcript, &item)?;
         }
         Ok(item)
