@@ -50,6 +50,10 @@ pub fn clip(text: &str, limit: usize) -> Cow<'_, str> {
 
 /// Outside text made fit for one line of a terminal, menu or notification: no control or direction-override characters.
 pub fn one_line(text: &str, limit: usize) -> String {
+    let plain = text.len() <= limit && text.bytes().all(|byte| matches!(byte, b' '..=b'~'));
+    if plain && !text.contains("  ") {
+        return text.trim().into();
+    }
     let hidden = |c: char| c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
     let words = text.split(|c: char| c.is_whitespace() || hidden(c)).filter(|word| !word.is_empty());
     clip(&words.take(limit).collect::<Vec<_>>().join(" "), limit).into_owned()

@@ -53,6 +53,13 @@ fn an_entry_of_a_list_keeps_its_heading() {
 }
 
 #[test]
+fn stops_for_stress_do_not_part_a_ban_from_its_subject() {
+    each(&["Don't. Touch. Prod.", "Never. Ever. Push to main.", "Do. Not. Use sudo."], |rule| {
+        rules(&[rule]) == [*rule]
+    });
+}
+
+#[test]
 fn what_reverses_nothing_leaves_a_rule_standing() {
     let pairs = [
         ["Never commit the .env file.", "I think you can commit everything but the .env file."],
@@ -122,6 +129,7 @@ fn a_typed_rule_is_not_taken_for_output() {
         "$ pip install x\nWARNING: never run pip as root.",
         "Here is the output:\nWARNING: never run pip as root.",
         "Got this error:\nLockError: stale lock\nnever remove the lock by hand",
+        "I got this email from a vendor:\n\nHi team,\nNever use the old endpoint.",
         "<div>\n<p>Never miss an offer.</p>\n</div>",
     ];
     each(&pasted, |text| rules(&[text]).is_empty());

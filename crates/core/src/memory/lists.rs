@@ -63,7 +63,7 @@ impl Heading {
         let scopes = words.len() <= SHORT + 2 && words::stems(&words).len() > 2 * usize::from(kind.is_some());
         let repeated = governs || (scopes && sentence.text.trim_end_matches('*').ends_with(':'));
         let Sentence { label, indent, paragraph, .. } = *sentence;
-        let text = if repeated { format!("{text}: ") } else { String::new() };
+        let text = if repeated { format!("{}: ", text.replace("**", "")) } else { String::new() };
         Some(Self { label, indent, paragraph, text, bans, orders, kind, bulleted: false })
     }
 

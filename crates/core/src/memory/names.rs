@@ -90,6 +90,9 @@ impl Ledger {
 
     /// "the column `net_total`", "the `--dry-run` flag".
     fn name_described(&mut self, noun: &str, raw: &str, speaker: Speaker) {
+        if !raw.bytes().any(|byte| matches!(byte, b'`' | b'_' | b'-')) {
+            return;
+        }
         let name = bare(raw);
         if name.len() < 4 || !(raw.matches('`').count() == 2 || name.contains('_') || name.starts_with("--")) {
             return;

@@ -12,7 +12,7 @@ const EDGE: usize = 24_000;
 
 static PASTE_FOLLOWS: Cues = Cues::new(
     "log|logs|output|trace|traceback|stacktrace|stderr|stdout|error|printed|prints|says|shows|this page|this email|\
-     an email|the email|from the page",
+     an email|the email|email from|from the page",
 );
 /// "For the error log:" names a topic.
 static TOPIC: Cues = Cues::new("for|about|regarding|as for|when you|whenever");
@@ -127,7 +127,7 @@ fn rows(message: &str) -> Vec<Row<'_>> {
         offset += raw.len() + 1;
         let raw = raw[..raw.floor_char_boundary(EDGE)].trim_end();
         let line = raw.trim_start();
-        if line.matches("```").count() % 2 == 1 {
+        if line.contains("```") && line.matches("```").count() % 2 == 1 {
             fenced = !fenced;
             let before = line.split("```").next().filter(|before| fenced && !before.is_empty());
             rows.extend(before.map(|raw| Row { raw, paragraph, output: false, ambiguous: false }));
@@ -219,23 +219,56 @@ fn written_lines(message: &str) -> Vec<(String, Row<'_>)> {
 
 /// Whether a program, and not a person, seems to have written the line.
 fn is_output(line: &str) -> bool {
-    const OPENINGS: &str = "$ |> |===|---|+++|@@|//|/*|File \"|Traceback|npm ERR|npm WARN|error:|error[|warning:|\
-                            Error:|Warning:|fatal:|panic:|hint:|remote:|E  ";
+    const OPENINGS: [&str; 21] = [
+        "$ ",
+        "> ",
+        "===",
+        "---",
+        "+++",
+        "@@",
+        "//",
+        "/*",
+        "File \"",
+        "Traceback",
+        "npm ERR",
+        "npm WARN",
+        "error:",
+        "error[",
+        "warning:",
+        "Error:",
+        "Warning:",
+        "fatal:",
+        "panic:",
+        "hint:",
+        "remote:",
+    ];
     let first = line.split(' ').next().unwrap_or(line);
     let digits = first.bytes().filter(u8::is_ascii_digit).count();
     let clocked =
-        line.split(' ').take(5).any(|word| word.matches(':').count() == 2 && word.starts_with(char::is_numeric));
+        line.split(' ').take(5).any(|word| word.starts_with(char::is_numeric) && word.matches(':').count() == 2);
     let stamped = clocked || (first.starts_with(|c: char| c.is_ascii_digit() || c == '[') && digits >= 6);
     let located = first.ends_with(':') && first.contains('.') && digits > 0;
     let tagged = first.starts_with('[') && first.ends_with(']') && !first.contains("masked");
     let levelled = line.split([' ', '[', ']', ':']).take(5).any(|word| LEVELS.contains(&word));
     let code = line.ends_with(['{', '}']) || line.ends_with(");") || (first.starts_with('"') && first.ends_with("\":"));
-    let letters = line.chars().filter(|c| c.is_alphabetic()).count();
+    let letters = line.chars().filter(|c| c.is_alphabetic()).take(line.len() / 2 + 1).count();
     let symbols = line.len() > 24 && letters * 2 < line.chars().count() && !line.contains("://");
     let drawn = line.starts_with(['|', '{', '}', '<', '│', '├', '└', '⎿', '❯', '✓', '✗', '⏺']);
-    let opens = OPENINGS.split('|').any(|opening| line.starts_with(opening));
+    let opens = OPENINGS.iter().any(|opening| line.starts_with(opening)) || line.starts_with("E  ");
     let frame = line.starts_with("at ") && line.ends_with(|c: char| c == ')' || c.is_ascii_digit());
     stamped || located || tagged || levelled || code || symbols || drawn || opens || frame
+}
+
+/// The stops in "Never. Ever. Push to main." and "Don't. Touch. Prod." are for stress.
+fn is_staccato(before: &str, after: &str) -> bool {
+    static STRESSED: Cues = Cues::new("never|ever|dont|do|not");
+    if before.len() > 40 {
+        return false;
+    }
+    let words = words::split(before);
+    let clipped = before.split_whitespace().rev().nth(1).is_some_and(|word| word.ends_with('.'))
+        && after.split_whitespace().next().is_some_and(|word| word.ends_with('.'));
+    STRESSED.open(&words) && (STRESSED.skip(&words).is_empty() || clipped)
 }
 
 fn sentence_end(text: &str) -> usize {
@@ -255,7 +288,7 @@ fn sentence_end(text: &str) -> usize {
             '.' | '!' | '?' if !in_code && depth == 0 && text[end..].starts_with(' ') => {
                 let word = text[..at].rsplit(' ').next().unwrap_or_default();
                 let short = word.len() < 2 || word.ends_with('.') || matches!(word, "e.g" | "i.e" | "vs" | "etc");
-                if c != '.' || !short {
+                if (c != '.' || !short) && !is_staccato(&text[..at], &text[end..]) {
                     return end;
                 }
             }

@@ -89,6 +89,9 @@ fn secret_at(text: &str, token: &Range<usize>, [earlier, last]: &[Range<usize>; 
         return Some(token.start..token.start + word.len());
     }
     let sign = gap.find(['=', ':']).filter(|_| gap.len() <= 6 && !gap.contains('\n'));
+    if gap == "::" {
+        return None;
+    }
     let name = match &text[last.clone()] {
         "Bearer" | "bearer" | "Basic" => Some(Name::Secret).filter(|_| gap == " " && word.len() >= 12),
         "is" if gap.len() <= 3 => name_of(&text[earlier.clone()]),
@@ -168,7 +171,7 @@ fn name_of(name: &str) -> Option<Name> {
         let sort = name[..name.len() - 3].trim_end_matches(['_', '-']);
         return Some(if KEYS.iter().any(|key| ends(sort, key)) { Name::Secret } else { Name::Perhaps });
     }
-    let (_, last) = name.rsplit_once(['_', '-'])?;
+    let last = &name[name.bytes().rposition(|byte| matches!(byte, b'_' | b'-'))? + 1..];
     let lower = name.to_ascii_lowercase();
     match last {
         "PASS" | "PWD" | "PW" => Some(Name::Password),
@@ -243,6 +246,7 @@ mod tests {
             "commit 72a7142b655090da456035181f15211ef2f11dca on http://localhost:3000/a@b",
             "TestCheckout_AppliesTwoDiscountCodes2 needs API_TOKEN=$CI_TOKEN",
             "primary_key=order_id, sort_key=created_at, partitionKey: 'tenant-42'",
+            "Use SigningKey::generate(&mut OsRng)",
             "The cache key is user_v2_profile",
             "branch feature/JIRA-1234-AddOAuth2ToAPIv3UI",
             "PASSWORD=${DB_PASSWORD} PASSWORD=\"$(cat file)\" PASSWORD_FILE=/run/secrets/db first_pass=result",

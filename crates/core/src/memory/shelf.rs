@@ -1,11 +1,13 @@
 //! The ledger's items, in the order they were said, with a bound on each sort.
 
+use std::collections::VecDeque;
+
 use serde::{Deserialize, Serialize};
 
 use super::item::{Kind, Tracked};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(super) struct Shelf(Vec<Tracked>);
+pub(super) struct Shelf(VecDeque<Tracked>);
 
 /// Each sort has room of its own, so that a flood of one cannot push out another.
 #[derive(Clone, Copy, PartialEq)]
@@ -42,8 +44,10 @@ impl Shelf {
     pub fn put(&mut self, new: Tracked) {
         let sort = Sort::of(&new);
         let named = matches!(sort, Sort::Identifiers | Sort::Files);
-        let same =
-            |old: &&mut Tracked| old.item.id == new.item.id || (named && old.key == new.key && old.is(new.item.kind));
+        let same = |old: &&mut Tracked| {
+            (old.item.text.len() == new.item.text.len() && old.item.id == new.item.id)
+                || (named && old.is(new.item.kind) && old.key == new.key)
+        };
         if let Some(old) = self.0.iter_mut().find(same) {
             (old.last_line, old.turn) = (new.last_line, new.turn);
             let stressed = if sort == Sort::Identifiers { (old.weight + 2).min(90) } else { old.weight };
@@ -55,7 +59,7 @@ impl Shelf {
             return;
         }
         let turn = new.turn;
-        self.0.push(new);
+        self.0.push_back(new);
         let alike = || self.0.iter().enumerate().filter(|(_, tracked)| Sort::of(tracked) == sort);
         if alike().count() > sort.room()
             && let Some((least, _)) = alike().min_by_key(|(_, tracked)| tracked.rank(turn))
@@ -72,11 +76,11 @@ impl Shelf {
         self.0.retain_mut(stays);
     }
 
-    pub fn iter(&self) -> std::slice::Iter<'_, Tracked> {
+    pub fn iter(&self) -> impl DoubleEndedIterator<Item = &Tracked> {
         self.0.iter()
     }
 
-    pub fn iter_mut(&mut self) -> std::slice::IterMut<'_, Tracked> {
+    pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut Tracked> {
         self.0.iter_mut()
     }
 }

@@ -185,7 +185,9 @@ fn stem(lower: &str) -> Stem {
     if root.len() > 3 && root.iter().all(u8::is_ascii_alphabetic) {
         const ENDINGS: [&str; 14] =
             ["ations", "ation", "ating", "ated", "ates", "ate", "ions", "ion", "ing", "ies", "ied", "ed", "ly", "s"];
-        let shortened = ENDINGS.iter().filter_map(|ending| root.strip_suffix(ending.as_bytes()));
+        let possible = matches!(root.last(), Some(b's' | b'n' | b'g' | b'd' | b'e' | b'y'));
+        let shortened =
+            ENDINGS.iter().take_while(|_| possible).filter_map(|ending| root.strip_suffix(ending.as_bytes()));
         root = { shortened }.find(|root| root.len() >= 3).unwrap_or(root);
         root = match root {
             [rest @ .., b'e' | b'y'] if rest.len() >= 3 => rest,
