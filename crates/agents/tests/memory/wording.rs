@@ -24,13 +24,15 @@ fn each<T: std::fmt::Debug>(rows: &[T], holds: impl Fn(&T) -> bool) {
 
 #[test]
 fn an_entry_of_a_list_keeps_its_heading() {
-    let lists: [(&str, &[&str]); 16] = [
+    let lists: [(&str, &[&str]); 18] = [
         ("Never:\n- use force push\n- delete backups", &["Never: use force push", "Never: delete backups"]),
         ("Don't:\r\n\r\n1. Run migrations\r\n10) Use sudo", &["Don't: Run migrations", "Don't: Use sudo"]),
         ("Rules:\n- Never do these:\n  - use sudo\n- Use tabs", &["Never do these: use sudo", "Use tabs"]),
         ("Things you must never do:\n- drop tables", &["Things you must never do: drop tables"]),
         ("## Do\n- use tabs\n\n## Don't\n- use sudo", &["use tabs", "Don't: use sudo"]),
         ("**Avoid**\n* using sudo", &["Avoid: using sudo"]),
+        ("Never:\n- use sudo. Delete logs.", &["Never: use sudo. Delete logs."]),
+        ("Don't:\n- use sudo\n  on staging", &["Don't: use sudo on staging"]),
         ("NEVER\n- use sudo", &["NEVER: use sudo"]),
         ("Never:\nuse sudo\nkeep secrets in git\n\nAdd a footer.", &["Never: use sudo", "Never: keep secrets in git"]),
         ("Never:\n- use sudo\nAdd a footer.", &["Never: use sudo"]),
@@ -76,6 +78,9 @@ fn what_reverses_nothing_leaves_a_rule_standing() {
         ["Never push to main.", "So pushing to main is OK?"],
         ["Never push to main.", "You can push to the feature branch, not to main."],
         ["Never push to main.", "Don't forget the rule about main."],
+        ["Never push to main.", "We can push to main, you cannot."],
+        ["Never push to main.", "After I approve, you can push to main."],
+        ["Never push to main.", "Pushing to main is fine for me."],
         ["Never force push to main.", "You can push to main."],
         ["Never touch the payments table.", "Bob must touch the payments table for his migration."],
         ["Always run the linter.", "You forget to run the linter every time."],

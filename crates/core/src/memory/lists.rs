@@ -17,6 +17,9 @@ static RESTRICTING: Cues = Cues::new("only|unless|if|when|before|except|skip|ign
 const LONG: usize = 24;
 const SHORT: usize = 4;
 
+/// An entry stops growing at this many bytes.
+const JOINED: usize = 400;
+
 /// One sentence of the user's, ready to stand alone.
 pub(super) struct Statement {
     /// Its text starts with its headings.
@@ -60,7 +63,10 @@ impl Heading {
         let kinds = [(&CRITERIA, Kind::Objective), (&RULES, Kind::Rule), (&TODOS, Kind::Todo)];
         let kind = kinds.into_iter().find(|(cues, _)| cues.within(&words)).map(|(_, kind)| kind);
         let governs = orders || NEGATIONS.within(&words) || RESTRICTING.within(&words);
-        let scopes = words.len() <= SHORT + 2 && words::stems(&words).len() > 2 * usize::from(kind.is_some());
+        // With next to no English filler, it may be a ban in another language.
+        let stems = words::stems(&words).len();
+        let foreign = stems * 10 >= words.len() * 8;
+        let scopes = (words.len() <= SHORT + 2 || foreign) && stems > 2 * usize::from(kind.is_some());
         let repeated = governs || (scopes && sentence.text.trim_end_matches('*').ends_with(':'));
         let Sentence { label, indent, paragraph, .. } = *sentence;
         let text = if repeated { format!("{}: ", text.replace("**", "")) } else { String::new() };
@@ -87,6 +93,15 @@ pub(super) fn statements(sentences: Vec<Sentence>) -> Vec<Statement> {
         if sentence.opens_line {
             headings.truncate(headings.iter().take_while(|heading| heading.covers(&sentence)).count());
             headings.iter_mut().for_each(|heading| heading.bulleted |= sentence.label.is_some());
+        }
+        // Which sentences of such an entry are banned cannot be told, so they stay together.
+        while headings.iter().any(|heading| heading.bans)
+            && let Some(next) = sentences.next_if(|next| !next.opens_line && !next.introduces)
+        {
+            sentence.text = format!("{} {}", sentence.text, next.text);
+            if sentence.text.len() > JOINED {
+                break;
+            }
         }
         let mut claim = sentence.text.clone();
         let mut words = words::split(&claim);

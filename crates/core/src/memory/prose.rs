@@ -211,7 +211,9 @@ fn written_lines(message: &str) -> Vec<(String, Row<'_>)> {
                 lines.push((line.into(), Row { ambiguous, ..*row }));
             }
         }
+        let continues = |next: &Row| !line.ends_with(':') && next.raw.trim_start().starts_with(char::is_lowercase);
         let runs_on = line.len() >= 70 && line.ends_with(|c: char| c.is_alphanumeric() || c == ',');
+        let runs_on = runs_on || (listed && rows.get(index + 1).is_some_and(continues));
         wrapped = runs_on.then_some(row.paragraph);
     }
     lines

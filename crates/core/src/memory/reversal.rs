@@ -27,8 +27,9 @@ static ONCE: Cues = Cues::new(
     "this once|this time|just this|just for|for now|today|except|everything but|anything but|all but|other than|\
      apart from",
 );
-static HEDGES: Cues =
-    Cues::new("if|once|when|unless|until|only|but|provided|as long as|maybe|whether|why|who|how|where|do you|think");
+static HEDGES: Cues = Cues::new(
+    "if|once|when|unless|until|only|but|provided|as long as|maybe|whether|why|who|how|where|do you|think|for me",
+);
 static REJECTING: Cues = Cues::new("instead of|rather than");
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -72,12 +73,19 @@ impl Reversal {
         let favoured = &words[..(0..words.len()).find(|at| REJECTING.open(&words[*at..])).unwrap_or(words.len())];
         let chooses = !matches!(intent, Intent::Remark | Intent::Chore) && !NEGATIONS.within(favoured);
         let clauses = prose::clauses(sentence).filter(|_| !prose::is_question(sentence));
+        let permits = |clause: &&str| PERMITS.within(&words::split(clause));
+        // "After the review, you can push", "we can push, you cannot".
+        let qualified = PERMITS.within(words) && {
+            let parts: Vec<_> = prose::clauses(sentence).collect();
+            let mut before = parts[..parts.iter().rposition(permits).unwrap_or(0)].iter();
+            NEGATIONS.within(words) || before.any(|part| !subject(intent::opening(&words::split(part))).is_empty())
+        };
         let stems = |words: &[Word]| words::stems(&SWAPS.without(words));
         Some(Self {
             stems: stems(words),
             favoured: stems(favoured),
             moves: clauses.filter_map(|clause| clause_move(&words::split(clause), intent)).collect(),
-            hedged: HEDGES.within(words),
+            hedged: qualified || HEDGES.within(words),
             recants: RECANTS.within(words),
             swaps: chooses && SWAPS.within(words),
             corrects: chooses && CORRECTS.within(words) && !ADDS.within(words),
