@@ -17,7 +17,8 @@
   let promoting = $state.raw<Finding>();
 
   const about = (item: Finding) => ({ session: row.transcript, item: item.id });
-  const sendable = (item: Finding) => audited && item.status !== "kept" && !item.restored && !item.retired && row.state !== "ended";
+  const sendable = (item: Finding) =>
+    audited && item.status !== "kept" && !item.restored && !item.retired && row.state !== "ended";
 
   function origin(item: Finding): string {
     const who = item.speaker === "user" ? "You" : "Agent";
