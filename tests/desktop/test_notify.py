@@ -3,8 +3,8 @@
 import subprocess
 from pathlib import Path
 
-from desktop import AMBER, RED
 from harness import TRAY, AppTest
+from headless import AMBER, RED
 from transcripts import CLOSE, FINE, FULL
 
 
