@@ -40,5 +40,6 @@ class NotifyTest(AppTest):
         restored.compact("Begin. Carry on.").add(type="attachment", attachment=brief).save()
         lost.compact("Begin. Carry on.").save()
         self.assertIn("Compaction lost 1 item · site", self.notifications.number(1))
+        self.assertIn("A compaction lost something", self.tray.menu())
         self.session("last", "Marker", FULL)
         self.assertIn("Compact now · last", self.notifications.number(2))

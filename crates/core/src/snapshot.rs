@@ -275,9 +275,14 @@ impl Snapshot {
     /// `1 session needs you`.
     pub fn headline(&self) -> String {
         let needy = self.sessions.iter().filter(|session| session.counts() && session.at_risk()).count();
+        let has_lost =
+            |session: &SessionView| session.audit.is_some_and(|audit| audit.unrestored > 0 && !audit.briefed);
         match needy {
             0 if self.blind => "Cannot see your sessions".into(),
             0 if self.sessions.iter().all(|session| session.state == State::Ended) => "No live sessions".into(),
+            0 if self.sessions.iter().any(|session| session.counts() && has_lost(session)) => {
+                "A compaction lost something".into()
+            }
             0 => "All clear".into(),
             1 => "1 session needs you".into(),
             _ => format!("{} need you", counted(needy, "session")),
