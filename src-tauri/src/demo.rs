@@ -1,5 +1,8 @@
 //! `--demo`: the app as usual, watching a scratch folder in which invented sessions play.
 
+use std::path::Path;
+use std::time::Duration;
+
 use anyhow::Result;
 use freeboard_engine::demo;
 use tauri::AppHandle;
@@ -15,4 +18,12 @@ pub fn start(app: &AppHandle) -> Result<()> {
     let scenes = demo::Scenes::set(engine)?;
     desk::start(app)?;
     scenes.play(|| std::thread::sleep(demo::PACE))
+}
+
+/// Threads that are still at work can write the folder again, so it is removed until it stays away.
+pub fn clear(home: &Path) {
+    for _ in (0..10).take_while(|_| home.exists()) {
+        std::fs::remove_dir_all(home).ok();
+        std::thread::sleep(Duration::from_millis(400));
+    }
 }

@@ -96,6 +96,7 @@ fn run(args: Args) -> Result<ExitCode> {
         RunEvent::Reopen { .. } => spawn(app, |app| window::open(app, Route::Home)),
         _ => {}
     });
+    scratch.iter().for_each(|home| demo::clear(home.path()));
     Ok(ExitCode::from(code as u8))
 }
 
