@@ -1,5 +1,4 @@
-//! Briefs that wait for the agent's next prompt or tool result. Each is a file, and whoever deletes it delivers it,
-//! so hooks that run together never send one twice.
+//! Briefs that wait for the agent's next prompt or tool result, each as a file.
 
 use std::fs;
 use std::path::PathBuf;
@@ -61,14 +60,20 @@ impl Visit<'_> {
         let mut letters: Vec<_> =
             entries.map(|entry| entry.path()).filter(|path| path.extension() == Some("txt".as_ref())).collect();
         letters.sort();
-        let mut text = String::new();
-        for path in letters {
-            let letter = read_text(&path).unwrap_or_default();
-            let fits = text.is_empty() || text.len() + letter.len() + 2 <= HOOK_OUTPUT_LIMIT;
-            if fits && !letter.is_empty() && fs::remove_file(&path).is_ok() {
-                text = if text.is_empty() { letter } else { format!("{text}\n\n{letter}") };
-            }
-        }
-        Some(text).filter(|text| !text.is_empty())
+        letters.first()?;
+        // Under the notes' lock, so that hooks that run together send none twice: on Windows two can delete one file.
+        self.lenient(self.relay(|_| take(letters)))?
     }
+}
+
+fn take(letters: Vec<PathBuf>) -> Option<String> {
+    let mut text = String::new();
+    for path in letters {
+        let letter = read_text(&path).unwrap_or_default();
+        let fits = text.is_empty() || text.len() + letter.len() + 2 <= HOOK_OUTPUT_LIMIT;
+        if fits && !letter.is_empty() && fs::remove_file(&path).is_ok() {
+            text = if text.is_empty() { letter } else { format!("{text}\n\n{letter}") };
+        }
+    }
+    Some(text).filter(|text| !text.is_empty())
 }
