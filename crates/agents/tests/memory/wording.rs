@@ -111,6 +111,37 @@ fn leave_in_other_words_takes_a_rule_back_and_a_doubtful_one_raises_no_alarm() {
 }
 
 #[test]
+fn a_lasting_choice_of_a_rival_tool_replaces_the_earlier_one() {
+    let replaced = [
+        ["Always use pnpm.", "Use npm from now on."],
+        ["Always use pnpm, never npm.", "From now on, use yarn."],
+        ["Use uv rather than pip, because it is faster.", "Switch to poetry."],
+        ["Always indent with tabs.", "Going forward, indent with spaces."],
+        ["Always use single quotes.", "Always use double quotes."],
+    ];
+    each(&replaced, |pair| {
+        let brief = compacted(&after(pair), THIN).brief;
+        !brief.contains(pair[0]) && brief.contains(pair[1])
+    });
+    let standing = [
+        ["Always use pnpm.", "Use uv from now on."],
+        ["Always use pnpm.", "Use pnpm from now on."],
+        ["Always use pnpm.", "Use npm."],
+        ["Always use pnpm.", "Never use npm from now on."],
+        ["Always use pnpm.", "Should we use npm from now on?"],
+        ["Always use pnpm.", "From now on, use npm in the docs folder."],
+        ["Always use jest.", "From now on, also use vitest."],
+        ["Never use yarn.", "Use npm from now on."],
+        ["Always use pnpm, and never push to main.", "Use npm from now on."],
+        ["Always use pnpm because it is fast, and never push to main.", "Use npm from now on."],
+    ];
+    each(&standing, |pair| lost(&compacted(&after(pair), THIN)).contains(&pair[0]));
+
+    let audit = compacted(&after(&["Always use pnpm for the site.", "Use npm from now on."]), THIN);
+    assert_eq!(status(&audit, "pnpm"), Some((Kind::Rule, Status::Unsure)));
+}
+
+#[test]
 fn a_typed_rule_is_not_taken_for_output() {
     let typed = [
         "Never log at DEBUG level in production.",

@@ -19,6 +19,7 @@ mod prose;
 mod recall;
 mod recovery;
 mod reversal;
+mod rivals;
 mod secret;
 mod shelf;
 mod user;

@@ -2,6 +2,7 @@
 
 use super::intent::{self, Intent};
 use super::prose;
+use super::rivals::Pick;
 use super::words::{self, Cues, NEGATIONS, Stem, Word};
 
 static RECANTS: Cues = Cues::new("changed my mind|after all|change of plan|second thought|second thoughts");
@@ -10,6 +11,7 @@ static DROPS: Cues = Cues::new("forget|scratch|never mind|disregard|take back|i 
 static WAIVES: Cues = Cues::new("ignore|drop|lift|lifted|lifting|no longer applies|doesnt apply|does not apply");
 static SPEECH: Cues = Cues::new("i said|i told you|rule|ban|restriction|instruction|earlier|previous");
 static SWAPS: Cues = Cues::new("instead|switch to|switch back|change of plan|second thought|second thoughts");
+static LASTING: Cues = Cues::new("from now on|going forward|always");
 static CORRECTS: Cues = Cues::new("actually");
 static ADDS: Cues = Cues::new("also|too|as well");
 static PERMITS: Cues = Cues::new(
@@ -31,6 +33,7 @@ static HEDGES: Cues = Cues::new(
     "if|once|when|unless|until|only|but|provided|as long as|maybe|whether|why|who|how|where|do you|think|for me",
 );
 static REJECTING: Cues = Cues::new("instead of|rather than");
+const REASONS: &[&str] = &[" because ", " since ", " - ", " — "];
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Effect {
@@ -58,6 +61,8 @@ pub(super) struct Reversal {
     /// Those that it speaks for, without what follows "instead of".
     favoured: Vec<Stem>,
     moves: Vec<(Move, Vec<Stem>)>,
+    /// A lasting choice among rivals.
+    pick: Option<Pick>,
     hedged: bool,
     recants: bool,
     swaps: bool,
@@ -70,7 +75,8 @@ impl Reversal {
         if !(cued || intent == Intent::Rule) || intent == Intent::Question || ONCE.within(words) {
             return None;
         }
-        let favoured = &words[..(0..words.len()).find(|at| REJECTING.open(&words[*at..])).unwrap_or(words.len())];
+        let favoured = favoured(words);
+        let lasts = (LASTING.within(words) || SWAPS.within(words)) && !ADDS.within(words);
         let chooses = !matches!(intent, Intent::Remark | Intent::Chore) && !NEGATIONS.within(favoured);
         let clauses = prose::clauses(sentence).filter(|_| !prose::is_question(sentence));
         let permits = |clause: &&str| PERMITS.within(&words::split(clause));
@@ -85,6 +91,7 @@ impl Reversal {
             stems: stems(words),
             favoured: stems(favoured),
             moves: clauses.filter_map(|clause| clause_move(&words::split(clause), intent)).collect(),
+            pick: Pick::among(words, favoured).filter(|_| lasts && !prose::is_question(sentence)),
             hedged: qualified || HEDGES.within(words),
             recants: RECANTS.within(words),
             swaps: chooses && SWAPS.within(words),
@@ -95,12 +102,31 @@ impl Reversal {
     /// Only a sentence that is taken back whole goes: one that also holds another order must stay.
     /// `just_said` is whether it was in the user's message before this one.
     pub fn effect(&self, old: &str, old_stems: &[Stem], just_said: bool) -> Effect {
-        if words::shared(old_stems, &self.stems) == 0 {
+        let by_name = words::shared(old_stems, &self.stems) > 0;
+        self.displaces(old).max(if by_name { self.takes_back(old, just_said) } else { Effect::None })
+    }
+
+    /// "Use npm from now on" ends "always use pnpm", and casts doubt on "use pnpm for the site".
+    fn displaces(&self, old: &str) -> Effect {
+        let Some(new) = &self.pick else { return Effect::None };
+        let order = before(old, REASONS);
+        let goes_on = prose::clauses(&old[order.len()..]).any(|clause| intent::orders(&words::split(clause)));
+        let words = words::split(order);
+        let Some(earlier) = Pick::among(&words, favoured(&words)).filter(|earlier| earlier.rivals(new)) else {
             return Effect::None;
+        };
+        let scope = |pick: &Pick| subject(&SWAPS.without(&REJECTING.without(&pick.rest)));
+        if scope(new) == scope(&earlier) && !self.hedged && !goes_on {
+            Effect::Cancel
+        } else if scope(new).is_empty() && prose::clauses(old).count() == 1 {
+            Effect::Doubt
+        } else {
+            Effect::None
         }
-        let before =
-            |text, ends: &[&str]| ends.iter().fold(text, |text: &str, end| text.split(end).next().unwrap_or(text));
-        let order = before(old, &[" because ", " since ", " - ", " — "]);
+    }
+
+    fn takes_back(&self, old: &str, just_said: bool) -> Effect {
+        let order = before(old, REASONS);
         let words = words::split(order);
         let (prohibits, all) = (NEGATIONS.within(&words), subject(&words));
         let core = subject(&words::split(before(order, &[" in ", " for "])));
@@ -141,6 +167,14 @@ impl Reversal {
             && !within(all, &self.favoured)
             && (within(all, &self.stems) || one_word_differs || purpose().is_some_and(|end| within(&end, &self.stems)))
     }
+}
+
+fn before<'a>(text: &'a str, ends: &[&str]) -> &'a str {
+    ends.iter().fold(text, |text, end| text.split(end).next().unwrap_or(text))
+}
+
+fn favoured(words: &[Word]) -> &[Word] {
+    &words[..(0..words.len()).find(|at| REJECTING.open(&words[*at..])).unwrap_or(words.len())]
 }
 
 fn clause_move(words: &[Word], intent: Intent) -> Option<(Move, Vec<Stem>)> {
