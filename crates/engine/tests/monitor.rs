@@ -89,3 +89,14 @@ fn a_root_that_goes_is_stale_until_it_is_back() {
     sketch.reply("Done.", 50_000).append(&mount).unwrap();
     assert!(!watching.until_first(|session| !session.stale && session.tokens == 50_000).blind);
 }
+
+#[test]
+fn a_full_check_follows_a_sleep() {
+    // With no room in the channel, the monitor stands still until its first snapshot is taken.
+    let (home, (sender, snapshots)) = (TempDir::new().unwrap(), mpsc::sync_channel(0));
+    let engine = Engine::new(Context::scratch(home.path()));
+    let _monitor = Monitor::start(engine, Flags::default(), move |snapshot| _ = sender.send(snapshot.checked_at));
+    std::thread::sleep(Duration::from_secs(32));
+    let woke = Timestamp::now();
+    assert!(std::iter::from_fn(|| snapshots.recv_timeout(Duration::from_secs(30)).ok()).any(|checked| checked >= woke));
+}
