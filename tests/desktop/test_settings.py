@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import tomllib
 from pathlib import Path
 
 from harness import PANEL, POPOUT, TRAY, WINDOW, AppTest
@@ -71,6 +72,19 @@ class SettingsTest(AppTest):
         self.config.write_text("")
         self.tray.turns(GREEN)
         page.shows("Getting close from")
+
+    def test_the_trigger_and_single_signals_are_set_without_the_file(self):
+        self.session("shop", "Codes", 250_000)
+        page = self.drive()
+        page.press("Settings")
+        page.enter("The agent compacts at", "300000")
+        self.tray.turns(AMBER)
+        self.inspect("settings-limits")
+        page.enter("The agent compacts at", "")
+        self.tray.turns(GREEN)
+        page.press("Work moves to other folders")
+        until(lambda: tomllib.loads(self.config.read_text())["advice"]["signals"] == {"new_area": True})
+        self.inspect("settings-signals")
 
     def test_broken_hooks_are_shown_and_mended(self):
         self.session("shop", "Codes", FINE)

@@ -53,7 +53,7 @@
 
 <style>
   [type="number"] {
-    width: 78px;
+    width: 92px;
     text-align: right;
   }
   [type="text"] {

@@ -61,6 +61,8 @@
         </div>
         <h2>Warnings</h2>
         <div class="rows card">{@render settings(FIELDS.warnings)}</div>
+        <h2>Limits</h2>
+        <div class="rows card">{@render settings(FIELDS.limits)}</div>
         <h2>Notifications</h2>
         <div class="rows card">
           {@render settings(FIELDS.notifications)}
@@ -71,6 +73,10 @@
         </div>
         <h2>Advice</h2>
         <div class="rows card">{@render settings(FIELDS.advice)}</div>
+        {#if config.advice.enabled}
+          <h2>Suggest compacting when</h2>
+          <div class="rows card">{@render settings(FIELDS.signals)}</div>
+        {/if}
         <h2>Validation</h2>
         <div class="rows card">{@render settings(FIELDS.validation)}</div>
         <h2>Folders</h2>

@@ -1,8 +1,25 @@
 /** The settings of config.toml that the window offers. The engine checks every value. */
 
+import type { Signals } from "../../ipc";
+
 export type Field = { key: string; label: string; help?: string; unit?: string; choices?: Record<string, string> };
 
 const SCALED = "For a 1M window; it is scaled to each session’s trigger.";
+
+const SIGNALS: Record<keyof Signals, string> = {
+  plan: "A plan is approved",
+  tasks_done: "All tasks are done",
+  commit: "The work is committed",
+  tests_passed: "Tests pass",
+  exploration: "The exploring is done",
+  new_task: "You move on to another task",
+  new_area: "Work moves to other folders",
+  abandoned: "An approach is dropped",
+  rereading: "The agent re-reads unchanged files",
+  repeated_failure: "The agent repeats a failed command",
+  repeated_explanation: "The agent repeats an explanation",
+  repeated_question: "The agent asks what you have answered",
+};
 
 export const FIELDS = {
   warnings: [
@@ -17,6 +34,20 @@ export const FIELDS = {
       key: "advice.early_warning",
       label: "Warn early",
       help: "At a pause, when the next turn is likely to reach the trigger.",
+    },
+  ],
+  limits: [
+    {
+      key: "limits.window",
+      label: "Context window",
+      help: "For every session. Leave it empty unless Freeboard works it out wrongly.",
+      unit: "tokens",
+    },
+    {
+      key: "limits.trigger",
+      label: "The agent compacts at",
+      help: "For every session. It outranks the window.",
+      unit: "tokens",
     },
   ],
   notifications: [
@@ -44,6 +75,7 @@ export const FIELDS = {
     { key: "advice.reminder.first", label: "First reminder after", unit: "calls" },
     { key: "advice.reminder.every", label: "Then every", unit: "calls" },
   ],
+  signals: Object.entries(SIGNALS).map(([name, label]) => ({ key: `advice.signals.${name}`, label })),
   validation: [
     {
       key: "validation.enabled",
