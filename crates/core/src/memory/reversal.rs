@@ -76,9 +76,10 @@ impl Reversal {
             return None;
         }
         let favoured = favoured(words);
-        let lasts = (LASTING.within(words) || SWAPS.within(words)) && !ADDS.within(words);
+        let (asks, swaps, adds) = (prose::is_question(sentence), SWAPS.within(words), ADDS.within(words));
+        let lasts = !asks && !adds && (swaps || LASTING.within(words));
         let chooses = !matches!(intent, Intent::Remark | Intent::Chore) && !NEGATIONS.within(favoured);
-        let clauses = prose::clauses(sentence).filter(|_| !prose::is_question(sentence));
+        let clauses = prose::clauses(sentence).filter(|_| !asks);
         let permits = |clause: &&str| PERMITS.within(&words::split(clause));
         // "After the review, you can push", "we can push, you cannot".
         let qualified = PERMITS.within(words) && {
@@ -91,11 +92,11 @@ impl Reversal {
             stems: stems(words),
             favoured: stems(favoured),
             moves: clauses.filter_map(|clause| clause_move(&words::split(clause), intent)).collect(),
-            pick: Pick::among(words, favoured).filter(|_| lasts && !prose::is_question(sentence)),
+            pick: if lasts { Pick::among(words, favoured) } else { None },
             hedged: qualified || HEDGES.within(words),
             recants: RECANTS.within(words),
-            swaps: chooses && SWAPS.within(words),
-            corrects: chooses && CORRECTS.within(words) && !ADDS.within(words),
+            swaps: chooses && swaps,
+            corrects: chooses && CORRECTS.within(words) && !adds,
         })
     }
 
@@ -110,11 +111,11 @@ impl Reversal {
     fn displaces(&self, old: &str) -> Effect {
         let Some(new) = &self.pick else { return Effect::None };
         let order = before(old, REASONS);
-        let goes_on = prose::clauses(&old[order.len()..]).any(|clause| intent::orders(&words::split(clause)));
         let words = words::split(order);
         let Some(earlier) = Pick::among(&words, favoured(&words)).filter(|earlier| earlier.rivals(new)) else {
             return Effect::None;
         };
+        let goes_on = prose::clauses(&old[order.len()..]).any(|clause| intent::orders(&words::split(clause)));
         let scope = |pick: &Pick| subject(&SWAPS.without(&REJECTING.without(&pick.rest)));
         if scope(new) == scope(&earlier) && !self.hedged && !goes_on {
             Effect::Cancel
