@@ -42,7 +42,7 @@ pub struct Profile {
     pub hook_timeout: u64,
     /// Whether what a hook prints before a compaction reaches the summariser.
     pub takes_steering: bool,
-    /// Whether a turn's last reply is surely on disk when its Stop hook runs.
+    /// Whether a reply or a compaction is surely on disk when the next hook runs, as a turn's last reply at Stop.
     pub writes_before_stop: bool,
 }
 

@@ -72,6 +72,22 @@ fn a_brief_that_did_not_arrive_is_sent_again_once() {
 }
 
 #[test]
+fn a_brief_is_not_missed_before_its_compaction_is_on_disk() {
+    for arrives in [true, false] {
+        let sandbox = Sandbox::new();
+        let mut sketch = working(&sandbox);
+        sandbox.hook(&sketch, "PreCompact", json!({"trigger": "auto"}));
+        let brief = context_of(&sandbox.hook(&sketch, "SessionStart", json!({"source": "compact"})));
+        assert_eq!(context_of(&sandbox.hook(&sketch, "PostToolUse", json!({"tool_name": "Bash"}))), "");
+        sandbox.save(sketch.compact("auto", FORGETFUL));
+        if arrives {
+            sandbox.save(sketch.injected(&brief));
+        }
+        assert_eq!(next_prompt(&sandbox, &sketch).contains(RULE), !arrives);
+    }
+}
+
+#[test]
 fn a_brief_that_arrived_settles_the_loss() {
     let sandbox = Sandbox::new();
     let mut sketch = working(&sandbox);

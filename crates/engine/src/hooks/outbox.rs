@@ -44,10 +44,14 @@ impl Engine {
 impl Visit<'_> {
     /// A brief that the transcript does not show goes to the outbox, once.
     pub(super) fn confirm(&self) -> Result<()> {
-        if self.notes.relay.unconfirmed.is_some()
-            && let Some(offset) = self.relay(|relay| relay.unconfirmed.take())?
-            && !self.briefed_since(offset)?
-        {
+        let Some(offset) = self.notes.relay.unconfirmed else { return Ok(()) };
+        // Claude Code writes the compaction and the brief together, and a quick tool's hook can come before both.
+        let written = self.transcript.agent.profile().writes_before_stop || self.compacted_since(offset)?;
+        let arrived = self.briefed_since(offset)?;
+        if !written && !arrived {
+            return Ok(());
+        }
+        if self.relay(|relay| relay.unconfirmed.take())?.is_some() && !arrived {
             self.engine.post(&self.transcript.id, "again", &read_text(&self.file(SENT))?)?;
         }
         Ok(())
