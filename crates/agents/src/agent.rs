@@ -43,7 +43,7 @@ pub struct Profile {
     /// Whether what a hook prints before a compaction reaches the summariser.
     pub takes_steering: bool,
     /// Whether a reply or a compaction is surely on disk when the next hook runs, as a turn's last reply at Stop.
-    pub writes_before_stop: bool,
+    pub writes_before_hooks: bool,
 }
 
 impl Agent {

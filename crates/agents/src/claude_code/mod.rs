@@ -41,5 +41,5 @@ pub(crate) const PROFILE: Profile = Profile {
     ],
     hook_timeout: 5,
     takes_steering: true,
-    writes_before_stop: false,
+    writes_before_hooks: false,
 };

@@ -29,5 +29,5 @@ pub(crate) const PROFILE: Profile = Profile {
     hook_events: &["SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "Stop", "PreCompact", "SessionEnd"],
     hook_timeout: 3,
     takes_steering: false,
-    writes_before_stop: true,
+    writes_before_hooks: true,
 };

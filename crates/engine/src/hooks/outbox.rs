@@ -46,7 +46,8 @@ impl Visit<'_> {
     pub(super) fn confirm(&self) -> Result<()> {
         let Some(offset) = self.notes.relay.unconfirmed else { return Ok(()) };
         // Claude Code writes the compaction and the brief together, and a quick tool's hook can come before both.
-        let written = self.transcript.agent.profile().writes_before_stop || self.compacted_since(offset)?;
+        // The brief is looked for second: a write between the two reads must not make it seem missed.
+        let written = self.transcript.agent.profile().writes_before_hooks || self.compacted_since(offset)?;
         let arrived = self.briefed_since(offset)?;
         if !written && !arrived {
             return Ok(());

@@ -79,7 +79,7 @@ impl Visit<'_> {
     pub(super) fn pause(&self, again: bool, replied: bool) -> Result<HookReply> {
         let mut cursor = self.engine.fold::<Watch>(&self.transcript)?;
         for _ in 0..REPLY_WAIT.0 {
-            if cursor.fold.gauge.paused || !replied || self.transcript.agent.profile().writes_before_stop {
+            if cursor.fold.gauge.paused || !replied || self.transcript.agent.profile().writes_before_hooks {
                 break;
             }
             std::thread::sleep(REPLY_WAIT.1);
