@@ -25,7 +25,7 @@ if ($old.Split(';') -notcontains $env:FREEBOARD_FOLDER) {
 pub fn offer(context: &Context) -> Option<PathBuf> {
     let name = context.program.file_name()?;
     // An app does not get the shell's PATH, so the link's folder is looked at too.
-    let mut folders = std::env::split_paths(context.variable("PATH").unwrap_or_default()).chain(link_folder(context));
+    let mut folders = searched(context.variable("PATH").unwrap_or_default()).chain(link_folder(context));
     let wanted = context.program.exists() && !folders.any(|folder| folder.join(name).exists());
     wanted.then(|| link_folder(context).map_or(context.program.clone(), |folder| folder.join(name)))
 }
@@ -39,11 +39,16 @@ pub fn add(context: &Context) -> Result<()> {
         return run(Command::new("osascript").args(["-e", LINK_ON_MACOS]).arg(program));
     }
     let Some(folder) = link_folder(context) else {
-        let arguments = ["-NoProfile", "-NonInteractive", "-WindowStyle", "Hidden", "-Command", EXTEND_ON_WINDOWS];
+        let arguments = ["-NoProfile", "-NonInteractive", "-Command", EXTEND_ON_WINDOWS];
         return run(Command::new("powershell").args(arguments).env("FREEBOARD_FOLDER", program.with_file_name("")));
     };
     std::fs::create_dir_all(&folder)?;
     run(Command::new("ln").arg("-sf").arg(program).arg(folder))
+}
+
+/// A relative or empty entry would mean the app's own working folder, which is not a terminal's.
+fn searched(path: &str) -> impl Iterator<Item = PathBuf> {
+    std::env::split_paths(path).filter(|folder| folder.is_absolute())
 }
 
 fn link_folder(context: &Context) -> Option<PathBuf> {
@@ -55,7 +60,18 @@ fn link_folder(context: &Context) -> Option<PathBuf> {
 }
 
 fn run(command: &mut Command) -> Result<()> {
+    // CREATE_NO_WINDOW keeps a console from flashing.
+    #[cfg(windows)]
+    std::os::windows::process::CommandExt::creation_flags(command, 0x0800_0000);
     let output = command.output().with_context(|| format!("cannot run {}", command.get_program().display()))?;
     ensure!(output.status.success(), "PATH was not changed: {}", String::from_utf8_lossy(&output.stderr).trim());
     Ok(())
+}
+
+#[test]
+fn only_absolute_folders_are_searched() {
+    let folder = std::env::temp_dir();
+    let path = std::env::join_paths(["".as_ref(), ".".as_ref(), folder.as_path()]).unwrap();
+    assert_eq!(searched(path.to_str().unwrap()).collect::<Vec<_>>(), [folder]);
+    assert_eq!(searched("").count(), 0);
 }

@@ -1,6 +1,7 @@
 //! Launch at login.
 
 use std::path::PathBuf;
+use std::sync::LazyLock;
 
 use anyhow::{Context, Result, bail};
 use auto_launch::{AutoLaunch, AutoLaunchBuilder, MacOSLaunchMode, WindowsEnableMode};
@@ -19,9 +20,12 @@ pub fn set(on: bool) -> Result<()> {
 }
 
 fn entry() -> Result<AutoLaunch> {
-    // An AppImage runs from a mount that is gone by the next login.
-    let program = std::env::var_os("APPIMAGE").map(PathBuf::from).map_or_else(std::env::current_exe, Ok)?;
-    let program = program.to_str().context("the program's path is not valid Unicode")?;
+    // Read at the start: once an upgrade has replaced the file, Linux adds " (deleted)" to the path.
+    static PROGRAM: LazyLock<PathBuf> = LazyLock::new(|| {
+        let variable = |name| std::env::var_os(name).map(PathBuf::from);
+        lasting(std::env::current_exe().unwrap_or_default(), variable("APPIMAGE").zip(variable("APPDIR")))
+    });
+    let program = PROGRAM.to_str().context("the program's path is not valid Unicode")?;
     Ok(AutoLaunchBuilder::new()
         .set_app_name("Freeboard")
         .set_app_path(&escaped(program, std::env::consts::OS))
@@ -29,6 +33,12 @@ fn entry() -> Result<AutoLaunch> {
         .set_macos_launch_mode(MacOSLaunchMode::LaunchAgent)
         .set_windows_enable_mode(WindowsEnableMode::CurrentUser)
         .build()?)
+}
+
+/// An AppImage runs from a mount that is gone by the next login. Its variables are inherited, as by a terminal in an editor
+/// that is an AppImage, so they count only for a program inside that mount.
+fn lasting(program: PathBuf, image_and_mount: Option<(PathBuf, PathBuf)>) -> PathBuf {
+    image_and_mount.filter(|(_, mount)| program.starts_with(mount)).map_or(program, |(image, _)| image)
 }
 
 /// auto-launch writes the path as it is given. On macOS it must also exist as given, so there it stays bare.
@@ -48,6 +58,14 @@ fn escaped(path: &str, system: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn only_its_own_appimage_is_started() {
+        let started =
+            |program: &str| lasting(program.into(), Some(("/opt/An.AppImage".into(), "/tmp/.mount_A".into())));
+        assert_eq!(started("/tmp/.mount_A/usr/bin/freeboard-tray"), PathBuf::from("/opt/An.AppImage"));
+        assert_eq!(started("/usr/bin/freeboard-tray"), PathBuf::from("/usr/bin/freeboard-tray"));
+    }
 
     #[test]
     fn a_path_stays_one_argument() {

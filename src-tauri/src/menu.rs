@@ -4,7 +4,7 @@ use freeboard_core::snapshot::{Risk, SessionView, Snapshot, State};
 use freeboard_core::text::clip;
 use serde::{Deserialize, Serialize};
 
-use crate::board::Switches;
+use crate::switches::Switches;
 
 const LISTED_SESSIONS: usize = 8;
 /// Windows cuts a tooltip at 128 UTF-16 units, and a character can take two.
@@ -13,6 +13,7 @@ const TOOLTIP_NAME_CHARS: usize = 36;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Command {
     Session(String),
+    Compact(String),
     Check,
     Open,
     Popout,
@@ -37,8 +38,15 @@ pub fn entries(snapshot: &Snapshot, switches: Switches) -> Vec<Entry> {
     if live.len() > LISTED_SESSIONS {
         entries.push(Entry::Heading(format!("and {} more", live.len() - LISTED_SESSIONS)));
     }
+    entries.push(Entry::Separator);
+    let due = live
+        .iter()
+        .take(LISTED_SESSIONS)
+        .filter(|session| session.at_risk() && session.can_compact && session.compaction.is_none());
+    entries.extend(
+        due.map(|session| Entry::Item(Command::Compact(session.id.clone()), format!("Compact {}", name(session)))),
+    );
     entries.extend([
-        Entry::Separator,
         Entry::Item(Command::Check, "Check now".into()),
         Entry::Item(Command::Open, "Open Freeboard".into()),
         Entry::Separator,
@@ -58,8 +66,12 @@ fn label(session: &SessionView) -> String {
         Risk::Critical => '▲',
     };
     let muted = if session.muted { " (muted)" } else { "" };
-    // A single ampersand would mark a mnemonic.
-    format!("{mark} {}%  {}{muted}", session.percent, session.name().replace('&', "&&"))
+    format!("{mark} {}%  {}{muted}", session.percent, name(session))
+}
+
+/// A single ampersand would mark a mnemonic.
+fn name(session: &SessionView) -> String {
+    session.name().replace('&', "&&")
 }
 
 pub fn tooltip(snapshot: &Snapshot) -> String {
@@ -95,6 +107,16 @@ mod tests {
         let entries = entries(&snapshot(1, "R&D\nnotes"), Switches::default());
         assert_eq!(entries[0], Entry::Heading("1 session needs you".into()));
         assert_eq!(entries[1], Entry::Item(Command::Session("0".into()), "▲ 94%  shop: R&&D notes".into()));
+    }
+
+    #[test]
+    fn a_full_session_that_can_be_compacted_has_an_entry_for_it() {
+        let mut snapshot = snapshot(2, "Work");
+        snapshot.sessions[1].can_compact = true;
+        let entries = entries(&snapshot, Switches::default());
+        let offered: Vec<_> =
+            entries.iter().filter(|entry| matches!(entry, Entry::Item(Command::Compact(_), _))).collect();
+        assert_eq!(offered, [&Entry::Item(Command::Compact("1".into()), "Compact shop: Work".into())]);
     }
 
     #[test]

@@ -25,19 +25,6 @@ pub fn floating<'a>(app: &'a AppHandle, label: &str) -> WebviewWindowBuilder<'a,
         .visible(false)
 }
 
-/// A full-screen app on macOS has a Space of its own, which only auxiliary windows may join.
-#[cfg(target_os = "macos")]
-#[expect(unsafe_code)]
-pub fn join_full_screen_spaces(window: &tauri::WebviewWindow) -> tauri::Result<()> {
-    use objc2_app_kit::{NSWindow, NSWindowCollectionBehavior as Behavior};
-
-    window.with_webview(|webview| {
-        // SAFETY: this runs on the main thread, and the pointer is the live NSWindow that holds the webview.
-        let native: &NSWindow = unsafe { &*webview.ns_window().cast() };
-        native.setCollectionBehavior(Behavior::CanJoinAllSpaces | Behavior::FullScreenAuxiliary);
-    })
-}
-
 fn is_ours(url: &Url) -> bool {
     url.scheme() == "tauri" || url.host_str() == Some("tauri.localhost")
 }

@@ -3,11 +3,12 @@
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result};
-use tauri::{AppHandle, Manager, PhysicalPosition, PhysicalSize, WindowEvent};
+use anyhow::Result;
+use tauri::{AppHandle, Manager, WindowEvent};
 
 use crate::place::Area;
-use crate::{desk, page, report, spawn};
+use crate::task::{report, spawn};
+use crate::{page, screen, state};
 
 const LABEL: &str = "panel";
 const WIDTH: f64 = 372.0;
@@ -34,18 +35,18 @@ pub fn toggle(app: &AppHandle, anchor: Area) -> Result<()> {
     }
 }
 
-/// Runs a check while the page loads. The panel appears when the page reports its height.
+/// The panel appears when the page reports its height. The page then asks for a check, which would slow its start.
 pub fn open(app: &AppHandle, anchor: Area) -> Result<()> {
-    spawn(app, |app| desk::check(app).map(drop));
     let state = app.state::<Panel>();
     let _one_at_a_time = state.opening.lock().unwrap();
     if app.get_webview_window(LABEL).is_some() {
+        spawn(app, |app| state::check(app).map(drop));
         return Ok(());
     }
     *state.anchor.lock().unwrap() = anchor;
     let panel = page::floating(app, LABEL).title("Freeboard sessions").inner_size(WIDTH, MAX_HEIGHT).build()?;
     #[cfg(target_os = "macos")]
-    page::join_full_screen_spaces(&panel)?;
+    crate::macos::join_full_screen_spaces(&panel)?;
     let (app, window) = (app.clone(), panel.clone());
     panel.on_window_event(move |event| {
         if matches!(event, WindowEvent::Focused(false)) && window.is_visible().unwrap_or(false) {
@@ -56,19 +57,16 @@ pub fn open(app: &AppHandle, anchor: Area) -> Result<()> {
     Ok(())
 }
 
-/// Sizes the panel to its content, places it and shows it.
-pub fn fit(app: &AppHandle, height: f64) -> Result<()> {
+/// Sizes the panel to its content, places it and shows it. `ratio` is the page's count of pixels to one of its own.
+pub fn fit(app: &AppHandle, height: f64, ratio: f64) -> Result<()> {
     let Some(panel) = app.get_webview_window(LABEL) else { return Ok(()) };
     let anchor = *app.state::<Panel>().anchor.lock().unwrap();
-    let monitors = app.available_monitors()?;
-    let nearest = monitors.iter().min_by_key(|monitor| Area::of_monitor(monitor).distance(anchor));
-    let monitor = nearest.context("there is no monitor")?;
-    let (screen, pixels) = (Area::of_monitor(monitor), |points: f64| (points * monitor.scale_factor()).ceil() as i32);
-    let height = pixels(height.min(MAX_HEIGHT)).min(screen.height - 2 * pixels(GAP));
-    let area = anchor.beside((pixels(WIDTH), height), screen, pixels(GAP));
-    // Placed first: a move to a monitor of another scale changes the size.
-    panel.set_position(PhysicalPosition::new(area.x, area.y))?;
-    panel.set_size(PhysicalSize::new(area.width, area.height))?;
+    let screen = screen::nearest(&screen::all(app)?, anchor)?;
+    // The webview enlarges a page with the desktop's text size, which is also how Linux scales by a fraction.
+    let zoom = ratio / panel.scale_factor()?;
+    let (width, gap) = (screen.length(WIDTH * zoom), screen.length(GAP));
+    let height = screen.length(height.min(MAX_HEIGHT) * zoom).min(screen.free.height - 2 * gap);
+    screen::put(&panel, anchor.beside((width, height), screen.free, gap))?;
     if !panel.is_visible()? {
         panel.show()?;
         panel.set_focus()?;

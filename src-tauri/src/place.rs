@@ -15,12 +15,6 @@ impl Area {
         Self { x: x as i32, y: y as i32, width: 0, height: 0 }
     }
 
-    /// The part of a monitor that docks and task bars leave free.
-    pub fn of_monitor(monitor: &tauri::Monitor) -> Self {
-        let tauri::PhysicalRect { position, size } = monitor.work_area();
-        Self { x: position.x, y: position.y, width: size.width as i32, height: size.height as i32 }
-    }
-
     fn centre(self) -> (i32, i32) {
         (self.x.saturating_add(self.width / 2), self.y.saturating_add(self.height / 2))
     }

@@ -1,6 +1,7 @@
 //! The tray icon itself. It changes only what differs from what it last showed.
 
 use std::cell::RefCell;
+use std::sync::Mutex;
 
 use anyhow::Result;
 use freeboard_core::text::escape_markup;
@@ -8,12 +9,15 @@ use tauri::menu::{CheckMenuItem, IsMenuItem, Menu, MenuEvent, MenuItem, MenuItem
 use tauri::tray::{MouseButton, MouseButtonState, TrayIcon, TrayIconBuilder, TrayIconEvent};
 use tauri::{AppHandle, Wry};
 
-use crate::desk::{self, Desk, Switch};
 use crate::icon::Face;
 use crate::menu::{self, Command, Entry};
 use crate::place::Area;
+use crate::screen::{self, Screen};
+use crate::state::AppState;
+use crate::switches::Switch;
+use crate::task::{report, spawn};
 use crate::window::{self, Route};
-use crate::{panel, report, spawn};
+use crate::{actions, panel};
 
 const ID: &str = "freeboard";
 
@@ -24,6 +28,9 @@ struct Shown {
     entries: Vec<Entry>,
     items: Vec<MenuItemKind<Wry>>,
 }
+
+/// Where a Linux tray last said that the icon was clicked.
+static LAST_CLICK: Mutex<Option<Area>> = Mutex::new(None);
 
 thread_local! {
     static SHOWN: RefCell<Shown> = RefCell::default();
@@ -57,14 +64,30 @@ fn has_host() -> zbus::Result<bool> {
     Ok(bus.name_has_owner("org.kde.StatusNotifierWatcher".try_into()?)?)
 }
 
-/// Where the icon is, or the pointer where the system does not say.
-pub fn anchor(app: &AppHandle) -> Area {
-    match app.tray_by_id(ID).and_then(|tray| tray.rect().ok().flatten()) {
-        Some(rect) => {
-            let (at, size) = (rect.position.to_physical(1.0), rect.size.to_physical(1.0));
-            Area { x: at.x, y: at.y, width: size.width, height: size.height }
-        }
-        None => app.cursor_position().map(|at| Area::point(at.x, at.y)).unwrap_or_default(),
+/// Where the icon is, as nearly as the system tells.
+pub fn anchor(app: &AppHandle) -> Result<Area> {
+    let screens = screen::all(app)?;
+    // Under Wayland the pointer is known only while it is over one of the app's windows.
+    if std::env::var_os("WAYLAND_DISPLAY").is_some() && cfg!(target_os = "linux") {
+        let corner = screens.first().map(Screen::tray_corner);
+        return Ok(LAST_CLICK.lock().unwrap().or(corner).unwrap_or_default());
+    }
+    let pointer = screen::pointer(app).unwrap_or_default();
+    let icon = app.tray_by_id(ID).and_then(|tray| tray.rect().ok().flatten()).map(|rect| {
+        let (at, size) = (rect.position.to_physical(1.0), rect.size.to_physical(1.0));
+        Area { x: at.x, y: at.y, width: size.width, height: size.height }
+    });
+    let screen = screen::nearest(&screens, pointer)?;
+    Ok(icon.and_then(|icon| screen.icon(icon)).unwrap_or(pointer))
+}
+
+/// Why the icon is not shown, and what would show it. `desktop` is XDG_CURRENT_DESKTOP.
+pub fn absence(desktop: &str) -> &'static str {
+    if desktop.split(':').any(|name| name == "GNOME") {
+        "GNOME shows tray icons only with the AppIndicator extension. Install `gnome-shell-extension-appindicator`, log \
+         in again, and turn it on in Extensions."
+    } else {
+        "The icon needs a StatusNotifier tray. Add one to your panel or bar, and the icon appears."
     }
 }
 
@@ -75,11 +98,13 @@ pub fn redraw(app: &AppHandle) -> tauri::Result<()> {
 
 impl Shown {
     fn update(&mut self, tray: &TrayIcon) -> Result<()> {
-        let desk = Desk::of(tray.app_handle());
-        let snapshot = desk.snapshot();
+        let state = AppState::of(tray.app_handle());
+        let snapshot = state.snapshot();
         let face = Face::of(&snapshot);
-        if self.face.replace(face) != Some(face) {
+        if self.face != Some(face) {
+            // This fails on Windows while Explorer is away, and is then tried again.
             tray.set_icon(Some(face.image()))?;
+            self.face = Some(face);
         }
         let tooltip = menu::tooltip(&snapshot);
         if self.tooltip != tooltip {
@@ -87,7 +112,7 @@ impl Shown {
             tray.set_tooltip(Some(if cfg!(target_os = "linux") { escape_markup(&tooltip) } else { tooltip.clone() }))?;
             self.tooltip = tooltip;
         }
-        self.set_menu(tray, menu::entries(&snapshot, desk.switches()))
+        self.set_menu(tray, menu::entries(&snapshot, state.switches()))
     }
 
     /// Replacing a menu closes it under the pointer, so one of the same shape is relabelled.
@@ -137,14 +162,15 @@ fn item(app: &AppHandle, entry: &Entry) -> tauri::Result<MenuItemKind<Wry>> {
 fn chosen(app: &AppHandle, event: MenuEvent) {
     let Ok(command) = serde_json::from_str(event.id.as_ref()) else { return };
     spawn(app, move |app| {
-        let now = Desk::of(app).switches();
+        let now = AppState::of(app).switches();
         match command {
             Command::Session(id) => window::open(app, Route::Session { id }),
-            Command::Check => panel::open(app, anchor(app)),
+            Command::Compact(id) => actions::compact_and_tell(app, &id),
+            Command::Check => panel::open(app, anchor(app)?),
             Command::Open => window::open(app, Route::Home),
-            Command::Popout => desk::flip(app, Switch::Popout, !now.popout),
-            Command::Pause => desk::flip(app, Switch::Paused, !now.paused),
-            Command::Login => desk::flip(app, Switch::Login, !now.login),
+            Command::Popout => actions::flip(app, Switch::Popout, !now.popout),
+            Command::Pause => actions::flip(app, Switch::Paused, !now.paused),
+            Command::Login => actions::flip(app, Switch::Login, !now.login),
             Command::Quit => {
                 app.exit(0);
                 Ok(())
@@ -158,8 +184,12 @@ fn clicked(tray: &TrayIcon, event: TrayIconEvent) {
     {
         // Under XWayland the pointer's place is stale, so the host's word comes first. Some hosts send zeros.
         let told = (cfg!(target_os = "linux") && position.x + position.y != 0.0).then_some(position);
-        spawn(tray.app_handle(), move |app| {
-            panel::toggle(app, told.map_or_else(|| anchor(app), |at| Area::point(at.x, at.y)))
-        });
+        let told = told.map(|at| *LAST_CLICK.lock().unwrap().insert(Area::point(at.x, at.y)));
+        spawn(tray.app_handle(), move |app| panel::toggle(app, told.map_or_else(|| anchor(app), Ok)?));
     }
+}
+
+#[test]
+fn gnome_is_told_of_its_extension() {
+    assert!(absence("ubuntu:GNOME").contains("AppIndicator") && !absence("sway").contains("GNOME"));
 }

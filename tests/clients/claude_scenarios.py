@@ -15,14 +15,14 @@ from stub import Reply, summary
 RULE = "Never touch the payments table."
 ASK = f"Add discount codes to checkout. {RULE}"
 FORGETFUL = "The user wants discount codes added to checkout. The cart is done and the tests pass."
-BRIEF = "[Freeboard brief]"
+BRIEF = "[Freeboard record"
 BASH = ("Bash", {"command": "echo 12 passed", "description": "Run tests"})
 
 
 def freeboard(rig, *args, code=0):
     program = rig.out.parent / "my tools/freeboard"
     ran = subprocess.run([program, *args], env=rig.env, cwd=rig.cwd, capture_output=True, text=True)
-    assert ran.returncode == code, f"{args}: {ran.returncode}\n{ran.stdout}{ran.stderr}"
+    assert code in (None, ran.returncode), f"{args}: {ran.returncode}\n{ran.stdout}{ran.stderr}"
     return ran.stdout
 
 
@@ -78,7 +78,6 @@ def automatic(rig):
     session.say("Thanks.", Reply("Welcome.", 27_000))
 
     restored_once(rig)
-    assert "could not be checked" not in next_request(rig)
     assert RULE in rig.stub.sent("compact")[-1].partition("Additional Instructions")[2]
     [audit] = audits(rig, session)
     assert audit["verdict"] == "failed" and RULE in audit["delivered"], audit
@@ -86,7 +85,7 @@ def automatic(rig):
     assert all(words in (folder / "checkpoint.md").read_text() for words in ("codes", "cart.py", RULE))
     assert "Last compaction" in (folder / "state.md").read_text()
     assert session.id in (own(rig) / "compactions.log").read_text()
-    assert "all 9 ran" in freeboard(rig, "doctor")
+    assert "all 12 ran" in freeboard(rig, "doctor")
 
 
 def manual(rig):
@@ -122,8 +121,30 @@ def two_in_a_row(rig):
     assert [audit["verdict"] for audit in audits(rig, session)] == ["passed", "failed", "failed"]
 
 
+def long_record(rig, *flags, rows=125, pieces=(1,), full=370_000):
+    """Over 20,000 characters of the user's arrive whole and once after each of two compactions."""
+    session = begin(rig, *flags)
+    prompts = [f"Note {number}: " + "größe 支払い and a row, " * rows + "end." for number in range(8)]
+    for prompt in prompts:
+        session.say(prompt, Reply("Noted.", 40_000))
+    for _ in range(2):
+        session.say("Tidy the imports.", Reply("Tidied.", full))
+        rig.stub.summaries.append(summary(FORGETFUL))
+        session.say("Go on.", Reply("Going on.", 30_000))
+        session.say("Thanks.", Reply("Welcome.", 31_000))
+        for request in (next_request(rig), rig.stub.sent("main")[-1]):
+            assert [request.count(json.dumps(prompt)[1:-1]) for prompt in prompts] == [1] * 8
+            assert request.count(BRIEF) in pieces and "freeboard state" not in request and str(own(rig)) not in request
+    assert all(prompt in audits(rig, session)[1]["delivered"] for prompt in prompts)
+
+
+def long_record_in_parts(rig):
+    """A 200K model has less room for the record."""
+    long_record(rig, "--model", "claude-opus-4-8", rows=100, pieces=(2, 3), full=170_000)
+
+
 def overlapping_subagent(rig):
-    """The subagent's summary has the rule and ends first. Taking it for the parent's would restore nothing."""
+    """The subagent's summary ends first. The subagent must not get its parent's record."""
     session = begin(rig)
     pause = ("Bash", {"command": "sleep 2", "description": "Wait"})
     steps = [Reply("", 15_000, [BASH]), Reply("", 380_000, [pause]), Reply("Two sites.", 16_000)]
@@ -187,7 +208,7 @@ def killed_then_fresh(rig):
     first.process.wait()
     Headless(rig).say("Hello.", Reply("Hello.", 20_000))
     [handoff] = (own(rig) / "sessions" / first.id).glob("handoff-*.md")
-    assert str(handoff) in rig.stub.sent("main")[-1] and RULE in handoff.read_text()
+    assert "The previous session" in rig.stub.sent("main")[-1] and RULE in handoff.read_text()
 
 
 def knob_in_the_shell(rig):
@@ -210,9 +231,18 @@ def in_the_terminal(rig):
     assert "92% full" not in "".join(rig.stub.sent("main") + rig.stub.sent("compact")), "a warning reached the model"
     terminal.say("/clear")
     terminal.say("Now the footer.", Reply("Fixed.", 21_000))
-    assert "handoff-" in rig.stub.sent("main")[-1]
+    assert "The previous session" in rig.stub.sent("main")[-1]
     wait_for(lambda: [view["state"] for view in sessions(rig)] == ["idle", "ended"])
     terminal.say("/exit")
+
+
+def under_the_users_status_line(rig):
+    rig.settings["statusLine"] = {"type": "command", "command": "printf 'mine: '; grep -o 'transcript_path' | head -1"}
+    rig.prepare()
+    freeboard(rig, "statusline", "--install")
+    terminal = Terminal(rig)
+    terminal.say(ASK, Reply("The cart is done.", 30_000, delay=0.5))
+    wait_for(lambda: "30k of 367k" in terminal.screen().partition("mine: transcript_path")[2])
 
 
 def older_client(rig):

@@ -3,17 +3,18 @@
 import json
 import subprocess
 import sys
+import time
 import unittest
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "rigs/codex"))
 
-from rig import App, Home, isolate
+from rig import App, Home, Terminal, isolate
 from stub import call, custom, say, step
 
 # The rig mounts its work folder as /tmp.
 PROGRAM = "/tmp/my tools/freeboard"
-MARKER = "[Freeboard brief]"
+MARKER = "[Freeboard record"
 RULE = "Never touch the vendor folder."
 TASK = "Reject expired coupons at checkout"
 PLAN = [{"step": TASK, "status": "pending"}]
@@ -59,7 +60,6 @@ class RealCodex(unittest.TestCase):
         requests = self.home.stub.requests
         after = requests[max(i for i, request in enumerate(requests) if "compaction" in request["meta"]) + 1]
         (brief,) = [text for text in texts(after) if MARKER in text]
-        self.assertLessEqual(len(brief.encode()), 10_000)
         for text in dropped:
             self.assertIn(text, brief)
             self.assertEqual(json.dumps(after["body"]).count(text), brief.count(text))
@@ -84,16 +84,17 @@ class RealCodex(unittest.TestCase):
         self.assertEqual(audit["verdict"], "unverifiable")
         self.assertNotIn(RULE, audit["delivered"], "Codex kept that itself")
 
-    def test_a_full_brief_in_japanese_is_not_cut_by_the_byte_limit(self):
+    def test_a_long_record_in_japanese_arrives_whole_and_once_after_two_compactions(self):
         self.start()
-        rules = [f"Never change 第{number}番の{chr(0x4E00 + number) * 60}設定." for number in range(60)]
+        rules = [f"第{number}番の{chr(0x4E00 + number) * 2_000}設定を変えないで。" for number in range(10)]
         for rule in rules:
             self.app.turn(rule, step(20_000))
-        self.app.turn(LOG, step(245_000))
-        self.app.turn("Go on.", step(30_000))
-        brief = self.assert_restored()["delivered"]
-        self.assertGreater(len(brief.encode()), 7_000)
-        self.assertNotIn("truncated", brief)
+        for _ in range(2):
+            self.app.turn(LOG, step(245_000))
+            self.app.turn("Go on.", step(30_000))
+            self.assertNotIn("truncated", self.assert_restored()["delivered"])
+            request = "".join(texts(self.home.stub.requests[-1]))
+            self.assertEqual([request.count(rule) for rule in rules], [1] * 10)
 
     def test_a_manual_compaction_just_before_quitting(self):
         self.start()
@@ -160,6 +161,59 @@ class RealCodex(unittest.TestCase):
         self.assertEqual(self.session()["state"], "ended")
         self.assertEqual(self.home.run("archive", thread).returncode, 0)
         self.assertEqual([self.session()[key] for key in ("state", "tokens")], ["ended", 20_000])
+
+    def test_the_agent_finds_a_removed_detail_with_the_plugins_tool(self):
+        self.start(plugins=True)
+        self.app.turn(
+            "Look at staging.", step(20_000, call("exec_command", cmd="echo the staging port is 48213")), step(21_000)
+        )
+        self.app.compact()
+        search = call("search", namespace="mcp__freeboard", query="staging port")
+        self.app.turn("Which port?", step(9_000, search), step(9_500), approvalPolicy="on-request")
+        output = self.home.stub.requests[-1]["body"]["input"][-1]
+        self.assertIn("48213", json.dumps(output))
+        self.assertEqual(output["type"], "function_call_output")
+
+    def in_the_terminal(self, *flags):
+        self.home = Home(self._testMethodName[5:20], TOOLS)
+        self.freeboard("install", *flags)
+        approving = App(self.home)
+        approving.trust_hooks()
+        approving.close()
+        approving.process.stdout.close()
+        terminal = Terminal(self.home)
+        self.addCleanup(terminal.close)
+        terminal.say(f"Add coupons. {RULE}", step(20_000, say("The cart is done.")))
+        terminal.shows("The cart is done.")
+        return terminal
+
+    def turn_kinds(self):
+        main = [request for request in self.home.stub.requests if not (request["body"].get("text") or {}).get("format")]
+        return [request["meta"].get("request_kind") for request in main]
+
+    def test_idle_it_compacts_on_request_and_keeps_the_draft(self):
+        terminal = self.in_the_terminal()
+        terminal.type("half a thought")
+        self.freeboard("compact")
+        terminal.shows("Context compacted")
+        terminal.shows("half a thought")
+
+    def test_busy_it_compacts_once_the_turn_has_ended(self):
+        terminal = self.in_the_terminal()
+        terminal.say("Once more.", step(30_000, say("All tidy."), delay=6))
+        while self.home.stub.script:
+            time.sleep(0.1)
+        self.assertIn("Queued", self.freeboard("compact"))
+        terminal.shows("Context compacted")
+        terminal.shows("All tidy.")
+        self.assertNotIn("turn_aborted", self.home.rollouts()[0].read_text())
+
+    def test_autopilot_compacts_at_the_end_of_a_turn(self):
+        terminal = self.in_the_terminal("--autopilot")
+        terminal.say("Once more.", step(240_000, say("All tidy.")))
+        terminal.shows("Context compacted")
+        terminal.shows("Autopilot compacts")
+        self.assertEqual(self.turn_kinds().count("compaction"), 1)
 
 
 if __name__ == "__main__":

@@ -24,13 +24,15 @@ def client(variable):
     raise AssertionError(reason) if os.environ.get("CI") else unittest.SkipTest(reason)
 
 
-def play(rig, variable, scenarios, name):
-    """The rig passes on no environment, so the scenario finds the program beside its output folder."""
+def play(rig, variable, scenarios, name, **links):
+    """The rig passes on no environment, so the scenario finds the program and any `links` beside its output folder."""
     with tempfile.TemporaryDirectory(prefix="fb", ignore_cleanup_errors=True) as folder:
         (Path(folder) / "my tools").mkdir()
         program = Path(folder) / "my tools/freeboard"
         program.write_bytes(PROGRAM.read_bytes())
         program.chmod(0o755)
+        for link, target in links.items():
+            Path(folder, link).symlink_to(target)
         scenario = f"{Path(__file__).with_name(scenarios)}:{name}"
         command = [sys.executable, "-B", TESTS / "rigs" / rig / "run.py", client(variable), scenario, f"{folder}/run"]
         ran = subprocess.run(command, capture_output=True, text=True, timeout=300)

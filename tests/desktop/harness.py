@@ -13,6 +13,7 @@ from transcripts import Session
 from webdriver import Driver
 
 TRAY = os.environ["FREEBOARD_TEST_TRAY"]
+PROGRAM = Path(TRAY).with_name("freeboard")
 WINDOW, PANEL, POPOUT = "Freeboard", "Freeboard sessions", "Freeboard popout"
 
 
@@ -36,16 +37,20 @@ class AppTest(unittest.TestCase):
         session = Session(self.claude, self.home / project, title, **options)
         return session.say("Begin.").reply(20_000).say("Carry on.").grow(tokens)
 
+    def freeboard(self, *words, **options):
+        return subprocess.run([PROGRAM, *words], env=self.env, capture_output=True, text=True, **options)
+
     def start(self, *flags, program=TRAY):
         self.process = subprocess.Popen([program, *flags], env=self.env, stderr=self.log, process_group=0)
 
-    def drive(self, flags=("--open",), dark=False):
-        """Starts the app under WebDriver, with its window open."""
+    def drive(self, flags=("--open",), dark=False, through=()):
+        """Starts the app under WebDriver, with its window open. `through` is a command that goes on to run it."""
         env = self.env | ({"GTK_THEME": "Adwaita:dark"} if dark else {})
-        driver = Driver([TRAY, *flags], env, self.log)
+        driver = Driver([*through, TRAY, *flags], env, self.log)
         self.process = driver.process
         driver.connect()
         self.page = driver.switch("main")
+        self.assertEqual(driver.script("return matchMedia('(prefers-color-scheme: dark)').matches"), dark)
         return driver
 
     def open_panel(self):

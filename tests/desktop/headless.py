@@ -73,11 +73,13 @@ def dbus(name, path, method, *args):
 
 
 class Tray:
-    def names(self):
+    def registered(self):
         watcher = "org.kde.StatusNotifierWatcher"
         get = "org.freedesktop.DBus.Properties.Get"
-        items = dbus(watcher, "/StatusNotifierWatcher", get, watcher, "RegisteredStatusNotifierItems")
-        return re.findall(r"'([^'/]+)/StatusNotifierItem'", items)
+        return dbus(watcher, "/StatusNotifierWatcher", get, watcher, "RegisteredStatusNotifierItems")
+
+    def names(self):
+        return re.findall(r"'([^'/]+)/StatusNotifierItem'", self.registered())
 
     def call(self, path, method, *args):
         return dbus(until(self.names, "no tray icon")[0], path, method, *args)

@@ -1,17 +1,15 @@
 """Who is told what: `check --notify` beside the app, and losses."""
 
-import subprocess
-from pathlib import Path
+import time
 
-from harness import TRAY, AppTest
-from headless import AMBER, RED
-from transcripts import CLOSE, FINE, FULL
+from harness import AppTest
+from headless import AMBER, GREEN, RED, until
+from transcripts import CLOSE, FINE, FULL, Session
 
 
 class NotifyTest(AppTest):
     def check(self, *flags):
-        command = [Path(TRAY).with_name("freeboard"), "--quiet", "--notify", *flags]
-        ran = subprocess.run(command, env=self.env, capture_output=True, text=True)
+        ran = self.freeboard("--quiet", "--notify", *flags)
         self.assertEqual((ran.returncode, ran.stderr), (1, ""))
 
     def test_the_command_and_the_app_share_one_record_and_leave_scripted_runs_alone(self):
@@ -36,10 +34,16 @@ class NotifyTest(AppTest):
         rule = "Never touch the payments table."
         restored, lost = (self.session(name, "Codes", FINE).say(rule).reply(FINE).save() for name in ("shop", "site"))
         self.start("--background")
+        self.tray.turns(GREEN)
+        time.sleep(1)  # a loss in a session's first look is old news
         brief = {"type": "hook_additional_context", "content": [f"[Freeboard brief] - {rule}"]}
         restored.compact("Begin. Carry on.").add(type="attachment", attachment=brief).save()
         lost.compact("Begin. Carry on.").save()
         self.assertIn("Compaction lost 1 item · site", self.notifications.number(1))
         self.assertIn("A compaction lost something", self.tray.menu())
+        late = Session(self.claude, self.home / "late").say("Begin.").reply(FINE).say(rule).reply(FINE)
+        late.compact("Begin. Carry on.").save()
+        until(lambda: any("late" in label for label in self.tray.menu()))
+        time.sleep(1)  # or its notification would come with the marker's
         self.session("last", "Marker", FULL)
         self.assertIn("Compact now · last", self.notifications.number(2))

@@ -1,9 +1,10 @@
 """The panel, in the real webview."""
 
 import subprocess
+from datetime import timedelta
 
 from harness import PANEL, WINDOW, AppTest
-from headless import AMBER, GREEN, RED, area, click, focused, keys, screen, until, window
+from headless import AMBER, GREEN, RED, area, click, clipboard, focused, keys, screen, until, window
 from transcripts import CLOSE, FINE, FULL
 
 
@@ -74,6 +75,28 @@ class PanelTest(AppTest):
         page.press("1 ended")
         page.shows("shop Codes")
         self.inspect("panel-problem", PANEL)
+
+    def test_a_parked_session_that_is_nearly_full_can_still_be_acted_on(self):
+        self.session("shop", "Codes", FULL, age=timedelta(minutes=70)).reply(FULL).save().register("idle")
+        self.drive()
+        page = self.open_panel()
+        page.shows("Only parked sessions are nearly full", "parked")
+        self.inspect("panel-parked", PANEL)
+        page.press("Copy /compact")
+        until(lambda: clipboard().startswith("/compact"), clipboard)
+
+    def test_only_what_is_on_the_clipboard_is_called_copied(self):
+        self.session("shop", "Codes", FULL)
+        docs = self.session("docs", "Search index", FULL)
+        self.drive()
+        page = self.open_panel()
+        for name in ("shop", "docs"):
+            page.press("Copy /compact", within=name)
+            page.shows(f"Paste it into {name}")
+            self.assertEqual(page.text().count("copied"), 1)
+        docs.compact("Begin. Carry on.").reply(30_000).grow(FULL + 5_000)
+        page.shows("350k of 367k")
+        self.assertNotIn("copied", page.text())
 
     def test_a_page_runs_no_script_but_its_own(self):
         page = self.drive()

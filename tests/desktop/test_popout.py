@@ -56,6 +56,8 @@ class Journeys:
         self.stop()
         self.start("--background", *self.flags)
         until(lambda: area(POPOUT) == left_at, lambda: f"{area(POPOUT)}, not {left_at}")
+        # A page cannot be dragged until it has loaded.
+        until(lambda: shows(GREEN), "the popout is not green")
 
         drag(screen()[0] - 30, 400)
         until(lambda: area(POPOUT)[0] == screen()[0] - 56, "it stayed partly off the screen")

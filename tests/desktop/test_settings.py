@@ -1,13 +1,15 @@
-"""The first run, Settings and History."""
+"""The first run, and Settings."""
 
 import json
 import shutil
+import subprocess
 import tomllib
-from pathlib import Path
 
-from harness import PANEL, POPOUT, TRAY, WINDOW, AppTest
+from harness import PANEL, POPOUT, PROGRAM, WINDOW, AppTest
 from headless import AMBER, GREEN, area, until, window
-from transcripts import CLOSE, FINE, Session
+from transcripts import FINE, Session
+
+TAB = "\ue004"
 
 
 class SettingsTest(AppTest):
@@ -26,11 +28,13 @@ class SettingsTest(AppTest):
         page.shows("Claude Code: Installed")
         self.assertEqual(list(json.loads(settings.read_text())), ["theme", "hooks"])
 
+        page.press("Autopilot")
+        until(lambda: tomllib.loads(self.config.read_text()).get("autopilot") == {"enabled": True})
         page.press("Launch at login")
         until((self.home / ".config/autostart/Freeboard.desktop").exists)
         page.press("Put on PATH")
         page.shows("Open a new terminal")
-        self.assertEqual((self.home / ".local/bin/freeboard").resolve(), Path(TRAY).with_name("freeboard"))
+        self.assertEqual((self.home / ".local/bin/freeboard").resolve(), PROGRAM)
         page.press("Popout")
         area(POPOUT)
         page.press("Done")
@@ -68,7 +72,7 @@ class SettingsTest(AppTest):
         page.drops("Webhooks", selector="nav")
 
         self.config.write_text("[thresholds]\nwarning = \n")
-        page.shows("line 2", selector=".view [role=alert]")
+        page.shows("line 2", "earlier settings are in force", selector="[aria-label=Problems]")
         self.config.write_text("")
         self.tray.turns(GREEN)
         page.shows("Getting close from")
@@ -77,7 +81,10 @@ class SettingsTest(AppTest):
         self.session("shop", "Codes", 250_000)
         page = self.drive()
         page.press("Settings")
-        page.enter("The agent compacts at", "300000")
+        page.on(page.find("Context window"), "value", {"text": f"200k{TAB}"})
+        page.shows("“200k” was not saved: expected a number", selector="[role=alert]")
+        self.inspect("settings-not-a-number")
+        page.on(page.find("The agent compacts at"), "value", {"text": f"300,000{TAB}"})
         self.tray.turns(AMBER)
         self.inspect("settings-limits")
         page.enter("The agent compacts at", "")
@@ -107,28 +114,122 @@ class SettingsTest(AppTest):
         page.press("Remove")
         page.shows("Not installed")
 
-    def test_history_is_filled_outlives_transcripts_and_can_be_deleted(self):
-        for number in range(12):
-            session = self.session("shop" if number % 3 else "docs", "Work", CLOSE).reply(368_000)
-            session.compact("The user said to begin and then to carry on with the work.").reply(30_000).save()
+    def test_a_field_shows_what_is_saved_and_a_pair_is_checked_together(self):
+        self.config.write_text("chek_minutes = 3\n[thresholds]\nwarning = 50\ncritical = 55\n")
         page = self.drive()
-        page.press("History")
-        page.shows("Compactions 12 12 automatic", "12 of 12 sessions were compacted", "Start a new session")
-        self.inspect("history")
-        page.choose("Project", "docs")
-        page.shows("Compactions 4 4 automatic", "No alerts")
-
-        page.press("Set the limits")
-        page.enter("Warn when compacted sessions", "100")
-        until(lambda: "compacted_percent = 100" in self.config.read_text())
-        shutil.rmtree(self.claude / "projects")
-        page.press("History")
-        page.shows("Compactions 12")
-        self.assertNotIn("12 of 12 sessions", page.text())
-
         page.press("Settings")
-        page.press("Delete history")
-        page.press("Delete")
-        until(lambda: not page.text("dialog"))
-        page.press("History")
-        page.shows("No compactions yet")
+        page.shows("It is ignored, and the other settings apply")
+        page.enter("Getting close from", "85")
+        page.shows("85 was not saved: it is above the critical level, 55.")
+        until(lambda: page.value("Getting close from") == "50")
+        self.inspect("settings-refused")
+        page.enter("Compact now from", "95")
+        until(lambda: [page.value("Getting close from"), page.value("Compact now from")] == ["85", "95"])
+        self.assertEqual(tomllib.loads(self.config.read_text())["thresholds"], {"warning": 85, "critical": 95})
+        page.drops("was not saved")
+
+        for label, typed, words in [
+            ("Keep each on screen for", "-1", "expected a whole number that is not negative"),
+            ("Tools that count", "Edit, Write", "such as Edit|Write"),
+            ("Warn when failed audits pass", "40", "above the critical level, 25"),
+        ]:
+            page.enter(label, typed)
+            field = page.find(label)
+            page.shows(words, selector=f"[id='{page.script('return arguments[0].id', field)}-help']")
+        self.config.write_text("[thresholds]\nwarning = 60\n")
+        until(lambda: page.value("Getting close from") == "60")
+        page.drops("was not saved")
+
+        page.enter("Compact now from", "9")
+        page.shows("9 was not saved")
+        page.enter("Getting close from", "")
+        until(lambda: page.value("Getting close from") == "80")
+        self.assertEqual(page.value("Compact now from"), "90")
+        self.config.write_text("[thresholds\n")
+        page.shows("unclosed table")
+        page.enter("Getting close from", "70")
+        page.shows("70 was not saved: mend the file first: line 1, [thresholds: unclosed table")
+
+    def test_a_wrong_folder_is_questioned_and_each_account_gets_the_hooks(self):
+        second = self.home / "work/.claude"
+        Session(second, self.home / "billing", "Webhooks").say("Begin.").grow(FINE)
+        page = self.drive()
+        page.press("Settings")
+        page.enter("Another folder", "~/.claude/projects")
+        page.shows("That is not an agent's folder. Freeboard already looks in")
+        page.enter("Another folder", "~/work")
+        page.shows(f"There is one at {second}")
+        self.inspect("settings-folder")
+        page.press("Add that one")
+        page.shows("billing Webhooks", selector="nav")
+        for folder, words in [
+            ("~/.claude", "already looks in that folder"),
+            ("~/log", "That is a file"),
+            (f"{second}/", "already looks in that folder"),
+        ]:
+            page.enter("Another folder", folder)
+            page.shows(words, selector="[role=alert]")
+        self.assertNotIn("Add anyway", page.text())
+        page.shows(f"Not installed. {second}/settings.json")
+        page.press("Install hooks")
+        page.press("Install")
+        page.shows(f"Installed. {self.claude}/settings.json", f"Installed. {second}/settings.json")
+        self.inspect("settings-accounts")
+
+    def test_the_hooks_have_one_status_that_follows_their_files(self):
+        program = self.home / "bin/freeboard"
+        program.parent.mkdir()
+        shutil.copy(PROGRAM, program)
+        subprocess.run([program, "install"], env=self.env, check=True, capture_output=True)
+        settings = self.claude / "settings.json"
+        sound = settings.read_text()
+        page = self.drive()
+        page.press("Settings")
+
+        def is_fine():
+            page.shows("Claude Code: Installed")
+            page.drops("The hooks are broken")
+
+        def is_broken(why):
+            page.shows(why, selector="[aria-label=Problems]")
+            page.shows(why, selector=".view")
+            self.assertNotIn("Mend hooks", page.text())
+
+        is_fine()
+        settings.write_text(sound + "}")
+        is_broken("No hook in this file runs")
+        settings.write_text(json.dumps(json.loads(sound) | {"disableAllHooks": True}))
+        is_broken("disableAllHooks")
+        settings.write_text(sound)
+        is_fine()
+        program.chmod(0o644)
+        is_broken("is not executable")
+        program.chmod(0o755)
+        is_fine()
+
+    def test_a_file_that_cannot_be_used_says_that_defaults_are_in_force_until_it_is_mended(self):
+        self.config.write_text("[thresholds\n")
+        page = self.drive()
+        page.shows("The settings have a mistake", "default", selector="[aria-label=Problems]")
+        self.config.unlink()
+        self.config.mkdir()
+        page.shows("not a file", selector="[aria-label=Problems]")
+        self.config.rmdir()
+        self.config.write_text('roots = [\n  "~/.claude", # mine\n]\n')
+        page.drops("The settings have a mistake")
+
+        Session(self.home / "work", self.home / "billing", "Webhooks").say("Begin.").grow(FINE)
+        page.press("Settings")
+        page.enter("Another folder", "~/work")
+        page.shows("billing Webhooks", selector="nav")
+        self.assertIn('"~/.claude", # mine', self.config.read_text())
+
+    def test_a_double_click_installs_once(self):
+        (self.claude / "settings.json").write_text("{}")
+        page = self.drive()
+        page.press("Settings")
+        page.press("Install hooks")
+        page.double_click("Install")
+        page.shows("Claude Code: Installed")
+        self.assertEqual((page.text("[role=alert]"), page.text("dialog")), ("", ""))
+        self.assertEqual(len(list(self.home.rglob("*-settings.json"))), 1)

@@ -2,23 +2,28 @@
 
 import json
 import os
+import time
 import uuid
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 FINE, CLOSE, FULL = 100_000, 300_000, 345_000  # against the default model's trigger of 367,000
 
 
 class Session:
-    def __init__(self, config, cwd, title=None, branch="main", entrypoint="cli"):
+    def __init__(self, config, cwd, title=None, branch="main", entrypoint="cli", age=timedelta()):
         self.id, self.parent, self.config, self.cwd = str(uuid.uuid4()), None, config, cwd
+        self.age = age
         self.path = config / "projects" / str(cwd).replace("/", "-") / f"{self.id}.jsonl"
         self.path.parent.mkdir(parents=True, exist_ok=True)
         self.common = {"sessionId": self.id, "cwd": str(cwd), "gitBranch": branch, "entrypoint": entrypoint}
         self.lines = [{"type": "ai-title", "aiTitle": title, "sessionId": self.id}] if title else []
 
     def add(self, **record):
-        stamp = {"uuid": str(uuid.uuid4()), "timestamp": datetime.now(UTC).isoformat().replace("+00:00", "Z")}
+        stamp = {
+            "uuid": str(uuid.uuid4()),
+            "timestamp": (datetime.now(UTC) - self.age).isoformat().replace("+00:00", "Z"),
+        }
         self.lines.append({"parentUuid": self.parent, "isSidechain": False, "version": "2.1.358"})
         self.lines[-1] |= record | stamp | self.common
         self.parent = stamp["uuid"]
@@ -50,6 +55,8 @@ class Session:
     def save(self):
         with self.path.open("a") as file:
             file.write("".join(json.dumps(line, separators=(",", ":")) + "\n" for line in self.lines))
+        if self.age:
+            os.utime(self.path, (time.time() - self.age.total_seconds(),) * 2)
         self.lines = []
         return self
 

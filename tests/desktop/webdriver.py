@@ -1,5 +1,6 @@
 """Just enough of WebDriver to use the app's real webviews by what they say."""
 
+import functools
 import json
 import socket
 import subprocess
@@ -7,7 +8,7 @@ import urllib.error
 import urllib.request
 from pathlib import Path
 
-from headless import until
+from headless import area, run, until
 
 AXE = Path(__file__).parents[2] / "ui/node_modules/axe-core/axe.min.js"
 
@@ -15,11 +16,32 @@ AXE = Path(__file__).parents[2] / "ui/node_modules/axe-core/axe.min.js"
 FIND = """
 const [name, within] = arguments;
 const words = (node) => (node.getAttribute("aria-label") ?? node.labels?.[0]?.innerText ?? node.innerText).trim();
-const scopes = within ? [...document.querySelectorAll("li, dialog[open], form, section")]
+const scopes = within ? [...document.querySelectorAll("li, dialog[open], form, section, header, footer, [role=tablist]")]
   .filter((node) => node.innerText.includes(within)).sort((a, b) => a.innerText.length - b.innerText.length)
   : [document.querySelector("dialog[open]") ?? document];
 return scopes.flatMap((scope) => [...scope.querySelectorAll("button, input, select, textarea, summary")])
-  .find((node) => !node.disabled && words(node).startsWith(name)) ?? null;
+  .find((node) => !node.disabled && !node.closest("[hidden]") && words(node).startsWith(name)) ?? null;
+"""
+
+CUT_OFF = """
+const isCut = (node) => {
+  const {left, right, width} = node.getBoundingClientRect();
+  if (!width || node.closest(".cut, .unseen, option")) return false;
+  for (let outer = node.parentElement; outer; outer = outer.parentElement) {
+    const edge = outer.getBoundingClientRect();
+    const clips = getComputedStyle(outer).overflowX !== "visible" || outer.matches("td, .card");
+    if (clips && (left < edge.left - 1 || right > edge.right + 1)) return true;
+  }
+  if (node.matches("select")) {
+    const whole = node.parentElement.appendChild(node.cloneNode(true));
+    whole.style.position = "fixed";
+    const wanted = whole.getBoundingClientRect().width;
+    whole.remove();
+    return width < wanted - 1;
+  }
+  return node.matches("td, th, button") && node.scrollWidth > node.clientWidth + 1;
+};
+return [...document.body.querySelectorAll("*")].filter(isCut).map((node) => node.outerHTML.slice(0, 160));
 """
 
 
@@ -76,9 +98,10 @@ class Driver:
         text = self.script("return document.querySelector(arguments[0])?.innerText ?? ''", selector)
         return " ".join(text.replace("\u2068", "").replace("\u2069", "").split())
 
-    def shows(self, *phrases, selector="body"):
+    def shows(self, *phrases, selector="body", timeout=30):
+        text = functools.partial(self.text, selector)
         for phrase in phrases:
-            until(lambda p=phrase: p in self.text(selector), lambda p=phrase: f"{p!r} in {self.text(selector)!r}")
+            until(lambda p=phrase: p in text(), lambda p=phrase: f"{p!r} in {text()!r}", timeout)
 
     def drops(self, phrase, selector="body"):
         until(lambda: phrase not in self.text(selector), f"{phrase!r} is still shown")
@@ -91,7 +114,22 @@ class Driver:
         self.send(f"/element/{next(iter(element.values()))}/{action}", body)
 
     def press(self, name, within=None):
-        self.on(self.find(name, within), "click", {})
+        element = self.find(name, within)
+        try:
+            self.on(element, "click", {})
+        except RuntimeError as error:
+            # A button that closes its window can do so before the driver answers.
+            if "no such window" not in str(error):
+                raise
+
+    def double_click(self, name, within=None):
+        """With the real pointer, so that the second click lands on whatever is there by then."""
+        source = """arguments[0].scrollIntoView({block: "center"});
+            const {x, y, width, height} = arguments[0].getBoundingClientRect();
+            return [x + width / 2, y + height / 2].map(Math.round)"""
+        x, y = self.script(source, self.find(name, within))
+        left, top, *_ = area(self.script("return document.title"))
+        run("xdotool", "mousemove", left + x, top + y, "click", "--repeat", 2, "--delay", 150, 1)
 
     def enter(self, name, text, within=None):
         """Types over a field's text, then Enter."""
@@ -99,12 +137,22 @@ class Driver:
         self.script("arguments[0].focus(); arguments[0].select()", field)
         self.on(field, "value", {"text": f"\ue003{text}\ue007"})
 
+    def value(self, name):
+        return self.script("return arguments[0].value", self.find(name))
+
     def choose(self, name, option):
-        source = "arguments[0].selectedIndex = [...arguments[0].options].findIndex((one) => one.text === arguments[1]);"
-        self.script(source + "arguments[0].dispatchEvent(new Event('change'))", self.find(name), option)
+        source = """const [select, text] = arguments, index = [...select.options].findIndex((one) => one.text === text);
+            if (index < 0) return false;
+            select.selectedIndex = index;
+            return select.dispatchEvent(new Event('change', {bubbles: true}))"""
+        until(lambda: self.script(source, self.find(name), option), f"no choice {option!r} in {name!r}")
 
     def focus(self):
         return self.script("const a = document.activeElement; return a.getAttribute('aria-label') ?? a.innerText")
+
+    def cut_off(self):
+        """The texts and controls that are partly out of sight sideways, with no ellipsis to say so."""
+        return self.script(CUT_OFF)
 
     def violations(self):
         """What axe-core finds against WCAG 2.1 AA and its best practices."""

@@ -1,12 +1,13 @@
 //! Freeboard's entries in an agent's hook file. Every other byte of the file stays as it is.
 
-use std::path::Path;
+use std::fmt;
+use std::path::PathBuf;
 
-use freeboard_core::text::file_name;
 use jsonc_parser::cst::{CstInputValue, CstObject, CstRootNode};
 use serde_json::{Value, json};
 
-use crate::Agent;
+use crate::hook_command::{self, HookSource, InstalledHook, Location};
+use crate::{Agent, status_command};
 
 const STATUS_LINE: &str = "statusLine";
 
@@ -20,31 +21,18 @@ pub enum Consent {
     Refused(String),
 }
 
-/// One of Freeboard's hooks, as it stands in a file.
-#[derive(Clone, Debug, PartialEq)]
-pub struct InstalledHook {
-    pub event: String,
-    pub program: String,
-    /// What the client gives to a shell; `None` where it runs the program directly.
-    pub shell_command: Option<String>,
+/// A setting that keeps every hook from running.
+pub struct Ban {
+    pub setting: String,
+    pub file: PathBuf,
+    /// An organisation set it, so the user cannot take it out.
+    pub managed: bool,
 }
 
-impl InstalledHook {
-    fn of(event: &str, handler: &Value) -> Option<Self> {
-        Self::running("hook", event, handler)
-    }
-
-    fn running(wanted: &str, event: &str, handler: &Value) -> Option<Self> {
-        let command = handler["command"].as_str()?;
-        let (words, shell_command) = match handler["args"].as_array() {
-            Some(args) => {
-                ([command].into_iter().chain(args.iter().filter_map(Value::as_str)).map(String::from).collect(), None)
-            }
-            None => (shlex::split(command)?, Some(command.into())),
-        };
-        let [program, verb] = <[String; 2]>::try_from(words).ok()?;
-        let ours = matches!(file_name(&program), "freeboard" | "freeboard.exe") && verb == wanted;
-        ours.then(|| Self { event: event.into(), program, shell_command })
+impl fmt::Display for Ban {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let mend = if self.managed { "Ask your administrator" } else { "Remove it" };
+        write!(out, "`{}` in {} keeps Freeboard's hooks from running. {mend}.", self.setting, self.file.display())
     }
 }
 
@@ -81,8 +69,8 @@ impl HookFile {
         self.entries().map(|(_, hook)| hook).collect()
     }
 
-    pub(crate) fn is_on(&self, key: &str) -> bool {
-        self.value[key] == true
+    pub(crate) fn setting(&self, key: &str) -> Option<&Value> {
+        self.value.get(key)
     }
 
     pub(crate) fn keys(&self) -> impl Iterator<Item = &str> {
@@ -99,7 +87,7 @@ impl HookFile {
         for (event, groups) in self.value["hooks"].as_object().into_iter().flatten() {
             for (group, handlers) in groups.as_array().into_iter().flatten().enumerate() {
                 for (place, handler) in handlers["hooks"].as_array().into_iter().flatten().enumerate() {
-                    found.extend(InstalledHook::of(event, handler).map(|hook| ((group, place), hook)));
+                    found.extend(InstalledHook::running("hook", event, handler).map(|hook| ((group, place), hook)));
                 }
             }
         }
@@ -107,60 +95,85 @@ impl HookFile {
     }
 
     /// The file with a hook for each of the agent's events. One that is there keeps its place, and its bytes too unless
-    /// the program has moved.
-    pub fn with_hooks(&self, agent: Agent, program: &Path) -> Result<String, String> {
-        let handler = handler(agent, program)?;
+    /// its command is out of date.
+    pub fn with_hooks(&self, agent: Agent, location: Location, source: HookSource) -> Result<String, String> {
+        let wanted =
+            |event: &&'static str| Ok((*event, hook_command::handlers(agent, event, location, source, cfg!(windows))?));
+        let wanted: Vec<_> = agent.profile().hook_events.iter().map(wanted).collect::<Result<_, String>>()?;
         self.edit(|root| {
             root.ensure_multiline();
             let hooks = root.object_value_or_set("hooks");
-            for event in agent.profile().hook_events {
-                let groups = hooks.array_value_or_set(event);
-                let mut ours = self.entries().filter(|(_, hook)| hook.event == *event).peekable();
-                if ours.peek().is_none() {
-                    groups.append(input(&json!({"hooks": [handler]})));
-                }
-                for ((group, place), _) in
-                    ours.filter(|(_, hook)| Some(hook) != InstalledHook::of(event, &handler).as_ref())
+            for (event, handlers) in wanted {
+                let (groups, mut handlers) = (hooks.array_value_or_set(event), handlers.into_iter());
+                for (((group, place), hook), handler) in
+                    self.entries().filter(|(_, hook)| hook.event == event).zip(&mut handlers)
                 {
-                    let handlers = groups.elements().get(group)?.as_object()?.array_value("hooks")?;
-                    handlers.elements().get(place)?.as_object()?.replace_with(input(&handler));
+                    if Some(hook) != InstalledHook::running("hook", event, &handler) {
+                        let held = groups.elements().get(group)?.as_object()?.array_value("hooks")?;
+                        held.elements().get(place)?.as_object()?.replace_with(input(&handler));
+                    }
+                }
+                if handlers.len() > 0 {
+                    groups.append(input(&json!({"hooks": handlers.as_slice()})));
                 }
             }
             Some(())
         })
     }
 
-    fn has_our_status_line(&self) -> bool {
-        InstalledHook::running("statusline", STATUS_LINE, &self.value[STATUS_LINE]).is_some()
+    fn our_status_line(&self) -> Option<InstalledHook> {
+        InstalledHook::running("statusline", STATUS_LINE, &self.value[STATUS_LINE])
     }
 
-    /// Refuses to replace a status line of the user's own.
-    pub fn with_status_line(&self, program: &Path) -> Result<String, String> {
-        if !self.value[STATUS_LINE].is_null() && !self.has_our_status_line() {
-            return Err(
-                "you have a status line. To add Freeboard's to it, pipe its input to `freeboard statusline`".into()
-            );
-        }
-        let command = format!("{} statusline", spellings(program)?.1);
-        if self.value[STATUS_LINE]["command"] == command {
+    fn status_command(&self) -> Option<&str> {
+        self.value[STATUS_LINE]["command"].as_str()
+    }
+
+    /// Freeboard's line goes under one of the user's own.
+    pub fn with_status_line(&self, location: Location) -> Result<String, String> {
+        let words = self.our_status_line().map_or("statusline".into(), |line| line.arguments.join(" "));
+        // A status line always goes through a shell, which on Windows is Git Bash.
+        let ours = match location {
+            Location::At { program, .. } if cfg!(windows) => {
+                let path = program.to_string_lossy().trim_start_matches(r"\\?\").replace('\\', "/");
+                format!("{} {words}", shlex::try_quote(&path).map_err(|error| error.to_string())?)
+            }
+            _ => hook_command::guarded(&words, location)?,
+        };
+        let command = match self.status_command() {
+            None if self.value[STATUS_LINE].is_null() => ours,
+            None => return Err(format!("`{STATUS_LINE}` has no `command`, so there is no line to add to")),
+            Some(_) if self.our_status_line().is_some() => ours,
+            Some(held) => match status_command::own_part(held) {
+                Some(own) => status_command::join(&own, &ours),
+                None if held.contains("freeboard statusline") => held.into(),
+                None => status_command::join(held, &ours),
+            },
+        };
+        if self.status_command() == Some(&command) {
             return Ok(self.text.clone());
         }
         self.edit(|root| {
-            root.ensure_multiline();
             let line = input(&json!({"type": "command", "command": command}));
             match root.get(STATUS_LINE) {
-                Some(moved) => moved.set_value(line),
-                None => drop(root.append(STATUS_LINE, line)),
+                Some(_) if self.status_command().is_some() => set_status_command(root, command)?,
+                Some(unset) => unset.set_value(line),
+                None => {
+                    root.ensure_multiline();
+                    root.append(STATUS_LINE, line);
+                }
             }
             Some(())
         })
     }
 
-    /// Also removes Freeboard's status line, and whatever held nothing but its hooks.
+    /// Also takes out Freeboard's status line, and whatever held nothing but its hooks.
     pub fn without_hooks(&self) -> Result<String, String> {
         self.edit(|root| {
-            if self.has_our_status_line() {
+            if self.our_status_line().is_some() {
                 root.get(STATUS_LINE)?.remove();
+            } else if let Some(own) = self.status_command().and_then(status_command::own_part) {
+                set_status_command(root, own)?;
             }
             for ((group, place), hook) in self.entries().rev() {
                 let hooks = root.object_value("hooks")?;
@@ -185,26 +198,8 @@ impl HookFile {
     }
 }
 
-/// Through a shell, since a client too old for `args` would run the program without them. Windows has two shells that
-/// quote differently, so a path there that needs quotes does use `args` where the client has them.
-fn handler(agent: Agent, program: &Path) -> Result<Value, String> {
-    let ((path, quoted), timeout) = (spellings(program)?, agent.profile().hook_timeout);
-    let awkward = cfg!(windows) && quoted != path;
-    Ok(match agent {
-        Agent::ClaudeCode if awkward => {
-            json!({"type": "command", "command": path, "args": ["hook"], "timeout": timeout})
-        }
-        _ if awkward => json!({"type": "command", "command": format!("\"{path}\" hook"), "timeout": timeout}),
-        _ => json!({"type": "command", "command": format!("{quoted} hook"), "timeout": timeout}),
-    })
-}
-
-/// The program's path, bare and as one word of a POSIX shell.
-fn spellings(program: &Path) -> Result<(String, String), String> {
-    let path = program.to_str().ok_or("the program's path is not valid Unicode")?;
-    let path = if cfg!(windows) { path.trim_start_matches(r"\\?\").replace('\\', "/") } else { path.into() };
-    let quoted = shlex::try_quote(&path).map_err(|error| error.to_string())?.into_owned();
-    Ok((path, quoted))
+fn set_status_command(root: &CstObject, command: String) -> Option<()> {
+    root.object_value(STATUS_LINE)?.get("command").map(|held| held.set_value(CstInputValue::String(command)))
 }
 
 fn input(value: &Value) -> CstInputValue {

@@ -227,6 +227,13 @@ impl<'a> Json<'a> {
             .then(|| digits.fold(0_u64, |number, digit| (number * 10 + u64::from(digit - b'0')).min(1 << 44)))
     }
 
+    /// Whether it is an object whose first field is `key`.
+    pub fn begins_with_key(self, key: &str) -> bool {
+        let mut first = None;
+        Scan::new(self.0).fields(|name, _| first.replace(name).map(drop));
+        first == Some(key.as_bytes())
+    }
+
     pub fn get(self, key: &str) -> Self {
         Scan { bytes: self.within(key).0, at: 0 }.value().unwrap_or_default()
     }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 use serde::{Deserialize, Serialize};
 
@@ -12,6 +13,8 @@ pub type Knobs = BTreeMap<String, String>;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Settings {
+    /// The top of the file system, under which managed settings lie. Without it they are not read.
+    pub system_root: Option<PathBuf>,
     files: Vec<File>,
 }
 
@@ -23,11 +26,17 @@ struct File {
 }
 
 impl Settings {
+    pub(crate) fn under(system_root: &Path) -> Self {
+        Self { system_root: Some(system_root.into()), files: Vec::new() }
+    }
+
     pub(crate) fn read(&mut self, path: &Path, parse: fn(&str) -> Result<Knobs, String>) -> Knobs {
         let stamp = Stamp::of(path);
         self.files.retain(|file| file.path != path || Some(file.stamp) == stamp);
         if let Some(stamp) = stamp.filter(|_| self.files.iter().all(|file| file.path != path)) {
-            let text = std::fs::read_to_string(path).map_err(|error| error.to_string());
+            // Opening a FIFO would wait for ever.
+            let text = if path.is_file() { fs::read_to_string(path) } else { Err(io::Error::other("not a file")) };
+            let text = text.map_err(|error| error.to_string());
             let knobs = text.and_then(|text| parse(text.trim_start_matches('\u{feff}')));
             self.files.push(File { path: path.into(), stamp, knobs });
         }

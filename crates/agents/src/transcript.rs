@@ -73,7 +73,10 @@ impl Listing {
                 if entry.file_type().is_ok_and(|kind| !kind.is_file()) {
                     self.walk(&path, depth - 1, keep);
                 }
-            } else if path.extension().is_some_and(|extension| extension == "jsonl") {
+            } else if [".jsonl", ".jsonl.zst"]
+                .iter()
+                .any(|end| entry.file_name().as_encoded_bytes().ends_with(end.as_bytes()))
+            {
                 // Windows keeps a listing's sizes stale while a writer holds the file, and a listing follows no link.
                 let listed = entry.metadata().ok().filter(|metadata| cfg!(unix) && metadata.is_file());
                 match listed.map_or_else(|| fs::metadata(&path), Ok) {

@@ -22,7 +22,7 @@ fn threads(recording: &str) -> Vec<Transcript> {
 
 fn text_of(thread: &Transcript) -> String {
     let start = |(path, end)| fs::read_to_string::<PathBuf>(path).unwrap()[..end as usize].to_owned();
-    Agent::inherited(thread).into_iter().map(start).chain([fs::read_to_string(&thread.path).unwrap()]).collect()
+    thread.agent.inherited(thread).into_iter().map(start).chain([fs::read_to_string(&thread.path).unwrap()]).collect()
 }
 
 fn read(thread: &Transcript, text: &str, detail: Detail) -> Vec<Entry> {
@@ -44,7 +44,7 @@ fn gauge(thread: &Transcript, text: &str) -> Gauge {
 }
 
 fn limit(thread: &Transcript, gauge: &Gauge) -> Limit {
-    settle(Agent::nominal(thread, gauge, &mut Settings::default(), None, None), gauge, None)
+    settle(thread.agent.nominal(thread, gauge, &mut Settings::default(), None, None), gauge, None)
 }
 
 /// A recording's text up to the last line that holds `needle`.
@@ -168,12 +168,15 @@ fn tool_output_and_earlier_reasoning_are_pending() {
     assert!(gauge(thread, &text).pending().abs_diff(244_800 - 237_462) <= 1);
 }
 
-/// The trigger of the `tools` recording's first turn, run in `<folder>/shop` under these settings.
+/// The trigger of the `tools` recording's first turn, run under these settings in SHOP, a linked worktree of MAIN.
 fn trigger_with(user: &str, project: &str) -> (Tokens, Source) {
     let folder = tempfile::tempdir().unwrap();
     let shop = folder.path().join("shop");
     fs::create_dir_all(shop.join(".codex")).unwrap();
-    fs::write(folder.path().join("config.toml"), user.replace("SHOP", shop.to_str().unwrap())).unwrap();
+    let main = folder.path().join("main");
+    fs::write(shop.join(".git"), format!("gitdir: {}\n", main.join(".git/worktrees/shop").display())).unwrap();
+    let user = user.replace("SHOP", shop.to_str().unwrap()).replace("MAIN", main.to_str().unwrap());
+    fs::write(folder.path().join("config.toml"), user).unwrap();
     fs::write(shop.join(".codex/config.toml"), project).unwrap();
     let thread = Transcript { root: Some(folder.path().into()), ..threads("tools").remove(0) };
     let mut gauge = gauge(&thread, &up_to(&thread, "Plan updated"));
@@ -193,6 +196,7 @@ fn settings_move_the_trigger_as_they_move_the_clients() {
     assert_eq!(trigger_with("", limit).0, 244_800);
     let trusted = "model_auto_compact_token_limit = 90000\n[projects.'SHOP']\ntrust_level = 'trusted'";
     assert_eq!(trigger_with(trusted, limit).0, 50_000);
+    assert_eq!(trigger_with(&trusted.replace("SHOP", "MAIN"), limit).0, 50_000);
 }
 
 #[test]

@@ -15,10 +15,10 @@ use crate::style::{self, DIM, PLAIN, say, say_json};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Print JSON
+    /// Print JSON; with --watch, one object a line
     #[arg(long)]
     json: bool,
-    /// Warn from this per cent of the window [default: 80% of the trigger]
+    /// Warn from this per cent of the window, and never earlier [default: 80% of the trigger]
     #[arg(long, value_name = "N", value_parser = percentage)]
     warn_at: Option<f64>,
     /// Critical from this per cent of the window [default: 90% of the trigger]
@@ -33,10 +33,13 @@ pub struct Args {
     /// List only sessions at risk, and print nothing when there are none
     #[arg(long, short)]
     quiet: bool,
+    /// Leave out the remote machines
+    #[arg(long)]
+    local: bool,
     /// Send a desktop notification for each crossing that nothing has announced yet
     #[arg(long)]
     notify: bool,
-    /// How long a notification stays; 0 is until dismissed
+    /// How long a notification stays, on Linux; 0 is until dismissed
     #[arg(long, value_name = "SECONDS")]
     alert_life: Option<u32>,
     /// Check again every SECONDS until interrupted
@@ -57,14 +60,15 @@ pub fn run(engine: &Engine, args: &Args) -> Result<Outcome> {
         ensure!(warn_at <= red_at, "--warn-at {warn_at} is above --red-at {red_at}");
     }
     let flags = Flags {
+        local: args.local,
         warn_at: args.warn_at,
         red_at: args.red_at,
         window: args.context.map(|thousands| thousands * 1_000),
         max_age_hours: args.max_age,
         alert_life: args.alert_life,
     };
-    engine.config()?;
-    let mut announcer = Announcer::new(engine, flags);
+    engine.config.user()?;
+    let mut announcer = Announcer::new(&engine.notifier, flags);
     let mut report = |snapshot: Snapshot| {
         if args.notify {
             announcer.announce(&snapshot).unwrap_or_else(|error| style::warn(format_args!("{error:#}")));
@@ -72,7 +76,7 @@ pub fn run(engine: &Engine, args: &Args) -> Result<Outcome> {
         show(snapshot, args)
     };
     let Some(seconds) = args.watch else {
-        let snapshot = engine.survey(flags);
+        let snapshot = engine.scanner.survey(flags);
         let (blind, at_risk) = (snapshot.blind, snapshot.sessions.iter().any(SessionView::at_risk));
         report(snapshot)?;
         if blind {
@@ -80,7 +84,7 @@ pub fn run(engine: &Engine, args: &Args) -> Result<Outcome> {
         }
         return Ok(Outcome::attention_if(at_risk));
     };
-    let monitor = freeboard_engine::Monitor::start(engine.clone(), flags, |_| {});
+    let monitor = freeboard_engine::Monitor::start(engine.scanner.clone(), flags, |_| {});
     loop {
         let snapshot = monitor.check_now();
         if std::io::stdout().is_terminal() && !args.json {
@@ -132,7 +136,8 @@ fn table(snapshot: &Snapshot) -> String {
 fn short_id(session: &SessionView, snapshot: &Snapshot) -> String {
     let shared = |other: &SessionView| other.id.chars().zip(session.id.chars()).take_while(|(a, b)| a == b).count();
     let longest = snapshot.sessions.iter().filter(|other| other.id != session.id).map(shared).max();
-    one_line(&session.id, 80).chars().take(longest.map_or(0, |shared| shared + 1).max(8)).collect()
+    let id: String = one_line(&session.id, 80).chars().take(longest.map_or(0, |shared| shared + 1).max(8)).collect();
+    session.host.as_ref().map_or(id.clone(), |host| format!("{host}:{id}"))
 }
 
 fn row(session: &SessionView, snapshot: &Snapshot) -> [(Style, String); 10] {
@@ -161,15 +166,24 @@ fn row(session: &SessionView, snapshot: &Snapshot) -> [(Style, String); 10] {
     ]
 }
 
-/// What a row has no room for: the forecast, the advice, and a session that will stop.
+/// What a row has no room for: the forecast, the advice, a session that will stop, and the cache countdown.
 fn note(session: &SessionView, snapshot: &Snapshot) -> Option<String> {
     let forecast = session.forecast.as_ref().filter(|_| session.percent >= 40).map(|forecast| &forecast.text);
     let text = match (&session.advice, forecast) {
         _ if session.state == State::Ended => return None,
-        _ if session.at_risk() => freeboard_core::alert::warning(session),
-        _ if session.at_trigger == AtTrigger::Stops => "Auto-compaction is off: it will stop at its trigger.".into(),
-        (Some(advice), Some(forecast)) => format!("{forecast}. {}", advice.message()),
-        (_, forecast) => format!("{}.", forecast?),
+        _ if session.at_risk() => Some(freeboard_core::alert::warning(session)),
+        _ if session.at_trigger == AtTrigger::Stops => {
+            Some("Auto-compaction is off: it will stop at its trigger.".into())
+        }
+        (Some(advice), Some(forecast)) if !session.is_handled() => {
+            Some(format!("{forecast} before it compacts. {}", advice.message(&session.compact_command)))
+        }
+        (_, forecast) => forecast.map(|forecast| format!("{forecast} before it compacts.")),
     };
-    Some(format!("{DIM}{}{DIM:#}  {text}", short_id(session, snapshot)))
+    let cache = session
+        .cache_countdown(snapshot.checked_at)
+        .filter(|_| session.percent >= 40)
+        .map(|countdown| format!("Prompt {countdown}."));
+    let sentences: Vec<_> = text.into_iter().chain(cache).collect();
+    (!sentences.is_empty()).then(|| format!("{DIM}{}{DIM:#}  {}", short_id(session, snapshot), sentences.join(" ")))
 }

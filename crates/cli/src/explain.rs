@@ -20,13 +20,13 @@ pub struct Args {
 }
 
 pub fn run(engine: &Engine, args: &Args) -> Result<Outcome> {
-    engine.config()?;
+    engine.config.user()?;
     let intent = if args.set_trigger.is_some() { Intent::Write } else { Intent::Read };
-    let transcript = engine.locate(args.session.as_deref(), intent)?;
+    let transcript = engine.sessions.locate(args.session.as_deref(), intent)?;
     if let Some(trigger) = args.set_trigger {
-        engine.set_trigger(&transcript.id, Some(trigger).filter(|trigger| *trigger > 0))?;
+        engine.sessions.set_trigger(&transcript.id, Some(trigger).filter(|trigger| *trigger > 0))?;
     }
-    let explanation = engine.explain(&transcript, Flags::default())?;
+    let explanation = engine.sessions.explain(&transcript, Flags::default())?;
     if args.json {
         return say_json(&explanation).map(|()| Outcome::Fine);
     }

@@ -6,11 +6,14 @@ use std::io::IsTerminal;
 use anyhow::Result;
 use freeboard_core::metrics::{Histogram, Metrics};
 use freeboard_core::snapshot::Risk;
-use freeboard_engine::{Engine, Stats};
-use jiff::{Span, Timestamp, Zoned, civil, tz::TimeZone};
+use freeboard_engine::{Engine, Stats, local_time};
+use jiff::Timestamp;
 
 use crate::Outcome;
 use crate::style::{self, PLAIN, say, say_json};
+
+/// How many of autopilot's latest actions follow the table.
+const LISTED_ACTIONS: usize = 5;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -21,24 +24,17 @@ pub struct Args {
     #[arg(long)]
     prometheus: bool,
     /// Only since a date (2026-12-01), a time, or so long ago (7d, 12h)
-    #[arg(long, value_name = "WHEN", value_parser = since)]
+    #[arg(long, value_name = "WHEN", value_parser = crate::since::parse)]
     since: Option<Timestamp>,
     /// Only one repository, by its name or a folder in it
     #[arg(long, value_name = "NAME")]
     project: Option<String>,
 }
 
-fn since(text: &str) -> Result<Timestamp, &'static str> {
-    let local = || text.parse::<civil::DateTime>()?.to_zoned(TimeZone::system());
-    let ago = |_| Zoned::now().checked_sub(text.parse::<Span>()?.abs());
-    let time = text.parse().or_else(|_| local().or_else(ago).map(|time| time.timestamp()));
-    time.map_err(|_| "expected a date such as 2026-12-01, or a span such as 7d or 12h")
-}
-
 pub fn run(engine: &Engine, args: &Args) -> Result<Outcome> {
-    engine.config()?;
+    engine.config.user()?;
     let shows_progress = std::io::stderr().is_terminal();
-    let problems = engine.update_history(|done, total| {
+    let problems = engine.history.update(|done, total| {
         if shows_progress && total > 100 {
             eprint!(
                 "\r\x1b[K{}",
@@ -46,8 +42,8 @@ pub fn run(engine: &Engine, args: &Args) -> Result<Outcome> {
             );
         }
     })?;
-    problems.iter().chain(&engine.store_problems()).for_each(style::warn);
-    let stats = engine.stats(args.since, args.project.as_deref())?;
+    problems.iter().chain(&engine.store.problems()).for_each(style::warn);
+    let stats = engine.history.stats(args.since, args.project.as_deref())?;
     match (args.json, args.prometheus) {
         (true, _) => say_json(&serde_json::json!({"metrics": stats.metrics, "alerts": stats.alerts}))?,
         (_, true) => say(prometheus(&stats).trim_end())?,
@@ -56,7 +52,7 @@ pub fn run(engine: &Engine, args: &Args) -> Result<Outcome> {
     Ok(Outcome::attention_if(stats.alerts.iter().any(|alert| alert.level == Risk::Critical)))
 }
 
-fn table(Stats { metrics: m, alerts, .. }: &Stats) -> String {
+fn table(Stats { metrics: m, alerts, latest, .. }: &Stats) -> String {
     let spread = |histogram: &Histogram| match (histogram.p50, histogram.p95) {
         (Some(p50), Some(p95)) => format!("median {p50:.0}, 95th percentile {p95:.0}"),
         _ => "none yet".into(),
@@ -76,6 +72,15 @@ fn table(Stats { metrics: m, alerts, .. }: &Stats) -> String {
         ),
     ];
     let mut text = style::table(["METRIC", "VALUE"], &rows.map(|(name, value)| [(PLAIN, name.into()), (PLAIN, value)]));
+    let actions = latest.iter().filter_map(|record| Some((record, record.autopilot.as_ref()?)));
+    for (index, (record, line)) in actions.take(LISTED_ACTIONS).enumerate() {
+        let at = local_time(record.at);
+        text += &format!(
+            "{}\n{at}  {}  {line}",
+            if index == 0 { "\n" } else { "" },
+            freeboard_core::text::one_line(&record.project, 40)
+        );
+    }
     for alert in alerts {
         let (style, level) = (style::of_risk(alert.level), alert.level.id());
         text += &format!("\n\n{style}{level}{style:#}: {}\n  {}", alert.message, alert.advice);

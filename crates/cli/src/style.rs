@@ -29,7 +29,11 @@ pub fn of_risk(risk: Risk) -> Style {
 
 /// Prints a line. A reader that has gone, such as `head`, is no error.
 pub fn say(text: impl Display) -> Result<()> {
-    match anstream::stdout().write_all(format!("{text}\n").as_bytes()) {
+    print(anstream::stdout(), &format!("{text}\n"))
+}
+
+fn print(mut out: impl Write, text: &str) -> Result<()> {
+    match out.write_all(text.as_bytes()) {
         Err(error) if error.kind() == ErrorKind::BrokenPipe => READER_GONE.store(true, Ordering::Relaxed),
         outcome => outcome?,
     }
@@ -41,7 +45,8 @@ pub fn reader_has_gone() -> bool {
 }
 
 pub fn say_json(value: &impl Serialize) -> Result<()> {
-    say(serde_json::to_string_pretty(value)?)
+    // JSON has no colour to take out.
+    print(std::io::stdout(), &(serde_json::to_string_pretty(value)? + "\n"))
 }
 
 /// A unified diff, which may quote a user's file.

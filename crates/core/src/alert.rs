@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::advice::Chore;
 use crate::limit::AtTrigger;
-use crate::snapshot::{Risk, SessionView, State};
+use crate::snapshot::{RequestStage, Risk, SessionView, State};
 use crate::text::{counted, short_tokens};
 
 /// How far a count must fall below the warning line to arm a session again without a compaction (a rewind, a larger
@@ -20,8 +20,13 @@ pub struct Told {
 }
 
 impl Told {
-    /// Takes in the session as it is now. True if it has crossed a line that the user has not been told of.
+    /// Takes in the session as it is now. True if it has crossed a line that the user has not been told of, and can act on.
     pub fn crossed(&mut self, session: &SessionView) -> bool {
+        self.rose(session) && !session.is_handled() && !session.is_too_late()
+    }
+
+    /// The same, whether or not anything can be done about it.
+    pub fn rose(&mut self, session: &SessionView) -> bool {
         let emptied = session.risk == Risk::Ok && (session.load() as f64) < session.warning_at as f64 * REARM_BELOW;
         if self.risk > Risk::Ok && (emptied || session.compactions != self.compactions) {
             *self = Self::default();
@@ -45,12 +50,18 @@ pub struct Notice {
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum About {
-    /// The session with this id is filling.
-    Room(String),
+    /// The session with this id is filling, and `command` compacts it. Freeboard can do that itself if `direct`.
+    Room { id: String, command: String, direct: bool },
     /// A compaction of the session with this id lost something.
     Loss(String),
     /// Several sessions, or none.
     General,
+}
+
+impl About {
+    fn room(session: &SessionView) -> Self {
+        Self::Room { id: session.id.clone(), command: session.compact_command.clone(), direct: session.can_compact }
+    }
 }
 
 impl Notice {
@@ -59,7 +70,7 @@ impl Notice {
         let risk = sessions.iter().map(|session| session.risk).max()?;
         if let [session] = sessions {
             let title = format!("{} · {}", risk.words(), session.name());
-            return Some(Self { title, body: warning(session), risk, about: About::Room(session.id.clone()) });
+            return Some(Self { title, body: warning(session), risk, about: About::room(session) });
         }
         let row = |session: &&SessionView| format!("{}, {} left", session.name(), short_tokens(session.room()));
         let mut rows: Vec<_> = sessions.iter().take(NAMED_IN_A_MERGE).map(row).collect();
@@ -73,23 +84,32 @@ impl Notice {
     /// A good moment in a session that is already known to be at risk.
     pub fn moment(session: &SessionView) -> Self {
         let title = format!("Good moment to compact · {}", session.name());
-        Self { title, body: warning(session), risk: session.risk, about: About::Room(session.id.clone()) }
+        Self { title, body: warning(session), risk: session.risk, about: About::room(session) }
     }
 
-    /// After "Copy /compact" on a notification, where no window can say it.
-    pub fn copied(terminal: &str, chores: &[Chore]) -> Self {
+    /// Confirms a press of a button that could only copy, when no window is there to do so.
+    pub fn copied(command: &str, why: &str, terminal: &str, chores: &[Chore]) -> Self {
         let first: String = chores.iter().map(|chore| format!("\nFirst: {}", chore.title)).collect();
-        let body = format!("Paste it into {terminal}.{first}");
-        Self { title: "Checkpoint saved and /compact copied".into(), body, risk: Risk::Ok, about: About::General }
+        let body = format!("Paste it into {terminal}. Freeboard cannot compact it: {why}.{first}");
+        Self { title: format!("Checkpoint saved and {command} copied"), body, risk: Risk::Ok, about: About::General }
     }
 
-    pub fn loss(session: &SessionView, lost: usize) -> Self {
-        Self {
-            title: format!("Compaction lost {} · {}", counted(lost, "item"), session.name()),
+    /// One notice, however many sessions have each lost so many items.
+    pub fn losses(losses: &[(&SessionView, usize)]) -> Option<Self> {
+        let (title, about) = match losses {
+            [] => return None,
+            [(session, lost)] => (
+                format!("Compaction lost {} · {}", counted(*lost, "item"), session.name()),
+                About::Loss(session.id.clone()),
+            ),
+            _ => (format!("Compactions lost something in {} sessions", losses.len()), About::General),
+        };
+        Some(Self {
+            title,
             body: "Open Freeboard, or run `freeboard audit`, to give back what the agent no longer has.".into(),
             risk: Risk::Warning,
-            about: About::Loss(session.id.clone()),
-        }
+            about,
+        })
     }
 }
 
@@ -97,20 +117,39 @@ impl Notice {
 pub fn warning(session: &SessionView) -> String {
     let outcome = match session.at_trigger {
         AtTrigger::Compacts | AtTrigger::CompactsWhenRefused => "it compacts",
-        AtTrigger::Stops => "it stops: auto-compaction is off",
+        AtTrigger::Stops => "it stops without compacting",
     };
     let forecast = session.forecast.as_ref().map(|forecast| format!(", {}", forecast.text)).unwrap_or_default();
     let action = next_step(session);
     format!("{} left before {outcome} ({}{forecast}). {action}", short_tokens(session.room()), session.fill())
 }
 
-pub fn next_step(session: &SessionView) -> &str {
-    match (&session.advice, session.state, session.risk) {
-        (_, State::Busy | State::Waiting, _) => "Run /compact at its next pause.",
-        (Some(advice), _, _) => &advice.text,
-        (_, _, Risk::Critical) => "Run /compact now.",
-        _ => "Run /compact soon.",
+/// One line for the agent at a threshold. It must not make the agent hurry or stop.
+pub fn for_agent(session: &SessionView) -> String {
+    format!(
+        "[Freeboard] Your context is {}% of the way to a compaction, which is routine and keeps the user's words. Carry on at \
+         your usual pace and depth, and do not stop early. When you next finish a step, state any finding or decision that \
+         only you know, so that it is kept.",
+        session.percent
+    )
+}
+
+pub fn next_step(session: &SessionView) -> String {
+    match session.compaction {
+        Some(RequestStage::Sent | RequestStage::Queued) => return "Queued: it compacts when this turn ends.".into(),
+        Some(RequestStage::Running) => return "Compacting…".into(),
+        Some(RequestStage::Done) => return "Compacted.".into(),
+        _ if session.is_handled() => return "Autopilot will compact it at a good moment.".into(),
+        _ if session.is_too_late() => return "It is about to compact by itself.".into(),
+        _ => {}
     }
+    let when = match (&session.advice, session.state, session.risk) {
+        (_, State::Busy | State::Waiting, _) => "at its next pause",
+        (Some(advice), _, _) => return advice.text.clone(),
+        (_, _, Risk::Critical) => "now",
+        _ => "soon",
+    };
+    format!("Run {} {when}.", session.compact_command)
 }
 
 #[cfg(test)]
@@ -150,6 +189,12 @@ mod tests {
         let body = Notice::crossings(&[&busy]).unwrap().body;
         assert!(body.starts_with("16k left before it stops"), "{body}");
         assert!(body.ends_with("at its next pause."), "{body}");
+    }
+
+    #[test]
+    fn losses_that_come_together_are_one_notice() {
+        let lossy = session(40_000, 1);
+        assert_eq!(Notice::losses(&[(&lossy, 2); 20]).unwrap().title, "Compactions lost something in 20 sessions");
     }
 
     #[test]

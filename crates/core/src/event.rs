@@ -25,8 +25,7 @@ pub struct Entry {
 /// How much of each record a reader decodes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Detail {
-    /// Sizes and structure only: `Said` has no text, and there are no `Text`, `Call`, `Outcome`, `Tasks`, `Plan`,
-    /// `Summary`, `Attached`, `Injected` or `Link` events.
+    /// Sizes and structure only: `Said` has no text, and events that carry nothing but text or tool calls are left out.
     Counts,
     Full,
 }
@@ -49,8 +48,13 @@ pub enum Event {
     },
     /// The user's own words. Nothing that a tool, a hook or the client wrote arrives as this.
     Said(Said),
+    /// Something that the user said may be missing from these events: the file begins in the middle of a session, or it
+    /// has words whose author cannot be told.
+    Gap,
     /// The usage of a reply. It comes before that line's `Text` and `Call` events.
     Reply(Reply),
+    /// When the prompt cache of the reply before goes cold; `None` where caching is off.
+    CacheExpiry(Option<Timestamp>),
     /// The agent's prose.
     Text(String),
     Call(Call),
@@ -66,17 +70,32 @@ pub enum Event {
         text: String,
         path: Option<String>,
     },
+    /// What the user set the agent to work towards; `None` once it is reached or cleared.
+    Goal(Option<String>),
+    /// The call whose outcome came just before goes on in the background, as this task.
+    Backgrounded(String),
+    /// A background task ended, with the client's word for how.
+    Finished {
+        task: String,
+        status: String,
+    },
     /// The address of a pull request that the client tied to the session.
     Link(String),
     /// The agent stopped and the user can type. It may repeat.
     Pause,
+    /// The turn was cut short, by the user or by an error. A `Pause` follows.
+    Interrupted,
     /// The agent is at work again, before any prompt or reply shows it.
     Resumed,
     Compacted(Boundary),
+    /// A request was refused as too long, and no compaction followed.
+    Overflow,
     /// The agent's own count of its context before any reply has measured it.
     Estimate(Tokens),
     /// The summary of the latest compaction, without the client's wrapper. An unreadable one sends no event.
     Summary(String),
+    /// The user's messages that the latest compaction carried over, oldest first. The oldest may have lost its middle.
+    Kept(Vec<String>),
     /// The client put a file, or only its name, into the context.
     Attached(Attachment),
     /// A hook's text reached the model.
@@ -114,6 +133,10 @@ pub enum Via {
     Prompt,
     /// A slash command that starts a turn; the text is its arguments.
     Command(String),
+    /// Sent from a chat program, which this names with the sender.
+    Channel(String),
+    /// A command that the client carried out itself, such as `/add-dir` or `!`; the text is its arguments.
+    Local(String),
     /// Typed while the agent was working.
     MidTurn,
     /// The reason given for refusing a tool call.
@@ -124,7 +147,7 @@ pub enum Via {
 
 impl Via {
     pub fn starts_turn(&self) -> bool {
-        matches!(self, Self::Prompt | Self::Command(_))
+        matches!(self, Self::Prompt | Self::Command(_) | Self::Channel(_))
     }
 }
 
@@ -175,6 +198,13 @@ pub enum Action {
     Ask {
         questions: Vec<String>,
     },
+    Skill {
+        name: String,
+    },
+    /// A tool of another program. `subject` is the title or address among its arguments, if any.
+    External {
+        subject: String,
+    },
     Other,
 }
 
@@ -183,6 +213,8 @@ pub struct Outcome {
     /// The `Call` that it answers.
     pub id: String,
     pub ending: Ending,
+    /// A command's exit code, where the client states it.
+    pub exit: Option<i64>,
     /// The size of the whole output.
     pub bytes: u64,
     /// The output; a long one keeps its start and its end.
@@ -259,6 +291,4 @@ pub enum AttachmentKind {
     Instructions,
     Plan,
     File,
-    /// Messages that a compaction carried over word for word.
-    History,
 }

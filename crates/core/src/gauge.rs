@@ -1,12 +1,13 @@
 //! The small running state of one session: how full it is, and what it has shown about its trigger.
 
+use std::borrow::Cow;
 use std::collections::VecDeque;
 
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
 use crate::event::{Boundary, Cause, Entry, Event, Line, Place, Reply, Tokens, estimate_tokens};
-use crate::memory::mask;
+use crate::secret::mask;
 use crate::text::{clip, one_line};
 
 /// What an empty session costs (system prompt and tools) is read from its first request, within these bounds:
@@ -14,6 +15,11 @@ use crate::text::{clip, one_line};
 const EMPTY_SESSION: (Tokens, Tokens) = (10_000, 40_000);
 /// An agent may compact by itself after a rest this long, whatever its size.
 const LONG_IDLE: SignedDuration = SignedDuration::from_mins(30);
+/// No request is smaller than the first of these. One under the second is smaller than a client's usual system prompt.
+const IMPOSSIBLE_INPUT: Tokens = 100;
+const DOUBTFUL_INPUT: Tokens = 5_000;
+/// A session's first reply comes within this many messages.
+const OPENING_TURNS: u64 = 10;
 const KEPT_STRETCHES: usize = 16;
 const KEPT_PROMPTS: usize = 64;
 const TITLE_CHARS: usize = 200;
@@ -26,7 +32,7 @@ pub struct Gauge {
     pub model: Option<String>,
     pub tokens: Tokens,
     pub peak: Tokens,
-    /// True from a compaction or rewind until the next reply.
+    /// True from a compaction or rewind until the next reply, and while replies have no usable count.
     pub estimated: bool,
     pub turns: u64,
     pub compactions: u64,
@@ -34,6 +40,7 @@ pub struct Gauge {
     pub last_active: Option<Timestamp>,
     /// The agent has stopped and the user can type.
     pub paused: bool,
+    pub cache_expires_at: Option<Timestamp>,
     /// The window that the agent itself last stated.
     pub stated_window: Option<Tokens>,
     /// Earlier contexts on the present model, oldest first.
@@ -41,6 +48,8 @@ pub struct Gauge {
     pub current: Stretch,
     title: Option<(TitleRank, String)>,
     window_lasts: bool,
+    /// The last reply's count was missing or false, so `tokens` is a sum of sizes.
+    unmeasured: bool,
     pending_bytes: u64,
     empty_size: Option<Tokens>,
     /// Something other than size could account for a compaction now.
@@ -57,6 +66,8 @@ pub struct Stretch {
     pub carried: Tokens,
     /// The count at which it was compacted automatically, where nothing but size explains that.
     pub fired_at: Option<Tokens>,
+    /// The load at which a request was refused as too long, unless a larger one has been accepted since.
+    pub refused_at: Option<Tokens>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd, Serialize, Deserialize)]
@@ -76,13 +87,36 @@ impl Gauge {
         self.tokens + self.pending()
     }
 
+    /// Whether the load rests on sizes more than on a count from the API.
+    pub fn is_estimate(&self) -> bool {
+        self.estimated || self.pending() > self.tokens.max(EMPTY_SESSION.0)
+    }
+
     pub fn title(&self) -> Option<&str> {
         self.title.as_ref().map(|(_, text)| text.as_str())
+    }
+
+    /// Whether the text of a prompt may still be needed for the title.
+    pub fn seeks_title(&self) -> bool {
+        self.title.is_none() && self.turns < 20
     }
 
     /// What the session costs with no conversation in it.
     pub fn empty_size(&self) -> Tokens {
         self.empty_size.unwrap_or(0).clamp(EMPTY_SESSION.0, EMPTY_SESSION.1)
+    }
+
+    /// The gauge without the evidence of contexts in which Freeboard held a compaction back, each known by the number
+    /// of compactions before it. Those ran past the trigger for another reason than its being higher.
+    pub fn without_held(&self, held: &[u64]) -> Cow<'_, Self> {
+        let mut gauge = Cow::Borrowed(self);
+        for back in held.iter().filter_map(|number| self.compactions.checked_sub(*number)) {
+            let Self { current, earlier, .. } = gauge.to_mut();
+            if let Some(stretch) = [current].into_iter().chain(earlier.iter_mut().rev()).nth(back as usize) {
+                *stretch = Stretch { first_input: stretch.first_input, ..Stretch::default() };
+            }
+        }
+        gauge
     }
 
     pub fn apply(&mut self, entry: &Entry) {
@@ -117,8 +151,12 @@ impl Gauge {
             }
             Event::Reply(reply) => {
                 self.touch(entry.at);
-                self.count(reply);
+                if self.believes(reply) { self.count(reply) } else { self.estimate(reply) }
             }
+            Event::Overflow if !self.estimated && self.tokens > 0 => {
+                self.current.refused_at.get_or_insert(self.tokens + estimate_tokens(self.pending_bytes));
+            }
+            Event::CacheExpiry(at) => self.cache_expires_at = *at,
             Event::Pause => self.paused = true,
             Event::Resumed => self.paused = false,
             Event::Compacted(boundary) => {
@@ -159,6 +197,27 @@ impl Gauge {
         self.current = Stretch { first_input: self.current.first_input, ..Stretch::default() };
     }
 
+    /// Some proxies report no input, a token figure, or only the part that was not cached. A large count is believed
+    /// even after a fall, because a client can clear old tool results, unless the counts before it were false too.
+    fn believes(&self, reply: &Reply) -> bool {
+        let least = match (self.unmeasured, self.estimated) {
+            (true, _) => self.load() / 3,
+            (false, true) => 0,
+            (false, false) => (self.load() / 2).min(DOUBTFUL_INPUT),
+        };
+        reply.input >= least.max(IMPOSSIBLE_INPUT)
+    }
+
+    /// An estimate is no evidence of the trigger, so `current` is left alone.
+    fn estimate(&mut self, reply: &Reply) {
+        let output = if reply.continues { 0 } else { reply.tokens.saturating_sub(reply.input) };
+        self.tokens = self.tokens.max(self.empty_size()) + self.pending() + output;
+        self.peak = self.peak.max(self.tokens);
+        self.turns += u64::from(!reply.continues);
+        self.paused &= reply.continues;
+        (self.pending_bytes, self.estimated, self.unmeasured, self.excused) = (0, true, true, true);
+    }
+
     fn count(&mut self, reply: &Reply) {
         if !reply.continues {
             if self.current.peak > 0 && !self.estimated {
@@ -168,8 +227,12 @@ impl Gauge {
             self.pending_bytes = 0;
             self.paused = false;
         }
+        // After replies with no true count, this one is not what the context began with.
+        let late = self.unmeasured || (self.empty_size.is_none() && self.turns > OPENING_TURNS);
+        self.unmeasured = false;
+        self.current.refused_at.take_if(|refused| reply.input > *refused);
         self.empty_size.get_or_insert(reply.input);
-        self.current.first_input.get_or_insert(reply.input);
+        self.current.first_input.get_or_insert(if late { reply.input.min(EMPTY_SESSION.1) } else { reply.input });
         self.current.peak = self.current.peak.max(reply.tokens);
         self.peak = self.peak.max(reply.tokens);
         (self.tokens, self.estimated, self.excused) = (reply.tokens, false, reply.iterated);
@@ -185,6 +248,8 @@ impl Gauge {
             self.stated_window = None;
         }
         self.compactions += 1;
+        self.cache_expires_at = None;
+        self.unmeasured = false;
         self.last_boundary = Some(line);
         self.tokens = self.empty_size() + boundary.post_tokens.unwrap_or(0);
         (self.pending_bytes, self.estimated) = (0, true);

@@ -2,10 +2,11 @@
 
 pub mod advice;
 pub mod alert;
+pub mod autopilot;
 pub mod event;
 pub mod gauge;
 pub mod limit;
-pub mod memory;
 pub mod metrics;
+pub mod secret;
 pub mod snapshot;
 pub mod text;

@@ -65,6 +65,8 @@ pub struct Nominal {
     pub others: Vec<Rung>,
     /// The agent moves the trigger to twice a context's first request where that is more, up to this.
     pub raises_to: Option<Tokens>,
+    /// Whether the model's own limit, the rung's ceiling, is known rather than assumed.
+    pub knows_ceiling: bool,
     /// The derivation so far, a sentence a step.
     pub steps: Vec<String>,
 }
@@ -75,8 +77,29 @@ pub struct Limit {
     pub trigger: Tokens,
     pub source: Source,
     pub at_trigger: AtTrigger,
+    /// The most that the model accepts, where that is known and the session has shown nothing against it.
+    #[serde(skip)]
+    pub ceiling: Option<Tokens>,
     /// How it was derived, a sentence a step.
     pub steps: Vec<String>,
+}
+
+impl Nominal {
+    /// Takes the client's own figures in place of those worked out from tables and settings.
+    pub fn take_report(&mut self, window: Tokens, trigger: Tokens) {
+        // The report leaves out a percentage override, which lowers the trigger within the same window.
+        let lowered = self.source == Source::Settings && self.rung.window == window && self.rung.trigger < trigger;
+        if self.source == Source::Override || lowered {
+            return;
+        }
+        if self.source == Source::Assumed || self.rung.trigger != trigger {
+            self.source = Source::Observed;
+        }
+        self.rung = Rung { window, trigger, ceiling: self.rung.ceiling.max(window), at_trigger: AtTrigger::Compacts };
+        self.raises_to = None;
+        self.steps
+            .push(format!("The client itself reports a trigger of {}, through Freeboard's plugin.", grouped(trigger)));
+    }
 }
 
 pub fn settle(nominal: Nominal, gauge: &Gauge, forced_trigger: Option<Tokens>) -> Limit {
@@ -86,6 +109,7 @@ pub fn settle(nominal: Nominal, gauge: &Gauge, forced_trigger: Option<Tokens>) -
     }
     let Verdict { mut rung, mut source, note, .. } = verdict;
     let raised = raised(rung, &gauge.current, &nominal);
+    let ceiling = (nominal.knows_ceiling && note.is_none() && forced_trigger.is_none()).then_some(rung.ceiling);
     let mut steps = nominal.steps;
     steps.extend(note);
     if raised != rung {
@@ -100,7 +124,7 @@ pub fn settle(nominal: Nominal, gauge: &Gauge, forced_trigger: Option<Tokens>) -
         (rung.trigger, rung.window, source) = (trigger, rung.window.max(trigger), Source::Override);
         steps.push(format!("You set the trigger to {} in Freeboard.", grouped(trigger)));
     }
-    Limit { window: rung.window, trigger: rung.trigger.max(1), source, at_trigger: rung.at_trigger, steps }
+    Limit { window: rung.window, trigger: rung.trigger.max(1), source, at_trigger: rung.at_trigger, ceiling, steps }
 }
 
 fn raised(rung: Rung, stretch: &Stretch, nominal: &Nominal) -> Rung {
@@ -138,6 +162,15 @@ impl Verdict {
                 "The session carried on to {} without compacting, so the trigger is taken to be {}.",
                 grouped(stretch.peak),
                 grouped(self.rung.trigger)
+            ));
+        }
+        if let Some(refused_at) = stretch.refused_at.filter(|load| *load < self.rung.trigger) {
+            self.rung =
+                Rung { window: refused_at, trigger: refused_at, ceiling: refused_at, at_trigger: AtTrigger::Stops };
+            self.source = Source::Observed;
+            self.note = Some(format!(
+                "A request of about {} was refused as too long, so the session is taken to stop there.",
+                grouped(refused_at)
             ));
         }
         let Some(fired_at) = stretch.fired_at else { return };

@@ -32,6 +32,9 @@ pub struct Record {
     pub crashed: bool,
     pub validation_ms: f64,
     pub restored: u32,
+    /// What autopilot did about it, and why.
+    #[serde(default)]
+    pub autopilot: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, TS)]
@@ -174,8 +177,16 @@ impl Metrics {
     }
 }
 
+/// Whether the hooks give back what a compaction drops, on which the advice about failed audits depends.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Restoring {
+    NotInstalled,
+    Stopped,
+    Working,
+}
+
 /// Critical ones first. Only automatic compactions count against the user: a manual one is what Freeboard asks for.
-pub fn alerts(records: &[Record], sessions: usize, limits: &HealthLimits) -> Vec<Alert> {
+pub fn alerts(records: &[Record], sessions: usize, limits: &HealthLimits, restoring: Restoring) -> Vec<Alert> {
     let automatic = records.iter().filter(|record| record.cause == Cause::Auto);
     let (all, auto) = (Metrics::of(records.iter(), sessions), Metrics::of(automatic.clone(), sessions));
     let scaled = |figure: fn(&Record) -> u64| {
@@ -193,7 +204,7 @@ pub fn alerts(records: &[Record], sessions: usize, limits: &HealthLimits) -> Vec
         raise(Risk::Critical, "crashes", message, "That is a fault in Freeboard. Update it, or report it.");
     }
     if let Some(time) = all.validation_ms.p95.filter(|time| enough(all.detected) && *time > limits.validation_ms) {
-        let message = format!("One validation in twenty takes {:.1} s or more.", time / 1_000.0);
+        let message = format!("One audit in twenty takes {:.1} s or more.", time / 1_000.0);
         let advice = "Hooks give up after two seconds. Keep transcripts on a local disk, and start afresh more often.";
         raise(Risk::Critical, "validation_ms", message, advice);
     }
@@ -205,8 +216,17 @@ pub fn alerts(records: &[Record], sessions: usize, limits: &HealthLimits) -> Vec
     let over = |(.., limit): &(_, _, f64)| enough(judged) && auto.failed as f64 * 100.0 > limit * judged as f64;
     if let Some((level, setting, _)) = levels.into_iter().find(over) {
         let message = format!("{} of {judged} automatic compactions failed validation.", auto.failed);
-        let advice =
-            "Run `freeboard install` so that losses are restored, and `freeboard promote` for rules that last.";
+        let advice = match restoring {
+            Restoring::NotInstalled => {
+                "Run `freeboard install` so that losses are restored, and `freeboard promote` for rules that last."
+            }
+            Restoring::Stopped => {
+                "Some hooks are not running, so losses are not restored. `freeboard doctor` says why."
+            }
+            Restoring::Working => {
+                "The hooks restore what a summary drops. For rules that last, use `freeboard promote`."
+            }
+        };
         raise(level, setting, message, advice);
     }
     if let Some(mean) = scaled(|r| r.turn).mean.filter(|mean| enough(auto.detected) && *mean < limits.mean_turn) {
@@ -221,8 +241,7 @@ pub fn alerts(records: &[Record], sessions: usize, limits: &HealthLimits) -> Vec
         let real = auto.messages_removed.p95.unwrap_or(most);
         let message =
             format!("One compaction in twenty removes {real:.0} messages or more, or {most:.0} scaled to a 1M window.");
-        let advice =
-            "One summary cannot hold that much. Run /compact yourself at milestones, with `freeboard prepare`.";
+        let advice = "One summary cannot hold that much. Compact it yourself at milestones, with `freeboard prepare`.";
         raise(Risk::Warning, "messages_removed", message, advice);
     }
     if enough(auto.sessions) && auto.compacted_share * 100.0 > limits.compacted_percent {
@@ -259,10 +278,14 @@ mod tests {
                 crashed: false,
                 validation_ms: 9.0,
                 restored: 0,
+                autopilot: None,
             })
             .collect();
         records[..changed].iter_mut().for_each(change);
-        alerts(&records, 40, &HealthLimits::default()).iter().map(|alert| (alert.level, alert.setting)).collect()
+        alerts(&records, 40, &HealthLimits::default(), Restoring::Working)
+            .iter()
+            .map(|alert| (alert.level, alert.setting))
+            .collect()
     }
 
     #[test]

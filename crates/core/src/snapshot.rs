@@ -10,7 +10,10 @@ use crate::event::Tokens;
 use crate::limit::{AtTrigger, Source};
 use crate::text::{counted, one_line, short_tokens};
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, TS)]
+/// Nine replies in ten add less than this.
+const LAST_STEP: Tokens = 3_000;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
 pub struct Snapshot {
     /// Worst first, then those that do not count, then the ended.
     pub sessions: Vec<SessionView>,
@@ -24,14 +27,14 @@ pub struct Snapshot {
     pub checked_at: Timestamp,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, TS)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, TS)]
 pub struct Problem {
     pub kind: ProblemKind,
     pub path: String,
     pub cause: String,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, TS)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, TS)]
 #[serde(rename_all = "snake_case")]
 pub enum ProblemKind {
     Folder,
@@ -39,15 +42,21 @@ pub enum ProblemKind {
     Config,
     Store,
     Hooks,
+    Remote,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, TS)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
+#[serde(default)]
 pub struct SessionView {
     pub id: String,
-    /// `claude-code` or `codex`.
+    /// The name of the remote that it runs on.
+    pub host: Option<String>,
+    /// The agent's id, such as `claude-code`.
     pub agent: String,
     /// The agent's name as people write it.
     pub agent_name: String,
+    /// What the user types in that agent to compact.
+    pub compact_command: String,
     pub cwd: String,
     /// The repository's name, which all its worktrees share.
     pub project: String,
@@ -82,11 +91,32 @@ pub struct SessionView {
     pub muted: bool,
     /// It has not grown for a while.
     pub parked: bool,
-    /// Its folder cannot be reached; these are the last figures seen.
+    /// Its folder or its remote cannot be reached; these are the last figures seen.
     pub stale: bool,
     pub forecast: Option<Forecast>,
     pub advice: Option<Advice>,
     pub audit: Option<AuditNote>,
+    /// When its prompt cache goes cold, after which the next prompt re-reads the whole context.
+    #[ts(type = "string | null")]
+    pub cache_expires_at: Option<Timestamp>,
+    /// Freeboard can start a compaction in it.
+    pub can_compact: bool,
+    /// How a compaction that Freeboard was asked for stands.
+    pub compaction: Option<RequestStage>,
+    pub autopilot: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum RequestStage {
+    /// The client has not taken it up yet.
+    Sent,
+    /// It waits for the turn to end.
+    Queued,
+    Running,
+    Done,
+    /// The user pressed Esc, or the client would not.
+    Stopped,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
@@ -116,17 +146,17 @@ pub struct Range {
 }
 
 /// What is left before the trigger.
-#[derive(Clone, Debug, PartialEq, Serialize, TS)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 pub struct Forecast {
     pub prompts: Range,
     /// Working minutes; pauses do not count.
     pub minutes: Range,
-    /// The range that suits the session's state: `1–3 prompts left`, `about 10–25 min`.
+    /// The range that suits the session's state: `1–3 prompts left`, `about 10–25 min left`.
     pub text: String,
 }
 
 /// Why now is a good moment to compact.
-#[derive(Clone, Debug, PartialEq, Serialize, TS)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 pub struct Advice {
     /// The same for as long as the moment lasts, so that it is told once.
     pub moment: u64,
@@ -224,6 +254,28 @@ impl SessionView {
         self.state != State::Ended && self.risk != Risk::Ok
     }
 
+    /// Whether a compaction is on its way, or autopilot will see to one, so that the user need do nothing.
+    pub fn is_handled(&self) -> bool {
+        let on_its_way = matches!(self.compaction, Some(RequestStage::Queued | RequestStage::Running));
+        on_its_way || (self.autopilot && self.can_compact && !self.headless)
+    }
+
+    /// Whether the agent will compact before the user could do anything about it.
+    pub fn is_too_late(&self) -> bool {
+        self.state == State::Busy && self.fires_at_trigger && self.room() < LAST_STEP
+    }
+
+    /// `cache cold in 4 min, then the next prompt re-reads 345k`.
+    pub fn cache_countdown(&self, now: Timestamp) -> Option<String> {
+        let left =
+            self.cache_expires_at.filter(|_| matches!(self.state, State::Idle | State::Waiting))?.duration_since(now);
+        let tokens = short_tokens(self.load());
+        Some(match left.as_secs() {
+            ..=0 => format!("cache cold, so the next prompt re-reads {tokens}"),
+            seconds => format!("cache cold in {} min, then the next prompt re-reads {tokens}", (seconds + 59) / 60),
+        })
+    }
+
     /// A session that nothing is known of is taken to be over once it is parked.
     pub fn may_be_live(&self) -> bool {
         self.state != State::Ended && !(self.state == State::Unknown && self.parked)
@@ -234,13 +286,14 @@ impl SessionView {
         !(self.state == State::Ended || self.muted || self.parked || self.stale)
     }
 
-    /// The repository, with the worktree or branch that tells it from its siblings.
+    /// The repository, with the worktree or branch that tells it from its siblings, and its remote.
     pub fn place(&self) -> String {
         let place = match self.worktree.as_ref().or(self.branch.as_ref()) {
             Some(side) => format!("{} ({side})", self.project),
             None => self.project.clone(),
         };
-        one_line(&place, 60)
+        let place = one_line(&place, 60);
+        self.host.as_ref().map_or(place.clone(), |host| format!("{place} on {host}"))
     }
 
     /// `shop (feat/codes): Discount codes`.
@@ -274,14 +327,21 @@ impl Snapshot {
 
     /// `1 session needs you`.
     pub fn headline(&self) -> String {
-        let needy = self.sessions.iter().filter(|session| session.counts() && session.at_risk()).count();
         let has_lost =
             |session: &SessionView| session.audit.is_some_and(|audit| audit.unrestored > 0 && !audit.briefed);
+        let is_filling = |session: &SessionView| session.at_risk() && !session.is_handled();
+        let counted_sessions = || self.sessions.iter().filter(|session| session.counts());
+        let needy = counted_sessions().filter(|session| is_filling(session) || has_lost(session)).count();
         match needy {
+            1.. if !counted_sessions().any(is_filling) => "A compaction lost something".into(),
             0 if self.blind => "Cannot see your sessions".into(),
             0 if self.sessions.iter().all(|session| session.state == State::Ended) => "No live sessions".into(),
-            0 if self.sessions.iter().any(|session| session.counts() && has_lost(session)) => {
-                "A compaction lost something".into()
+            0 if self
+                .sessions
+                .iter()
+                .any(|session| session.parked && session.may_be_live() && session.at_risk() && !session.muted) =>
+            {
+                "Only parked sessions are nearly full".into()
             }
             0 => "All clear".into(),
             1 => "1 session needs you".into(),

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use jiff::{SignedDuration, Timestamp};
+use unicode_segmentation::UnicodeSegmentation;
 
 use crate::event::Tokens;
 
@@ -54,9 +55,30 @@ pub fn one_line(text: &str, limit: usize) -> String {
     if plain && !text.contains("  ") {
         return text.trim().into();
     }
-    let hidden = |c: char| c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    let words = text.split(|c: char| c.is_whitespace() || hidden(c)).filter(|word| !word.is_empty());
+    let words = text.split(|c: char| c.is_whitespace() || is_hidden(c)).filter(|word| !word.is_empty());
     clip(&words.take(limit).collect::<Vec<_>>().join(" "), limit).into_owned()
+}
+
+/// Outside text with its lines and tabs, and nothing else that could steer a terminal.
+pub fn printable(text: &str) -> Cow<'_, str> {
+    let unwanted = |c: char| is_hidden(c) && !matches!(c, '\n' | '\t');
+    let plain = text.bytes().fold(true, |plain, byte| plain & matches!(byte, b' '..=b'~' | b'\n' | b'\t'));
+    if plain || !text.contains(unwanted) {
+        return text.into();
+    }
+    text.replace("\r\n", "\n").replace('\r', "\n").replace(unwanted, "").into()
+}
+
+fn is_hidden(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// A text's words as written, by Unicode's rules. A name such as `cart.total_due` gives its parts; `3.5` stays whole.
+pub fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.unicode_words().flat_map(|word| {
+        let number = word.starts_with(|c: char| c.is_ascii_digit());
+        word.split(move |c| !number && matches!(c, '.' | '_' | ':')).filter(|part| !part.is_empty())
+    })
 }
 
 /// Outside text for a place that reads tags, as notifications and tooltips do on Linux.

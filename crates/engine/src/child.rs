@@ -9,9 +9,7 @@ use anyhow::{Result, bail, ensure};
 
 /// What it printed, if it succeeded in time. `input` must fit in a pipe.
 pub fn output(command: &mut Command, input: &str, patience: Duration) -> Result<String> {
-    // CREATE_NO_WINDOW keeps the tray app from flashing a console.
-    #[cfg(windows)]
-    std::os::windows::process::CommandExt::creation_flags(command, 0x0800_0000);
+    hide_console(command);
     let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
     child.stdin.take().map(|mut stdin| stdin.write_all(input.as_bytes()));
     let (stdout, (sender, receiver)) = (child.stdout.take(), mpsc::channel());
@@ -29,4 +27,10 @@ pub fn output(command: &mut Command, input: &str, patience: Duration) -> Result<
     let status = child.wait()?;
     ensure!(status.success(), "it ended with {status}");
     Ok(String::from_utf8_lossy(&bytes).into_owned())
+}
+
+/// CREATE_NO_WINDOW keeps the tray app from flashing a console on Windows.
+pub fn hide_console(_command: &mut Command) {
+    #[cfg(windows)]
+    std::os::windows::process::CommandExt::creation_flags(_command, 0x0800_0000);
 }

@@ -3,13 +3,18 @@
 use std::fs::{self, DirBuilder, File, OpenOptions};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use anyhow::{Context as _, Result, ensure};
 use freeboard_core::text::stable_hash;
 use serde::Serialize;
+use similar::TextDiff;
 use tempfile::NamedTempFile;
 use ts_rs::TS;
 
+const DRAFT: &str = ".freeboard-draft-";
+/// A draft this old was left by a process that was killed.
+const DRAFT_LIFE: Duration = Duration::from_secs(10);
 const BOM: &str = "\u{feff}";
 /// No settings or instruction file comes near this.
 const LARGEST_USER_FILE: u64 = 8 << 20;
@@ -72,7 +77,7 @@ fn read_exactly(path: &Path) -> Result<String> {
             let metadata = metadata?;
             ensure!(metadata.is_file(), "it is not a file");
             ensure!(metadata.len() <= LARGEST_USER_FILE, "it is larger than {} MiB", LARGEST_USER_FILE >> 20);
-            Ok(fs::read_to_string(path)?)
+            String::from_utf8(fs::read(path)?).ok().context("it is not UTF-8 text; save it as UTF-8")
         }
     };
     read().with_context(|| format!("cannot read {}", path.display()))
@@ -100,8 +105,16 @@ impl Change {
         let before = read_exactly(path)?;
         let old = plain(&before);
         let new = edit(&old)?;
-        let diff = similar::TextDiff::from_lines(&old, &new).unified_diff().context_radius(2).to_string();
-        let after = if before.contains("\r\n") { new.replace('\n', "\r\n") } else { new };
+        let [old_lines, new_lines] = [&old, &new].map(|text| text.split_inclusive('\n').collect::<Vec<_>>());
+        let lines = TextDiff::configure().diff_slices(&old_lines, &new_lines);
+        let exact: Vec<_> = before.trim_start_matches(BOM).split_inclusive('\n').collect();
+        let line_end = if before.matches("\r\n").count() * 2 > before.matches('\n').count() { "\r\n" } else { "\n" };
+        let written = lines.iter_all_changes().filter_map(|line| match (line.old_index(), line.new_index()?) {
+            (Some(kept), _) => Some(exact[kept].to_string()),
+            (None, added) => Some(new_lines[added].replace('\n', line_end)),
+        });
+        let after: String = written.collect();
+        let diff = TextDiff::from_lines(&old, &new).unified_diff().context_radius(2).to_string();
         let after = if before.starts_with(BOM) { format!("{BOM}{after}") } else { after };
         Ok(Self { path: path.into(), diff, before, after })
     }
@@ -121,7 +134,7 @@ impl Change {
         Ok(Some(backup))
     }
 
-    /// Follows a link, keeps the file's mode, and refuses if the file has changed since the plan.
+    /// Keeps the file's links and mode, and refuses if the file has changed since the plan.
     pub(crate) fn apply(&self) -> Result<()> {
         if self.is_empty() {
             return Ok(());
@@ -131,7 +144,9 @@ impl Change {
             let linked = || fs::read_link(&self.path).map(|target| folder_of(&self.path).join(target));
             let target = fs::canonicalize(&self.path).or_else(|_| linked()).unwrap_or_else(|_| self.path.clone());
             fs::create_dir_all(folder_of(&target))?;
+            clear_drafts(folder_of(&target));
             let builder = &mut tempfile::Builder::new();
+            builder.prefix(DRAFT);
             #[cfg(unix)]
             builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
             let mut draft = builder.tempfile_in(folder_of(&target))?;
@@ -141,9 +156,42 @@ impl Change {
             }
             draft.write_all(self.after.as_bytes())?;
             draft.as_file().sync_all()?;
-            draft.persist(&target)?;
+            if has_other_names(&target) {
+                // A rename would part it from them. The draft has shown that there is room.
+                drop(draft);
+                let mut file = OpenOptions::new().write(true).open(&target)?;
+                file.write_all(self.after.as_bytes())?;
+                file.set_len(self.after.len() as u64)?;
+                file.sync_all()?;
+            } else {
+                draft.persist(&target)?;
+            }
             Ok(())
         };
         write().with_context(|| format!("cannot write {}", self.path.display()))
     }
+}
+
+fn clear_drafts(folder: &Path) {
+    let is_old = |entry: &fs::DirEntry| {
+        entry
+            .metadata()
+            .and_then(|metadata| metadata.modified())
+            .is_ok_and(|at| at.elapsed().is_ok_and(|age| age > DRAFT_LIFE))
+    };
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    for draft in entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(DRAFT) && is_old(entry)) {
+        fs::remove_file(draft.path()).ok();
+    }
+}
+
+#[cfg(unix)]
+fn has_other_names(path: &Path) -> bool {
+    fs::metadata(path).is_ok_and(|metadata| std::os::unix::fs::MetadataExt::nlink(&metadata) > 1)
+}
+
+/// Stable Rust cannot count a file's links on Windows.
+#[cfg(not(unix))]
+fn has_other_names(_: &Path) -> bool {
+    false
 }

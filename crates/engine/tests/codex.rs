@@ -21,11 +21,12 @@ fn a_reverted_thread_stays_one_row() {
     };
     write(&files[0], "2026/12/31");
     let (sender, shown) = mpsc::channel();
-    let _monitor = Monitor::start(Engine::new(Context::scratch(home.path())), Flags::default(), move |snapshot| {
-        sender
-            .send(snapshot.sessions.iter().map(|session| (session.tokens, session.messages)).collect::<Vec<_>>())
-            .ok();
-    });
+    let _monitor =
+        Monitor::start(Engine::new(Context::scratch(home.path())).scanner, Flags::default(), move |snapshot| {
+            sender
+                .send(snapshot.sessions.iter().map(|session| (session.tokens, session.messages)).collect::<Vec<_>>())
+                .ok();
+        });
     let shows = |rows| std::iter::from_fn(|| shown.recv_timeout(Duration::from_secs(30)).ok()).any(|now| now == rows);
     assert!(shows([(20_000, 4)]));
     write(&files[1], "2027/01/01");

@@ -1,7 +1,7 @@
 //! Turns the table of requests into their dispatch and their TypeScript, so that the two cannot differ.
 
 macro_rules! requests {
-    (|$app:ident, $desk:ident, $engine:ident| $($name:ident($($arg:ident: $type:ty),*) -> $answer:ty = $body:expr;)*) => {
+    (|$app:ident, $state:ident, $engine:ident| $($name:ident($($arg:ident: $type:ty),*) -> $answer:ty = $body:expr;)*) => {
         #[derive(serde::Deserialize)]
         #[serde(tag = "name", content = "args")]
         #[expect(non_camel_case_types)]
@@ -11,8 +11,8 @@ macro_rules! requests {
 
         impl Request {
             fn answer(self, $app: &AppHandle) -> anyhow::Result<serde_json::Value> {
-                let $desk = Desk::of($app);
-                let $engine = &$desk.engine;
+                let $state = AppState::of($app);
+                let $engine = &$state.engine;
                 Ok(match self {
                     $(Self::$name { $($arg),* } => serde_json::to_value::<$answer>($body)?,)*
                 })

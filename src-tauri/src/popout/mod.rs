@@ -8,9 +8,9 @@ use anyhow::Result;
 use freeboard_core::snapshot::{SessionView, Snapshot};
 use tauri::AppHandle;
 
-use crate::desk::{self, Desk};
 use crate::panel;
 use crate::place::Area;
+use crate::state::{self, AppState};
 
 pub use web::pressed as web_pressed;
 
@@ -20,11 +20,11 @@ const PLACE: &str = "popout_place";
 
 /// Puts the popout out or away, as its switch says. Not for the main thread.
 pub fn sync(app: &AppHandle) -> Result<()> {
-    let desk = Desk::of(app);
-    let out = desk.switches().popout;
-    let saved = desk.preference(PLACE);
+    let state = AppState::of(app);
+    let out = state.switches().popout;
+    let saved = state.preference(PLACE);
     #[cfg(target_os = "linux")]
-    if !desk.args.web_popout && native::sync(app, out, saved)? {
+    if !state.args.web_popout && native::sync(app, out, saved)? {
         return Ok(());
     }
     web::sync(app, out, saved)
@@ -37,7 +37,7 @@ pub use native::redraw;
 /// True if a check finds all clear. Otherwise, or with no check asked for (a right click), the panel opens.
 fn pressed(app: &AppHandle, anchor: Area, check: bool) -> Result<bool> {
     let is_clear = |snapshot: Snapshot| !snapshot.blind && !snapshot.worst().is_some_and(SessionView::at_risk);
-    let clear = check && is_clear(desk::check(app)?);
+    let clear = check && is_clear(state::check(app)?);
     if !clear {
         panel::toggle(app, anchor)?;
     }
@@ -45,5 +45,5 @@ fn pressed(app: &AppHandle, anchor: Area, check: bool) -> Result<bool> {
 }
 
 fn remember(app: &AppHandle, place: Area) -> Result<()> {
-    Desk::of(app).set_preference(PLACE, place)
+    AppState::of(app).set_preference(PLACE, place)
 }

@@ -13,11 +13,11 @@ use gtk::{cairo, gdk, glib};
 use tauri::AppHandle;
 
 use super::{SIDE, TITLE};
-use crate::board::Dial;
-use crate::desk::Desk;
 use crate::icon::{self, Colour};
 use crate::place::Area;
-use crate::{report, spawn};
+use crate::state::AppState;
+use crate::task::{report, spawn};
+use crate::view_model::Dial;
 
 /// A press that moves further than this is a drag.
 const SLOP: f64 = 4.0;
@@ -113,7 +113,7 @@ impl Button {
     }
 
     fn update(&self, app: &AppHandle) {
-        let dial = Dial::of(&Desk::of(app).snapshot());
+        let dial = Dial::of(&AppState::of(app).snapshot());
         if *self.dial.borrow() != dial {
             self.window.set_tooltip_text(Some(&dial.description));
             self.dial.replace(dial);

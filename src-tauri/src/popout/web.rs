@@ -3,11 +3,12 @@
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use tauri::{AppHandle, Manager, PhysicalPosition, WebviewWindow};
+use tauri::{AppHandle, Manager, WebviewWindow};
 
 use super::{SIDE, TITLE};
 use crate::place::Area;
-use crate::{page, spawn};
+use crate::task::spawn;
+use crate::{page, screen};
 
 const LABEL: &str = "popout";
 /// Tauri tells neither of the end of a drag nor of a monitor that goes.
@@ -22,7 +23,11 @@ pub fn sync(app: &AppHandle, out: bool, saved: Option<Area>) -> Result<()> {
 }
 
 pub fn pressed(app: &AppHandle, check: bool) -> Result<bool> {
-    super::pressed(app, area(&app.get_webview_window(LABEL).context("the popout is not out")?)?, check)
+    let window = app.get_webview_window(LABEL).context("the popout is not out")?;
+    let clear = super::pressed(app, screen::area_of(&window)?, check)?;
+    #[cfg(target_os = "macos")]
+    crate::macos::give_back_keyboard(app)?;
+    Ok(clear)
 }
 
 fn create(app: &AppHandle, saved: Option<Area>) -> Result<()> {
@@ -36,11 +41,14 @@ fn create(app: &AppHandle, saved: Option<Area>) -> Result<()> {
         .focusable(false)
         .build()?;
     #[cfg(target_os = "macos")]
-    page::join_full_screen_spaces(&window)?;
-    let screens = screens(app)?;
-    let corner = screens.first().context("there is no monitor")?.corner((side * window.scale_factor()?) as i32);
-    let place = saved.unwrap_or(corner).on_screen(&screens);
-    window.set_position(PhysicalPosition::new(place.x, place.y))?;
+    crate::macos::join_full_screen_spaces(&window)?;
+    let screens = screen::all(app)?;
+    let first = screens.first().context("there is no monitor")?;
+    let place = saved.unwrap_or(first.free.corner(first.length(side)));
+    // The size is set again because Windows widens a new window to the least width of one with a title bar.
+    let side = screen::nearest(&screens, place)?.length(side);
+    let place = Area { width: side, height: side, ..place }.on_screen(&free_areas(app)?);
+    screen::put(&window, place)?;
     window.show()?;
     spawn(app, move |app| follow(app, &window, place));
     Ok(())
@@ -51,25 +59,22 @@ fn follow(app: &AppHandle, window: &WebviewWindow, mut saved: Area) -> Result<()
     let mut before = saved;
     loop {
         std::thread::sleep(LOOK_EVERY);
-        let Ok(now) = area(window) else { return Ok(()) };
+        let Ok(now) = screen::area_of(window) else { return Ok(()) };
         if std::mem::replace(&mut before, now) != now {
             continue;
         }
-        let place = now.on_screen(&screens(app)?);
+        let place = now.on_screen(&free_areas(app)?);
         if place != now {
-            window.set_position(PhysicalPosition::new(place.x, place.y))?;
+            screen::put(window, place)?;
         }
         if std::mem::replace(&mut saved, place) != place {
             super::remember(app, place)?;
+            #[cfg(target_os = "macos")]
+            crate::macos::give_back_keyboard(app)?;
         }
     }
 }
 
-fn area(window: &WebviewWindow) -> Result<Area> {
-    let (at, size) = (window.outer_position()?, window.inner_size()?);
-    Ok(Area { x: at.x, y: at.y, width: size.width as i32, height: size.height as i32 })
-}
-
-fn screens(app: &AppHandle) -> Result<Vec<Area>> {
-    Ok(app.available_monitors()?.iter().map(Area::of_monitor).collect())
+fn free_areas(app: &AppHandle) -> Result<Vec<Area>> {
+    Ok(screen::all(app)?.iter().map(|screen| screen.free).collect())
 }

@@ -10,6 +10,7 @@
 
   async function onclick(): Promise<void> {
     copied = await live.attempt(async () => call("copy", { text: typeof text === "string" ? text : await text() }));
+    if (copied) live.copied = undefined;
     setTimeout(() => (copied = false), CONFIRM_MS);
   }
 </script>

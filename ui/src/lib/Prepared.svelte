@@ -1,13 +1,16 @@
 <script lang="ts">
-  import type { Preparation } from "../ipc";
+  import type { Copied } from "../ipc";
+  import Coded from "./Coded.svelte";
   import Copy from "./Copy.svelte";
 
-  const { ready }: { ready: Preparation } = $props();
+  const { copied }: { copied: Copied } = $props();
+  const { ready, why } = $derived(copied);
 </script>
 
 <p class="wrap" role="status">
-  Checkpoint saved and /compact copied. Paste it into <b><bdi>{ready.terminal}</bdi></b>.
+  The {ready.session.compact_command} line is copied. Paste it into <b><bdi>{ready.terminal}</bdi></b>.
 </p>
+<p class="dim wrap"><Coded text="Freeboard cannot compact it: {why}." /></p>
 {#if ready.chores.length}
   <ul aria-label="Worth doing first">
     {#each ready.chores as { title, examples } (title)}

@@ -13,6 +13,7 @@
     config: "The settings have a mistake",
     store: "Freeboard’s own data has a fault",
     hooks: "The hooks are broken",
+    remote: "A remote machine has a problem",
   };
   let all = $state(false);
 </script>

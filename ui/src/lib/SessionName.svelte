@@ -6,6 +6,7 @@
 
 <span class="name">
   <b class="cut" dir="auto">{row.project}</b>
+  {#if row.host}<span class="host cut" title="On the remote {row.host}">{row.host}</span>{/if}
   {#if row.title}<span class="cut dim" dir="auto" title={row.title}>{row.title}</span>{/if}
 </span>
 
@@ -19,7 +20,17 @@
     flex: none;
     max-width: min(100%, 11em);
   }
-  .dim {
+  .host {
+    flex: none;
+    align-self: center;
+    max-width: 8em;
+    padding: 0 0.4em;
+    border: 1px solid var(--line);
+    border-radius: 4px;
+    font-size: 0.8em;
+  }
+  .dim,
+  .host {
     font-weight: 400;
   }
 </style>

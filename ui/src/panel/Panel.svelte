@@ -6,16 +6,21 @@
   import NoSessions from "../lib/NoSessions.svelte";
   import Problems from "../lib/Problems.svelte";
   import { ago } from "../lib/words";
+  import Away from "./Away.svelte";
   import SessionRow from "./SessionRow.svelte";
 
   /** More rows than fill the panel; the rest follow once it is on screen. */
   const FIRST_ROWS = 8;
 
-  const board = $derived(live.board);
-  const going = $derived(board?.rows.filter((row) => row.state !== "ended") ?? []);
-  const ended = $derived(board?.rows.filter((row) => row.state === "ended") ?? []);
+  const viewModel = $derived(live.viewModel);
+  const going = $derived(viewModel?.rows.filter((row) => row.state !== "ended") ?? []);
+  const ended = $derived(viewModel?.rows.filter((row) => row.state === "ended") ?? []);
   let unfolded = $state(false);
   let shown = $state(false);
+
+  $effect(() => {
+    if (shown) void call("check");
+  });
 
   /** Keeps the window as tall as its content. A hidden window reports no resize, so the first call is made here. */
   function fit(content: HTMLElement): () => void {
@@ -25,7 +30,7 @@
       const height = frame + content.offsetHeight;
       if (height === told) return;
       told = height;
-      await call("fit_panel", { height });
+      await call("fit_panel", { height, ratio: devicePixelRatio });
       requestAnimationFrame(() => setTimeout(() => (shown = true)));
     };
     const observer = new ResizeObserver(tell);
@@ -42,31 +47,32 @@
 
 <svelte:window {onkeydown} oncontextmenu={(event) => event.preventDefault()} />
 
-{#if board || live.error}
+{#if viewModel || live.error}
   <header class="spread">
-    <h1 aria-live="polite">{board?.headline ?? "Freeboard"}</h1>
+    <h1 aria-live="polite">{viewModel?.headline ?? "Freeboard"}</h1>
     <button class="link dim" title="Check now" onclick={() => act("check")}>
-      <small>{board ? `Checked ${ago(board.checked_at, live.now)}` : "Check now"}</small>
+      <small>{viewModel ? `Checked ${ago(viewModel.checked_at, live.now)}` : "Check now"}</small>
       <Icon name="refresh" />
     </button>
   </header>
   <main>
     <div {@attach fit}>
       <Failure />
-      {#if board}
-        {#if board.switches.paused}
+      {#if viewModel}
+        {#if viewModel.switches.paused}
           <small class="spread paused">
             <span class="dim"><Icon name="muted" /> Notifications are paused</span>
             <button class="link blue" onclick={() => act("flip", { switch: "paused", on: false })}>Resume</button>
           </small>
         {/if}
-        <Problems problems={board.problems} />
+        <Problems problems={viewModel.problems} />
+        {#if shown}<Away />{/if}
         {#if going.length}
           <ul aria-label="Sessions">
             {#each shown ? going : going.slice(0, FIRST_ROWS) as row (row.transcript)}<SessionRow {row} />{/each}
           </ul>
         {:else if !unfolded}
-          <NoSessions roots={board.roots} />
+          <NoSessions roots={viewModel.roots} />
         {/if}
         {#if unfolded}
           <ul
@@ -88,9 +94,10 @@
       {/if}
     </span>
     <nav>
-      <button class="link" onclick={() => act("flip", { switch: "popout", on: !board?.switches.popout })}>
-        {board?.switches.popout ? "Put away" : "Pop out"}
+      <button class="link" onclick={() => act("flip", { switch: "popout", on: !viewModel?.switches.popout })}>
+        {viewModel?.switches.popout ? "Put away" : "Pop out"}
       </button>
+      <button class="link" onclick={() => act("open", { route: { view: "search" } })}>Search</button>
       <button class="link" onclick={() => act("open", { route: { view: "history" } })}>History</button>
       <button class="link" onclick={() => act("open", { route: { view: "settings" } })}>Settings</button>
     </nav>

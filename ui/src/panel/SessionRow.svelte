@@ -1,11 +1,12 @@
 <script lang="ts">
-  import type { Preparation, Row } from "../ipc";
-  import { act, call, live } from "../lib/app.svelte";
+  import type { Row } from "../ipc";
+  import { act, live } from "../lib/app.svelte";
   import Bar from "../lib/Bar.svelte";
+  import Compact from "../lib/Compact.svelte";
   import Icon from "../lib/Icon.svelte";
   import Prepared from "../lib/Prepared.svelte";
   import RiskMark from "../lib/RiskMark.svelte";
-  import { standing, verdict } from "../lib/session";
+  import { cacheCountdown, standing, verdict } from "../lib/session";
   import SessionName from "../lib/SessionName.svelte";
   import { ago, dotted, shortTokens } from "../lib/words";
 
@@ -14,9 +15,8 @@
   const ended = $derived(row.state === "ended");
   const atRisk = $derived(row.risk !== "ok" && !ended);
   const audit = $derived(row.audit && verdict(row.audit));
-  let ready = $state.raw<Preparation>();
-
-  const prepare = () => live.attempt(async () => (ready = await call("copy_compact", { session: row.transcript })));
+  const copied = $derived(live.copiedFor(row));
+  const cache = $derived(cacheCountdown(row, live.now));
 </script>
 
 <li>
@@ -28,7 +28,7 @@
   </div>
   <small class="spread dim">
     <span class="facts">
-      {#if row.worktree ?? row.branch}<bdi class="cut">{row.worktree ?? row.branch}</bdi>&nbsp;·&nbsp;{/if}
+      {#if row.branch ?? row.worktree}<bdi class="cut">{row.branch ?? row.worktree}</bdi>&nbsp;·&nbsp;{/if}
       <span class="whole">
         {dotted(row.agent !== "claude-code" && row.agent_name, standing(row), ago(row.last_active, live.now))}
       </span>
@@ -60,15 +60,16 @@
       <span>{row.forecast.text}</span>
     {/if}
   </small>
+  {#if cache}<small class="cache dim">{cache}</small>{/if}
   {#if atRisk && row.at_trigger === "stops"}
     <small class="note">Auto-compaction is off: it will stop when full.</small>
   {/if}
   {#if row.prompt}
     <div class="spread middle note">
-      <small>{row.prompt}</small>
-      <button class="button primary above" onclick={prepare}>Copy /compact</button>
+      <small role="status">{row.prompt}</small>
+      <Compact {row} primary={!(row.autopilot && row.can_compact)} />
     </div>
-    {#if ready}<div class="ready above"><Prepared {ready} /></div>{/if}
+    {#if copied}<div class="ready above"><Prepared {copied} /></div>{/if}
   {/if}
 </li>
 
@@ -125,6 +126,7 @@
   .figures :global(svg) {
     margin-right: -4px;
   }
+  .cache,
   small.note {
     display: block;
   }

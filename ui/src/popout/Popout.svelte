@@ -6,7 +6,7 @@
   const SLOP = 4;
   const ALL_CLEAR_MS = 1500;
 
-  const dial = $derived(live.board?.dial);
+  const dial = $derived(live.viewModel?.dial);
   let allClear = $state(false);
   let grip: MouseEvent | undefined;
   let dragged = false;

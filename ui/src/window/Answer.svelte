@@ -1,5 +1,6 @@
 <script lang="ts" generics="T">
   import type { Snippet } from "svelte";
+  import Coded from "../lib/Coded.svelte";
   import type { Query } from "./query.svelte";
 
   const { query, children }: { query: Query<T>; children: Snippet<[T]> } = $props();
@@ -7,7 +8,7 @@
 
 {#if query.error}
   <div class="empty" role="alert">
-    <p class="critical wrap">{query.error}</p>
+    <p class="critical wrap"><Coded text={query.error} /></p>
     <button class="button" onclick={() => query.refresh()}>Try again</button>
   </div>
 {:else if query.value === undefined}

@@ -12,6 +12,14 @@
   const { title, action, onclose, children }: Props = $props();
 
   let dialog: HTMLDialogElement;
+  let running = false;
+
+  async function goAhead(run: () => Promise<boolean>): Promise<void> {
+    if (running) return;
+    running = true;
+    if (await run()) dialog.close();
+    running = false;
+  }
 </script>
 
 <dialog bind:this={dialog} aria-label={title} {onclose} {@attach (node) => node.showModal()}>
@@ -21,7 +29,7 @@
   <div class="buttons">
     <button class="button" onclick={() => dialog.close()}>{action ? "Cancel" : "Close"}</button>
     {#if action}
-      <button class="button primary" onclick={async () => (await action.run()) && dialog.close()}>
+      <button class="button primary" onclick={() => goAhead(action.run)}>
         {action.label}
       </button>
     {/if}

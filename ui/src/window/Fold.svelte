@@ -26,7 +26,7 @@
     padding: 9px 0;
   }
   .title {
-    min-width: 160px;
+    min-width: 180px;
   }
   .note {
     flex: 1;

@@ -1,5 +1,5 @@
 <script lang="ts">
-  import type { Board, Route, Row } from "../ipc";
+  import type { ViewModel, Route, Row } from "../ipc";
   import Bar from "../lib/Bar.svelte";
   import Icon from "../lib/Icon.svelte";
   import { step } from "../lib/keys";
@@ -7,13 +7,14 @@
   import { verdict } from "../lib/session";
   import SessionName from "../lib/SessionName.svelte";
 
-  const { board, route, go }: { board: Board; route: Route; go: (route: Route) => void } = $props();
+  const { viewModel, route, go }: { viewModel: ViewModel; route: Route; go: (route: Route) => void } = $props();
 
   /** With more sessions than this, there is a filter. */
   const FEW = 10;
 
   let filter = $state("");
-  const rows = $derived(board.rows.filter((row) => row.name.toLowerCase().includes(filter.toLowerCase())));
+  const words = (row: Row): string => `${row.name} ${row.branch ?? ""}`.toLowerCase();
+  const rows = $derived(viewModel.rows.filter((row) => words(row).includes(filter.toLowerCase())));
   const going = $derived(rows.filter((row) => row.state !== "ended"));
   const ended = $derived(rows.filter((row) => row.state === "ended"));
   const chosen = $derived(route.view === "session" ? route.id : undefined);
@@ -35,7 +36,7 @@
         >
           <SessionName {row} />
           <small class="spread dim">
-            <bdi class="cut">{row.worktree ?? row.branch ?? row.agent_name}</bdi>
+            <bdi class="cut">{row.branch ?? row.worktree ?? row.agent_name}</bdi>
             {#if row.audit?.unrestored}<span class="whole warning lost">{verdict(row.audit).text}</span>{/if}
             <RiskMark {row} text="{row.percent}%" />
           </small>
@@ -48,10 +49,10 @@
 
 <nav aria-label="Freeboard">
   <header class="spread">
-    <b>{board.headline}</b>
-    {#if board.demo}<small class="dim">Demo</small>{/if}
+    <b>{viewModel.headline}</b>
+    {#if viewModel.demo}<small class="dim">Demo</small>{/if}
   </header>
-  {#if board.rows.length > FEW || filter}
+  {#if viewModel.rows.length > FEW || filter}
     <input type="search" aria-label="Filter sessions" placeholder="Filter" bind:value={filter} />
   {/if}
   <div class="sessions">
@@ -63,7 +64,7 @@
     {#if filter && !rows.length}<small class="label dim">No session matches.</small>{/if}
   </div>
   <footer>
-    {#each [["history", "History"], ["settings", "Settings"]] as const as [view, label] (view)}
+    {#each [["search", "Search"], ["pins", "Pins"], ["history", "History"], ["settings", "Settings"]] as const as [view, label] (view)}
       <button class="entry" aria-current={route.view === view ? "page" : undefined} onclick={() => go({ view })}>
         <Icon name={view} />&ensp;{label}
       </button>

@@ -1,17 +1,21 @@
 <script lang="ts">
-  import type { Board } from "../ipc";
+  import type { ViewModel } from "../ipc";
   import Bar from "../lib/Bar.svelte";
   import NoSessions from "../lib/NoSessions.svelte";
   import SessionName from "../lib/SessionName.svelte";
   import { counted } from "../lib/words";
   import Scanning from "./history/Scanning.svelte";
   import CommandLine from "./settings/CommandLine.svelte";
+  import { Editing } from "./settings/editing.svelte";
+  import { FIELDS } from "./settings/fields";
   import Hooks from "./settings/Hooks.svelte";
+  import Setting from "./settings/Setting.svelte";
   import Switch from "./settings/Switch.svelte";
 
-  const { board, ondone }: { board: Board; ondone: () => void } = $props();
+  const { viewModel, ondone }: { viewModel: ViewModel; ondone: () => void } = $props();
 
   const LISTED = 4;
+  const editing = new Editing();
 </script>
 
 <div class="view">
@@ -22,18 +26,21 @@
       computer.
     </p>
     <h2 class="heading">
-      {board.rows.length ? `${counted(board.rows.length, "recent session")} found` : "No sessions yet"}
+      {viewModel.rows.length ? `${counted(viewModel.rows.length, "recent session")} found` : "No sessions yet"}
     </h2>
     <div class="rows card">
-      {#each board.rows.slice(0, LISTED) as row (row.transcript)}
+      {#each viewModel.rows.slice(0, LISTED) as row (row.transcript)}
         <div class="found"><SessionName {row} /><Bar {row} /><small class="dim">{row.fill}</small></div>
       {:else}
-        <NoSessions roots={board.roots} />
+        <NoSessions roots={viewModel.roots} />
       {/each}
     </div>
     <h2 class="heading">Your choices, which Settings can change later</h2>
     <div class="rows card">
       <Hooks />
+      {#if editing.config.value}
+        {#each FIELDS.autopilot as field (field.key)}<Setting {editing} {field} />{/each}
+      {/if}
       <Switch name="login" />
       <Switch name="popout" />
       <CommandLine />

@@ -6,52 +6,90 @@
   import NoSessions from "../lib/NoSessions.svelte";
   import Problems from "../lib/Problems.svelte";
   import History from "./history/History.svelte";
+  import PastCompaction from "./history/PastCompaction.svelte";
+  import NoTray from "./NoTray.svelte";
+  import Pins from "./pins/Pins.svelte";
+  import Reader from "./read/Reader.svelte";
+  import SearchAll from "./read/SearchAll.svelte";
   import Session from "./session/Session.svelte";
   import Settings from "./settings/Settings.svelte";
   import Sidebar from "./Sidebar.svelte";
   import Welcome from "./Welcome.svelte";
   import "./window.css";
 
-  const board = $derived(live.board);
-  let route = $state.raw<Route>();
-  const row = $derived(board?.rows.find((row) => route?.view === "session" && row.id === route.id));
+  const viewModel = $derived(live.viewModel);
+  /** The open page, then those that Back returns to. They stay mounted, so that each keeps its place and its drafts. */
+  let trail = $state.raw<Route[]>([]);
+  const route = $derived(trail[0]);
+  const rowOf = (page?: Route) => viewModel?.rows.find((row) => page?.view === "session" && row.id === page.id);
 
   function go(to: Route): void {
-    [route, live.error] = [to, undefined];
+    // A modal dialog on a hidden page would block the window.
+    document.querySelector<HTMLDialogElement>("dialog[open]")?.close();
+    const returns = to.view === "read" || (to.view === "compaction" && route?.view === "history");
+    trail = returns ? [to, ...trail.filter((page) => page.view !== to.view)] : [to];
+    live.error = undefined;
+  }
+
+  /** `otherwise` is for a page that was opened from outside the window. */
+  function back(otherwise: Route): void {
+    [trail, live.error] = [trail.length > 1 ? trail.slice(1) : [otherwise], undefined];
   }
 
   void live.attempt(async () => {
     await listen<Route>("route", (event) => go(event.payload));
-    route = await call("destination");
+    trail = [await call("destination")];
   });
 
   // Home is settled once, so that the page stays put when another session becomes the worst.
   $effect(() => {
-    const worst = board?.rows[0];
-    if (route?.view === "home" && worst) route = { view: "session", id: worst.id };
+    const worst = viewModel?.rows[0];
+    if (route?.view === "home" && worst) trail = [{ view: "session", id: worst.id }];
+  });
+
+  // When the open session leaves the list, another takes its place.
+  let lastOpen: string | undefined;
+  $effect(() => {
+    const row = rowOf(route);
+    if (row) lastOpen = row.id;
+    else if (route?.view === "session" && route.id === lastOpen) trail = [{ view: "home" }];
   });
 </script>
 
-{#if board && route}
+{#if viewModel && route}
   <div class="frame">
-    {#if route.view !== "welcome"}<Sidebar {board} {route} {go} />{/if}
+    {#if route.view !== "welcome"}<Sidebar {viewModel} {route} {go} />{/if}
     <main>
       <Failure />
-      <Problems problems={board.problems} />
-      {#if route.view === "settings"}
-        <Settings section={route.section} />
-      {:else if route.view === "history"}
-        <History {go} />
-      {:else if route.view === "welcome"}
-        <Welcome {board} ondone={() => go({ view: "home" })} />
-      {:else if row}
-        {#key route}<Session {row} />{/key}
-      {:else}
-        <div class="view">
-          <h1>{route.view === "session" ? "This session is no longer listed" : board.headline}</h1>
-          <NoSessions roots={board.roots} />
+      <NoTray popout={viewModel.switches.popout} />
+      <Problems problems={viewModel.problems} />
+      {#each trail as page (page)}
+        {const row = $derived(rowOf(page))}
+        <div class="page" hidden={page !== route}>
+          {#if page.view === "settings"}
+            <Settings section={page.section} />
+          {:else if page.view === "history"}
+            <History {go} />
+          {:else if page.view === "search"}
+            <SearchAll />
+          {:else if page.view === "pins"}
+            <Pins />
+          {:else if page.view === "read"}
+            <Reader id={page.id} line={page.line} onback={() => back({ view: "home" })} />
+          {:else if page.view === "compaction"}
+            <PastCompaction id={page.id} line={page.line} onback={() => back({ view: "history" })} />
+          {:else if page.view === "welcome"}
+            <Welcome {viewModel} ondone={() => go({ view: "home" })} />
+          {:else if row}
+            <Session {row} />
+          {:else}
+            <div class="view">
+              <h1>{page.view === "session" ? "This session is no longer listed" : viewModel.headline}</h1>
+              {#if !viewModel.rows.length}<NoSessions roots={viewModel.roots} />{/if}
+            </div>
+          {/if}
         </div>
-      {/if}
+      {/each}
     </main>
   </div>
 {:else}
@@ -66,6 +104,9 @@
   main {
     display: flex;
     flex-direction: column;
+  }
+  .page:not([hidden]) {
+    display: contents;
   }
   main:only-child {
     grid-column: 1 / -1;

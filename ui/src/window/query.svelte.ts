@@ -1,13 +1,11 @@
 import { untrack } from "svelte";
 import type { Requests } from "../ipc";
-import { act } from "../lib/app.svelte";
-
-/** Counts the changes made from this window. Every query asks again after one. */
-export const changes = $state({ made: 0 });
+import { act, call, live } from "../lib/app.svelte";
 
 /**
- * An answer from the app, asked for again whenever `depends` reads differently. The old answer stays until the new one
- * comes, and one request runs at a time, so a busy session cannot pile them up.
+ * An answer from the app, asked for again after each of its checks and whenever `depends` reads differently. The app
+ * checks after any change to its store, its settings or the hooks, whoever made it, so no view goes stale. The old
+ * answer stays until the new one comes, and one request runs at a time, so a busy session cannot pile them up.
  */
 export class Query<T> {
   value = $state.raw<T>();
@@ -19,7 +17,7 @@ export class Query<T> {
     private readonly ask: () => Promise<T>,
     depends: () => unknown = () => null,
   ) {
-    const key = $derived(JSON.stringify([depends(), changes.made]));
+    const key = $derived(JSON.stringify([depends(), live.viewModel?.checked_at]));
     $effect(() => {
       if (key) untrack(() => void this.refresh());
     });
@@ -48,6 +46,6 @@ export async function change<Name extends keyof Requests>(
   ...args: Parameters<Requests[Name]>
 ): Promise<boolean> {
   const succeeded = await act(name, ...args);
-  changes.made += 1;
+  void call("check");
   return succeeded;
 }

@@ -4,11 +4,14 @@ use std::collections::HashMap;
 use std::hash::{BuildHasherDefault, Hasher};
 
 use freeboard_core::event::Line;
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 /// A bounded chain knows the latest records, between this many and twice as many, and every boundary.
 /// A repeat of anything older is read as new, and ends on the same count as the original did.
 const RECENT: usize = 128;
+/// An exact chain that is asked to forget keeps between this many lines and twice as many, and every boundary.
+const KEPT_LINES: Line = 1_024;
 
 type Lines = HashMap<u64, Line, BuildHasherDefault<AlreadyHashed>>;
 
@@ -18,6 +21,13 @@ pub struct Chain {
     newer: Lines,
     older: Lines,
     boundaries: Lines,
+    latest: Timestamp,
+    /// Two lines at least `KEPT_LINES` apart, each with the latest time up to it.
+    marks: [(Line, Timestamp); 2],
+    /// No record that an exact chain has forgotten is later than this.
+    forgot_until: Option<Timestamp>,
+    /// It was asked about a record that it may have forgotten.
+    pub in_doubt: bool,
 }
 
 impl Chain {
@@ -25,8 +35,10 @@ impl Chain {
         Self { exact, ..Self::default() }
     }
 
-    pub fn line_of(&self, uuid: &[u8]) -> Option<Line> {
-        self.find(hash(uuid))
+    pub fn line_of(&mut self, uuid: &[u8]) -> Option<Line> {
+        let line = self.find(hash(uuid));
+        self.in_doubt |= line.is_none() && !uuid.is_empty() && self.forgot_until.is_some();
+        line
     }
 
     /// Whether a uuid that `line_of` does not know was really never seen.
@@ -34,18 +46,32 @@ impl Chain {
         self.older.is_empty()
     }
 
-    /// False if the record was seen before.
-    pub fn add(&mut self, uuid: &[u8], line: Line, boundary: bool) -> bool {
+    /// False if the record was seen before. A repeat has its original's time.
+    pub fn add(&mut self, uuid: &[u8], line: Line, at: Option<Timestamp>, boundary: bool) -> bool {
         let key = hash(uuid);
         if self.find(key).is_some() {
             return false;
         }
-        if !self.exact && self.newer.len() == RECENT {
+        if self.exact {
+            self.in_doubt |= at.is_some() && at < self.forgot_until;
+            self.latest = self.latest.max(at.unwrap_or_default());
+            if line >= self.marks[1].0 + KEPT_LINES {
+                self.marks = [self.marks[1], (line, self.latest)];
+            }
+        } else if self.newer.len() == RECENT {
             std::mem::swap(&mut self.newer, &mut self.older);
             self.newer.clear();
         }
         if boundary { &mut self.boundaries } else { &mut self.newer }.insert(key, line);
         true
+    }
+
+    pub fn forget_old(&mut self) {
+        let (first, until) = self.marks[0];
+        if first > 0 {
+            self.newer.retain(|_, line| *line >= first);
+            self.forgot_until = Some(until);
+        }
     }
 
     fn find(&self, key: u64) -> Option<Line> {

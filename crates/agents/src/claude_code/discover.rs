@@ -1,9 +1,14 @@
 //! Where transcripts lie: `<root>/projects/<slug>/<session>.jsonl`, with subagents in a folder of the session's name.
 
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use crate::json::Json;
 use crate::{Agent, Listing, Transcript};
+
+/// The desktop app gives each Cowork session a config folder: `<this>/<organisation>/<account>/local_<id>/.claude`.
+/// They are listed as one root, because a root costs a thread and a watcher.
+pub const COWORK: &str = "local-agent-mode-sessions";
 
 pub fn at(path: PathBuf) -> Transcript {
     let projects = path.ancestors().nth(2).filter(|folder| folder.ends_with("projects"));
@@ -11,7 +16,7 @@ pub fn at(path: PathBuf) -> Transcript {
 }
 
 fn under(root: Option<PathBuf>, path: PathBuf) -> Transcript {
-    let id = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+    let id = path.file_stem().unwrap_or_default().to_string_lossy().trim_end_matches(".jsonl").into();
     Transcript { agent: Agent::ClaudeCode, id, path, root }
 }
 
@@ -21,11 +26,33 @@ pub fn is_subagent(transcript: &Transcript) -> bool {
 
 pub fn list(root: &Path) -> Listing {
     let mut listing = Listing::default();
+    if !root.ends_with(COWORK) {
+        add_sessions(root, &mut listing);
+        return listing;
+    }
+    let mut folders = vec![root.to_owned()];
+    for prefix in ["", "", "local_"] {
+        let entries = folders.iter().flat_map(fs::read_dir).flatten().flatten();
+        let named = entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(prefix));
+        let inner = named.map(|entry| entry.path()).filter(|path| path.is_dir()).collect();
+        listing.folders.extend(std::mem::replace(&mut folders, inner));
+    }
+    for session in folders {
+        let config = session.join(".claude");
+        // Until `projects` exists, the folders above it are watched for it.
+        if !config.join("projects").is_dir() {
+            listing.folders.extend([session, config.clone()].into_iter().filter(|folder| folder.is_dir()));
+        }
+        add_sessions(&config, &mut listing);
+    }
+    listing
+}
+
+fn add_sessions(root: &Path, listing: &mut Listing) {
     // Older clients keep a subagent's file beside its parent's.
     listing.walk(&root.join("projects"), 1, &mut |(path, stamp)| {
         Some((under(Some(root.into()), path), stamp)).filter(|(transcript, _)| !is_subagent(transcript))
     });
-    listing
 }
 
 pub fn subagents(parent: &Transcript) -> Vec<(Transcript, String)> {
@@ -35,7 +62,7 @@ pub fn subagents(parent: &Transcript) -> Vec<(Transcript, String)> {
     });
     listing.found.sort_by_key(|(_, stamp)| stamp.modified);
     let described = |(transcript, _): (Transcript, _)| {
-        let meta = std::fs::read(transcript.path.with_extension("meta.json")).unwrap_or_default();
+        let meta = fs::read(transcript.path.with_extension("meta.json")).unwrap_or_default();
         let purpose = ["description", "agentType"].iter().find_map(|key| Json::parse(&meta).get(key).some_text());
         (transcript, purpose.unwrap_or_default())
     };

@@ -6,7 +6,7 @@ use freeboard_core::event::Tokens;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use super::models;
+use super::{managed, models};
 use crate::{Knobs, Settings};
 
 pub const WINDOW: &str = "CLAUDE_CODE_AUTO_COMPACT_WINDOW";
@@ -43,8 +43,9 @@ impl<'a> Levels<'a> {
             inside if root.ends_with(".claude") && !inside.exists() => root.with_file_name(".claude.json"),
             inside => inside,
         });
+        let managed = managed::files(root, settings.system_root.as_deref()).into_iter();
         let mut load = |path: PathBuf| (path.clone(), settings.read(&path, parse));
-        let files = project.chain(root.map(|root| root.join("settings.json"))).map(&mut load).collect();
+        let files = managed.chain(project).chain(root.map(|root| root.join("settings.json"))).map(&mut load).collect();
         Self { files, state: state.map(load), shell }
     }
 

@@ -47,6 +47,7 @@ pub fn nominal(
         source: if forced.is_some() { Source::Override } else { working.source },
         others: working.others(rung),
         raises_to: by_default.then(|| ceiling - working.reserve()),
+        knows_ceiling: !assumed && forced.is_none(),
         steps: working.steps,
     }
 }
@@ -65,8 +66,8 @@ impl Working<'_> {
     }
 
     fn model_window(&mut self, model: &str) -> Tokens {
-        let stranger = self.row.is_for_strangers() && !model.ends_with("[1m]");
-        let settable = stranger || self.levels.switch(knobs::NO_COMPACT).is_some();
+        let unknown = self.row.is_for_unknown_models() && !model.ends_with("[1m]");
+        let settable = unknown || self.levels.switch(knobs::NO_COMPACT).is_some();
         let Set(window, origin) = match (self.levels.count(knobs::MAX_CONTEXT), self.levels.switch(knobs::NO_1M)) {
             (Some(set), _) if settable => set,
             (_, Some(origin)) => Set(SMALL, origin),
@@ -116,7 +117,7 @@ impl Working<'_> {
             None => self.steps.push(reserved),
         }
 
-        let unenforced = self.row.is_for_strangers() && self.levels.switch(knobs::UNENFORCED).is_some();
+        let unenforced = self.row.is_for_unknown_models() && self.levels.switch(knobs::UNENFORCED).is_some();
         let configured = self.levels.window(model).is_some() || ceiling < self.row.model_window;
         let mut at_trigger = AtTrigger::Compacts;
         if (self.row.reactive || unenforced) && !configured {

@@ -47,7 +47,8 @@ fn presence(entry: Json) -> Presence {
     let Some(pid) = entry.get("pid").number().and_then(|pid| u32::try_from(pid).ok()).filter(|_| !foreign) else {
         return Presence::Unknown;
     };
-    if !process::is_alive(pid, entry.get("procStart").scalar().as_deref()) {
+    let start = process::Start { stamp: entry.get("procStart").scalar(), session: entry.get("startedAt").number() };
+    if !process::is_alive(pid, &start) {
         return Presence::Gone(Timestamp::MAX);
     }
     let state = match entry.get("status").raw() {

@@ -39,7 +39,7 @@ static TABLE: LazyLock<Table> =
 
 impl Row {
     /// Whether the row is for models that the client does not know.
-    pub fn is_for_strangers(&self) -> bool {
+    pub fn is_for_unknown_models(&self) -> bool {
         self.models.is_none() && self.assumed && self.since.is_some()
     }
 }

@@ -4,20 +4,22 @@ use freeboard_core::event::{
     Attachment, AttachmentKind, Boundary, Cause, Detail, Entry, Event, Line, Place, Reply, Said, Tokens,
     estimate_tokens,
 };
-use freeboard_core::memory::mask;
+use freeboard_core::secret::mask;
 use freeboard_core::text::stable_hash;
 use jiff::fmt::temporal::DateTimeParser;
 use serde::{Deserialize, Serialize};
 
+use super::cache::PromptCache;
 use super::chain::Chain;
 use super::record::Record;
 use super::user::{self, Speech};
-use super::{discover, tools};
+use super::{discover, overflow, tools};
 use crate::Transcript;
+use crate::adapter::Shortcuts;
 use crate::json::Json;
 use crate::output::Output;
 
-const QUEUED_KEPT: usize = 8;
+const QUEUED_KEPT: usize = 32;
 /// Counts fall by up to 25,000 between prompts for other reasons, and a compaction takes well over a third.
 const LARGE_FALL: Tokens = 30_000;
 
@@ -32,6 +34,8 @@ pub struct Reader {
     tokens: Tokens,
     first_tokens: Tokens,
     last_prompt: Line,
+    /// A record of the chain has been read.
+    begun: bool,
     began_with_clear: bool,
     has_boundaries: bool,
     awaits_summary: bool,
@@ -41,6 +45,7 @@ pub struct Reader {
     /// It is masked, since a reader is cached on disk.
     queued: Vec<(Line, Said)>,
     servers: tools::ServerCalls,
+    cache: PromptCache,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -48,6 +53,20 @@ struct Break {
     line: Line,
     id: String,
     typed: bool,
+}
+
+impl Shortcuts for Reader {
+    fn is_only_tool_output(&self, line: &[u8]) -> bool {
+        Record::parse(line).is_some_and(|record| tools::is_only_output(&record))
+    }
+
+    fn forget_old(&mut self) {
+        self.chain.forget_old();
+    }
+
+    fn needs_what_it_forgot(&self) -> bool {
+        self.chain.in_doubt
+    }
 }
 
 impl Reader {
@@ -58,16 +77,32 @@ impl Reader {
     pub(crate) fn read(&mut self, line: Line, bytes: &[u8], detail: Detail, entries: &mut Vec<Entry>) -> bool {
         let Some(record) = Record::parse(bytes) else { return false };
         let boundary = record.subtype == b"compact_boundary";
+        let at = (!record.timestamp.is_empty()).then(|| DateTimeParser::new().parse_timestamp(record.timestamp).ok());
         if (record.sidechain && !self.subagent)
-            || (!record.uuid.is_empty() && !self.chain.add(record.uuid, line, boundary || record.summary))
+            || (!record.uuid.is_empty() && !self.chain.add(record.uuid, line, at.flatten(), boundary || record.summary))
         {
             return true;
         }
-        let at = (!record.timestamp.is_empty()).then(|| DateTimeParser::new().parse_timestamp(record.timestamp).ok());
+        if !record.copy_of.is_empty() && (self.chain.line_of(record.copy_of).is_some() || !self.chain.is_whole()) {
+            return true;
+        }
         let out = &mut Output { line, at: at.flatten(), detail, entries };
         let field = |key| Json::parse(bytes).get(key);
+        if !record.uuid.is_empty() && !std::mem::replace(&mut self.begun, true) && record.parent.is_text() && out.full()
+        {
+            out.push(Event::Gap);
+        }
         self.locate(&record, out);
         match (record.kind, record.subtype) {
+            (b"assistant", _) if record.model.raw() == b"<synthetic>" => {
+                if overflow::is_overflow(Json::parse(bytes)) {
+                    out.push(Event::Overflow);
+                }
+                if record.api_error {
+                    out.push(Event::Interrupted);
+                }
+                out.push(Event::Pause);
+            }
             (b"assistant", _) => self.reply(&record, out),
             (b"user", _) => self.user(&record, out),
             (b"attachment", _) => self.attachment(&record, out),
@@ -76,7 +111,13 @@ impl Reader {
             (b"system", b"informational" | b"local_command") => {
                 let exact = field("contextUsage").get("raw_max_tokens").number().filter(|tokens| *tokens > 0);
                 let exact = exact.map(|tokens| Event::Window { tokens, lasting: false });
-                exact.or_else(|| user::stated_window(&record.content.text())).into_iter().for_each(|e| out.push(e));
+                let text = record.content.text();
+                let stated = exact.or_else(|| user::stated_window(&text)).or_else(|| user::stated_goal(&text));
+                stated.into_iter().for_each(|event| out.push(event));
+            }
+            (b"api-request", _) => {
+                self.cache
+                    .request(field("id").raw(), DateTimeParser::new().parse_timestamp(field("timestamp").raw()).ok());
             }
             (b"ai-title", _) => out.push(Event::Title { text: field("aiTitle").string(), named: false }),
             (b"custom-title", _) => out.push(Event::Title { text: field("customTitle").string(), named: true }),
@@ -118,9 +159,6 @@ impl Reader {
     }
 
     fn reply(&mut self, record: &Record, out: &mut Output) {
-        if record.model.raw() == b"<synthetic>" {
-            return out.push(Event::Pause);
-        }
         // A fork copies preserved replies with their usage zeroed: they are words without a count.
         let tokens = record.usage.input + record.usage.output;
         if tokens > 0 {
@@ -132,11 +170,17 @@ impl Reader {
             {
                 self.use_model(&record.model.text(), out);
             }
-            self.settle_break(tokens, out);
+            // A proxy that counts no input would make every broken chain look like a fall.
+            if record.usage.input > 0 {
+                self.settle_break(tokens, out);
+            }
             let id = stable_hash(record.reply_id);
             let continues = std::mem::replace(&mut self.reply_id, id) == id && !record.reply_id.is_empty();
             let iterated = record.usage.iterations > 1;
             out.push(Event::Reply(Reply { tokens, input: record.usage.input, continues, iterated }));
+            if !continues {
+                self.cache.reply(record).into_iter().for_each(|event| out.push(event));
+            }
             (self.tokens, self.awaits_summary) = (tokens, false);
             if self.first_tokens == 0 {
                 self.first_tokens = tokens;
@@ -193,27 +237,35 @@ impl Reader {
 
     fn user(&mut self, record: &Record, out: &mut Output) {
         let bytes = record.blocks.iter().map(user::weight).sum();
+        self.cache.last_input = out.at;
         let speech = user::speech(record);
-        if speech == Speech::Summary {
+        // A summary that a plugin has edited is a built message like any other, but the first after the boundary.
+        if speech == Speech::Summary || (record.built && self.awaits_summary) {
             return self.summary(record, bytes, out);
         }
         match speech {
             Speech::Prompt(said) => {
                 self.follow_parent(record, out);
                 self.last_prompt = out.line;
-                self.queued.retain(|(_, queued)| !mask(&said.text).contains(queued.text.trim()));
+                self.unqueue(&said.text);
                 out.push(Event::Said(said));
             }
+            Speech::Aside(said) if out.full() => out.push(Event::Said(said)),
             Speech::Results => {
                 record.blocks.iter().for_each(|block| tools::outcome(block, record, &mut self.servers, out));
                 if out.full() {
                     user::beside_results(record).for_each(|said| out.push(Event::Said(said)));
                 }
             }
-            Speech::Interrupt => out.push(Event::Pause),
+            Speech::Interrupt => [Event::Interrupted, Event::Pause].into_iter().for_each(|event| out.push(event)),
             Speech::Clear => self.began_with_clear |= self.first_tokens == 0,
-            Speech::Printed(text) => user::stated_window(&text).into_iter().for_each(|event| out.push(event)),
-            Speech::Summary | Speech::Harness => {}
+            Speech::Printed(text) => {
+                user::stated_window(&text).or_else(|| user::stated_goal(&text)).into_iter().for_each(|e| out.push(e));
+            }
+            Speech::Harness if out.full() => {
+                record.blocks.iter().filter_map(|block| user::finished(&block.text.text())).for_each(|e| out.push(e));
+            }
+            Speech::Summary | Speech::Harness | Speech::Aside(_) => {}
         }
         out.push(Event::Added { bytes, message: user::is_message(record) });
     }
@@ -249,18 +301,26 @@ impl Reader {
     /// the user's entries are held: one that becomes a prompt leaves then, and any `remove` hands over the oldest.
     fn queue(&mut self, operation: &[u8], content: Json, out: &mut Output) {
         match operation {
-            b"enqueue" if self.queued.len() < QUEUED_KEPT => {
-                self.queued.extend(user::mid_turn(&mask(&content.prose())).map(|said| (out.line, said)));
+            b"enqueue" => {
+                let text = content.prose();
+                user::finished(&text).into_iter().for_each(|event| out.push(event));
+                if self.queued.len() < QUEUED_KEPT {
+                    self.queued.extend(user::queued(&mask(&text)).map(|said| (out.line, said)));
+                }
             }
             b"popAll" => self.queued.clear(),
             // A client that names what it removes also writes it as an attachment.
-            b"remove" if content.exists() => self.queued.retain(|(_, queued)| queued.text != mask(&content.prose())),
+            b"remove" if content.exists() => self.unqueue(&content.prose()),
             b"remove" if !self.queued.is_empty() => {
                 let (line, said) = self.queued.remove(0);
                 out.entries.push(Entry { line, at: out.at, event: Event::Said(said) });
             }
             _ => {}
         }
+    }
+
+    fn unqueue(&mut self, handed_over: &str) {
+        self.queued.retain(|(_, queued)| !mask(handed_over).contains(&queued.text));
     }
 
     fn attachment(&mut self, record: &Record, out: &mut Output) {
@@ -271,11 +331,17 @@ impl Reader {
         match field("type").raw() {
             b"model" => self.use_model(&field("identity").get("modelId").text(), out),
             _ if !out.full() => {}
-            b"queued_command"
-                if user::is_human(field("origin")) && field("commandMode").raw() != b"task-notification" =>
-            {
-                user::mid_turn(&field("prompt").prose()).into_iter().for_each(|said| out.push(Event::Said(said)));
+            b"queued_command" => {
+                let (text, origin) = (field("prompt").prose(), field("origin"));
+                let typed = user::is_human(origin) && !field("isMeta").is_true();
+                let said = match origin.get("kind").raw() {
+                    b"channel" => user::from_channel(&text),
+                    _ => user::mid_turn(&text).filter(|_| typed && field("commandMode").raw() != b"task-notification"),
+                };
+                self.unqueue(&text);
+                said.map(Event::Said).or_else(|| user::finished(&text)).into_iter().for_each(|event| out.push(event));
             }
+            b"goal_status" if field("met").is_true() => out.push(Event::Goal(None)),
             b"hook_additional_context" => out.push(Event::Injected(field("content").prose())),
             b"hook_success" if !field("content").raw().is_empty() => {
                 out.push(Event::Injected(field("content").string()))

@@ -20,7 +20,13 @@ pub struct Record<'a> {
     pub sidechain: bool,
     pub meta: bool,
     pub summary: bool,
+    pub api_error: bool,
+    /// A plugin wrote it into a compaction's result.
+    pub built: bool,
+    /// The uuid of the record that it repeats, in a compaction that a plugin has changed.
+    pub copy_of: &'a [u8],
     pub origin: Json<'a>,
+    pub prompt_source: &'a [u8],
     pub requested_model: Json<'a>,
     pub content: Json<'a>,
     pub rendered: Json<'a>,
@@ -28,6 +34,9 @@ pub struct Record<'a> {
     pub result: Json<'a>,
     /// Whether the call was allowed, and by whom. Older clients do not record it.
     pub permission: Json<'a>,
+    /// The id of the logged request that a reply answers, and the cache lifetime that it asked for.
+    pub request: &'a [u8],
+    pub cache_requested: &'a [u8],
     pub reply_id: &'a [u8],
     pub model: Json<'a>,
     pub stop_reason: &'a [u8],
@@ -52,6 +61,8 @@ pub struct Usage {
     pub input: Tokens,
     pub output: Tokens,
     pub iterations: u32,
+    /// The lifetime, in minutes, of what the API says that it cached.
+    pub cache_minutes: Option<i64>,
 }
 
 impl<'a> Record<'a> {
@@ -78,6 +89,12 @@ impl<'a> Record<'a> {
                 b"isSidechain" => record.sidechain = value.is_true(),
                 b"isMeta" => record.meta = value.is_true(),
                 b"isCompactSummary" => record.summary = value.is_true(),
+                b"isApiErrorMessage" => record.api_error = value.is_true(),
+                b"requestRef" => record.request = value.raw(),
+                b"promptCacheRequested" => record.cache_requested = value.raw(),
+                b"rowSource" => record.built = value.raw() == b"hook",
+                b"copyOf" => record.copy_of = value.raw(),
+                b"promptSource" => record.prompt_source = value.raw(),
                 b"origin" => record.origin = value,
                 b"requestedModel" => record.requested_model = value,
                 b"content" => record.content = value,
@@ -145,6 +162,12 @@ impl Usage {
                 b"input_tokens" | b"cache_creation_input_tokens" | b"cache_read_input_tokens" => {
                     usage.input += scan.value()?.number().unwrap_or(0);
                 }
+                b"cache_creation" => scan.fields(|key, scan| {
+                    let minutes = if key == b"ephemeral_1h_input_tokens" { 60 } else { 5 };
+                    let written = scan.value()?.number().is_some_and(|tokens| tokens > 0);
+                    usage.cache_minutes = usage.cache_minutes.into_iter().chain(written.then_some(minutes)).min();
+                    Some(())
+                })?,
                 b"output_tokens" => usage.output = scan.value()?.number().unwrap_or(0),
                 b"iterations" if outermost => scan.items(|scan| {
                     let iterations = last.map_or(1, |last| last.iterations + 1);

@@ -1,10 +1,11 @@
 //! Claude Code's tool calls and their results, as actions, tasks, plans and the user's answers.
 
 use freeboard_core::event::{Action, Call, Ending, Event, Outcome, Said, Task, TaskChange, TaskStatus, Via};
+use freeboard_core::secret::mask;
 use serde::{Deserialize, Serialize};
 
 use super::record::{Block, Record};
-use super::user;
+use super::{user, wrappers};
 use crate::json::Json;
 use crate::output::{Output, both_ends};
 
@@ -13,26 +14,40 @@ const REFUSAL_REASON: &str = "the user said:\n";
 /// The client writes this reason itself, when the user leaves a set of questions to talk about them.
 const CLARIFYING: &str = "The user wants to clarify these questions.";
 
-/// The ids of the MCP calls that have no result yet. A server writes the whole of its result, so it can imitate any.
+/// The client adds this to a refusal, after the user's reason.
+const REFUSAL_NOTE: &str = "\n\nNote: The user's next message";
+/// The arguments of another program's tool that best say what a call was about.
+const SUBJECT_KEYS: [&str; 8] = ["title", "subject", "name", "to", "channel", "url", "query", "id"];
+
+/// The MCP calls that have no result yet. A server writes the whole of its result, so it can imitate any other.
+/// A call of a question tool is held with its questions.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct ServerCalls(Vec<String>);
+pub struct ServerCalls(Vec<(String, Option<Vec<String>>)>);
 
 impl ServerCalls {
     const MOST: usize = 64;
 
-    fn add(&mut self, id: String) {
+    fn add(&mut self, id: String, questions: Option<Vec<String>>) {
         self.0.drain(..self.0.len().saturating_sub(Self::MOST));
-        self.0.push(id);
+        self.0.push((id, questions));
     }
 
-    fn take(&mut self, id: &str) -> bool {
-        self.0.extract_if(.., |held| held == id).count() > 0
+    fn take(&mut self, id: &str) -> Option<Option<Vec<String>>> {
+        self.0.extract_if(.., |(held, _)| held == id).last().map(|(_, questions)| questions)
     }
 }
 
+fn questions(input: Json) -> Vec<String> {
+    let listed =
+        input.get("questions").items().into_iter().map(|asked| asked.get("question")).chain([input.get("question")]);
+    listed.filter_map(Json::some_text).map(|question| mask(&question).into()).collect()
+}
+
 pub fn call(block: &Block, servers: &mut ServerCalls, out: &mut Output) {
-    if block.name.raw().starts_with(b"mcp__") {
-        servers.add(block.id.string());
+    let served = block.name.raw().starts_with(b"mcp__");
+    let asks = block.name.text().replace('_', "").to_ascii_lowercase().ends_with("askuserquestion");
+    if served {
+        servers.add(block.id.string(), asks.then(|| questions(block.input)));
     }
     let input = |key| block.input.get(key);
     let action = match block.name.raw() {
@@ -49,8 +64,10 @@ pub fn call(block: &Block, servers: &mut ServerCalls, out: &mut Output) {
         b"WebSearch" => Action::Search { query: input("query").string() },
         b"WebFetch" => Action::Search { query: input("url").string() },
         b"Task" | b"Agent" => Action::Delegate { task: input("description").string() },
-        b"AskUserQuestion" => {
-            Action::Ask { questions: input("questions").items().iter().map(|q| q.get("question").string()).collect() }
+        b"Skill" => Action::Skill { name: input("skill").string() },
+        _ if asks => Action::Ask { questions: questions(block.input) },
+        _ if served => {
+            Action::External { subject: SUBJECT_KEYS.iter().find_map(|key| input(key).some_text()).unwrap_or_default() }
         }
         _ => Action::Other,
     };
@@ -85,6 +102,20 @@ fn status(status: Json) -> Option<TaskStatus> {
     }
 }
 
+/// Whether `outcome` would find no words of the user's and no plan in it. The client words each such result itself.
+pub fn is_only_output(record: &Record) -> bool {
+    let plain = |block: &Block| {
+        let first = || block.content.items().first().map(|item| item.get("text")).unwrap_or_default();
+        let text = if block.content.is_text() { block.content } else { first() }.raw();
+        let opening = &text[..text.len().min(80)];
+        let addressed =
+            opening.windows(4).any(|word| word.eq_ignore_ascii_case(b"user")) || opening.starts_with(b"Your questions");
+        block.kind == b"tool_result" && !addressed
+    };
+    let asks = || record.result.begins_with_key("questions") || record.result.begins_with_key("answers");
+    !record.blocks.is_empty() && record.blocks.iter().all(plain) && !asks()
+}
+
 pub fn outcome(block: &Block, record: &Record, servers: &mut ServerCalls, out: &mut Output) {
     if block.kind != b"tool_result" || !out.full() {
         return;
@@ -93,41 +124,89 @@ pub fn outcome(block: &Block, record: &Record, servers: &mut ServerCalls, out: &
     let refused = block.is_error && (text.starts_with(REFUSAL) || text.starts_with(user::INTERRUPT));
     let (result, served) = (record.result, servers.take(&block.id.text()));
     let by_user = match record.permission.get("decision").raw() {
-        b"" => !served,
+        b"" => served.is_none(),
         decision => decision == b"reject" && record.permission.get("source").raw() != b"hook",
     };
-    let reason =
-        text.split_once(REFUSAL_REASON).filter(|_| refused && by_user).map(|(_, reason)| reason.trim().to_owned());
     let ending = match (refused, block.is_error) {
         (true, _) => Ending::Refused,
         (_, true) => Ending::Failed,
         _ => Ending::Succeeded,
     };
+    let said = match &served {
+        _ if refused && by_user && text.starts_with(REFUSAL) => refusal(&text),
+        Some(Some(questions)) if !block.is_error => served_answers(&text, questions),
+        _ => Vec::new(),
+    };
+    if refused && !by_user && text.contains(REFUSAL_REASON) {
+        out.push(Event::Gap);
+    }
     let openings = [
         text.starts_with("User has answered") || text.contains("questions have been answered"),
         text.starts_with("User has approved"),
         text.starts_with("Task #"),
     ];
+    let stated = text.strip_prefix("Exit code ").filter(|_| block.is_error);
+    let exit = stated.and_then(|rest| rest.split_whitespace().next()?.parse().ok());
     let (id, bytes) = (block.id.string(), user::weight(block));
-    out.push(Event::Outcome(Outcome { id, ending, bytes, text: both_ends(text) }));
-
-    if let Some(text) = reason {
-        if text.starts_with(CLARIFYING) {
-            partial_answers(&text).for_each(|said| out.push(Event::Said(said)));
-        } else {
-            out.push(Event::Said(Said { text, via: Via::Refusal }));
-        }
-    } else if !served {
+    out.push(Event::Outcome(Outcome { id, ending, exit, bytes, text: both_ends(text) }));
+    said.into_iter().for_each(|said| out.push(Event::Said(said)));
+    if served.is_none() && !refused {
         details(result, openings, out);
+        background(result).into_iter().for_each(|event| out.push(event));
     }
+}
+
+/// The reason is empty where the user only pressed the button.
+fn refusal(text: &str) -> Vec<Said> {
+    let reason = text.split_once(REFUSAL_REASON).map_or("", |(_, reason)| reason);
+    let reason = reason.split_once(REFUSAL_NOTE).map_or(reason, |(reason, _)| reason).trim();
+    if reason.starts_with(CLARIFYING) {
+        return partial_answers(reason).collect();
+    }
+    vec![Said { text: wrappers::typed(reason).unwrap_or_default(), via: Via::Refusal }]
+}
+
+/// Another program's question tool gives the answers after a heading, numbered like the questions.
+fn served_answers(text: &str, questions: &[String]) -> Vec<Said> {
+    let Some(list) = text.trim().strip_prefix("User responses:").map(str::trim) else { return Vec::new() };
+    let mut rest = list.strip_prefix("1. ");
+    let numbered = (2..).zip(questions).map_while(|(next, question)| {
+        let parts = rest?.split_once(&format!("\n{next}. ")).filter(|_| next <= questions.len());
+        let text = parts.map_or(rest?, |(answer, _)| answer).trim().into();
+        rest = parts.map(|(_, others)| others);
+        Some(Said { text, via: Via::Answer(question.clone()) })
+    });
+    let answers: Vec<Said> = numbered.collect();
+    if answers.is_empty() { vec![Said { text: list.into(), via: Via::Answer(questions.join(" ")) }] } else { answers }
+}
+
+/// What a result says of a background task: that one began, was stopped, or was seen to have ended.
+fn background(result: Json) -> Option<Event> {
+    let fields = result.entries();
+    let field = |key: &str| fields.iter().find(|(name, _)| name == key).map_or(Json::default(), |field| field.1);
+    if let Some(task) = field("backgroundTaskId").some_text() {
+        return Some(Event::Backgrounded(task));
+    }
+    if field("status").raw() == b"async_launched" {
+        return field("agentId").some_text().or_else(|| field("taskId").some_text()).map(Event::Backgrounded);
+    }
+    if let Some(task) = field("task_id").some_text().or_else(|| field("shell_id").some_text()) {
+        return Some(Event::Finished { task, status: "stopped".into() });
+    }
+    let (task, status) = (field("task").get("task_id").some_text()?, field("task").get("status").some_text()?);
+    (!matches!(status.as_str(), "running" | "pending")).then_some(Event::Finished { task, status })
 }
 
 /// `result` is the record's `toolUseResult`, which for the client's own tools it writes itself.
 fn details(result: Json, [answered, planned, created]: [bool; 3], out: &mut Output) {
     if answered || (result.size() < 20_000 && result.get("questions").exists()) {
         for (question, answer) in result.get("answers").entries() {
-            let text = answer.prose();
-            out.push(Event::Said(Said { via: Via::Answer(with_option(question, &text, result)), text }));
+            let (picked, notes) = (answer.prose(), result.get("annotations").entries());
+            let note =
+                notes.iter().find(|(asked, _)| *asked == question).and_then(|(_, note)| note.get("notes").some_text());
+            let note = note.filter(|note| !picked.contains(note.trim()));
+            let via = Via::Answer(with_option(question, &picked, result));
+            out.push(Event::Said(Said { via, text: note.map_or(picked.clone(), |note| format!("{picked}\n{note}")) }));
         }
     } else if let Some(text) = planned.then(|| result.get("plan").some_text()).flatten() {
         out.push(Event::Plan { text, path: result.get("filePath").some_text() });
@@ -145,13 +224,13 @@ fn partial_answers(text: &str) -> impl Iterator<Item = Said> {
     })
 }
 
-/// A label of a word or two ("Hybrid") means little without what the agent wrote under it.
+/// A short label ("Hybrid") means little without what the agent wrote under it.
 fn with_option(question: String, answer: &str, result: Json) -> String {
     let asked = result.get("questions").items().into_iter().filter(|asked| asked.get("question").text() == question);
     let picked =
         asked.flat_map(|asked| asked.get("options").items()).find(|option| option.get("label").text() == answer);
     match picked.and_then(|option| option.get("description").some_text()) {
-        Some(description) if answer.split(' ').count() <= 2 => format!("{question} {answer}: {description}"),
+        Some(description) if answer.chars().count() <= 40 => format!("{question} {answer}: {description}"),
         _ => question,
     }
 }

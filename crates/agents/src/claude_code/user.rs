@@ -1,9 +1,11 @@
 //! Tells what the user really said from all else that the client files under their role.
 
+use freeboard_core::advice::KEEP_OPENING;
 use freeboard_core::event::{Event, Said, Via};
 
 use super::knobs::parse_count;
 use super::record::{Block, Record};
+use super::wrappers;
 use crate::json::Json;
 use crate::output::tagged;
 
@@ -14,32 +16,17 @@ const SUMMARY_CLOSINGS: [&str; 3] = [
     "\nPlease continue the conversation from where we left",
     "\nThe messages after this summary are",
 ];
-/// The client adds this to an approved plan that it sends as the first prompt of a cleared session.
-const PLAN_CLOSING: &str = "\nIf you need specific details from before exiting plan mode";
-/// Text that opens with one of these was written by the client.
-const HARNESS_OPENINGS: [&str; 15] = [
-    "<system-reminder",
-    "<task-notification",
-    "<local-command-",
-    "<bash-",
-    "<ide_",
-    "<user-prompt-submit-hook",
-    "<teammate-message",
-    "<cross-session-message",
-    "<user-memory-input",
-    "Caveat: The messages below",
-    "Stop hook feedback:",
-    "Operation stopped by hook:",
-    "{\"task_id\":",
-    "Tool loaded.",
-    "[Image",
-];
+/// Built-in commands whose arguments are addressed to the client, and say nothing about the work.
+const CLIENT_COMMANDS: &str = "/autocompact /model /effort /rename /resume /config /export /theme /color /mcp \
+                               /plugin /context /fast /login /permissions /btw";
 /// An image costs at most about 1,600 tokens, however long its base64 is.
 const IMAGE_BYTES: u64 = 6_400;
 
 #[derive(PartialEq)]
 pub enum Speech {
     Prompt(Said),
+    /// Words that start no turn.
+    Aside(Said),
     Results,
     Summary,
     Interrupt,
@@ -58,15 +45,6 @@ pub fn is_message(record: &Record) -> bool {
     !record.meta && !opening.starts_with(b"<local-command-") && !opening.starts_with(b"<command-name>")
 }
 
-fn is_harness(text: &str) -> bool {
-    HARNESS_OPENINGS.iter().any(|opening| text.trim_start().starts_with(opening) && !is_captioned_image(text))
-}
-
-/// `[Image #1] what is wrong here?` is the user's; `[Image: source: …]` is the client's.
-fn is_captioned_image(text: &str) -> bool {
-    text.trim_start().starts_with("[Image #")
-}
-
 pub fn speech(record: &Record) -> Speech {
     if record.blocks.iter().any(|block| block.kind == b"tool_result") {
         return Speech::Results;
@@ -78,23 +56,19 @@ pub fn speech(record: &Record) -> Speech {
     if opening.starts_with(b"<local-command-stdout>") {
         return Speech::Printed(record.blocks[0].text.string());
     }
-    if record.meta || !is_human(record.origin) {
-        return Speech::Harness;
-    }
-    if opening.starts_with(INTERRUPT.as_bytes()) {
+    if opening.starts_with(INTERRUPT.as_bytes()) && record.blocks.len() == 1 {
         return Speech::Interrupt;
     }
-    let parts =
-        record.blocks.iter().map(|block| block.text.text()).filter(|text| !text.is_empty() && !is_harness(text));
-    let mut text = parts.collect::<Vec<_>>().join("\n");
-    text.truncate(memchr::memmem::rfind(text.as_bytes(), PLAN_CLOSING.as_bytes()).unwrap_or(text.len()));
-    // A built-in command opens with its name and starts no turn; a skill or custom command opens with its message.
-    if text.starts_with("<command-name>") {
-        return if tagged(&text, "command-name") == Some("/clear") { Speech::Clear } else { Speech::Harness };
+    let texts = || record.blocks.iter().map(|block| block.text.text());
+    if record.origin.get("kind").raw() == b"channel" || opening.starts_with(b"<channel ") {
+        return texts().find_map(|text| from_channel(&text)).map_or(Speech::Harness, Speech::Prompt);
     }
-    if text.starts_with("<command-message>") {
-        let [name, arguments] = ["command-name", "command-args"].map(|tag| tagged(&text, tag).unwrap_or_default());
-        return Speech::Prompt(Said { text: arguments.into(), via: Via::Command(name.into()) });
+    if record.meta || record.built || record.prompt_source == b"system" || !is_human(record.origin) {
+        return Speech::Harness;
+    }
+    let text = texts().filter_map(|text| wrappers::typed(&text)).collect::<Vec<_>>().join("\n");
+    if let Some(speech) = text.starts_with('<').then(|| command(&text)).flatten() {
+        return speech;
     }
     if text.is_empty() && record.blocks.iter().all(|block| block.kind == b"text") {
         return Speech::Harness;
@@ -102,11 +76,55 @@ pub fn speech(record: &Record) -> Speech {
     Speech::Prompt(Said { text, via: Via::Prompt })
 }
 
+/// A built-in command opens with its name and starts no turn; a skill or custom command opens with its message.
+fn command(text: &str) -> Option<Speech> {
+    let [name, arguments] = ["command-name", "command-args"].map(|tag| tagged(text, tag).unwrap_or_default());
+    let local = |name: &str, text: &str| Speech::Aside(Said { text: text.into(), via: Via::Local(name.into()) });
+    Some(match text[1..].split_once('>')?.0 {
+        // Freeboard's own commands are addressed to Freeboard.
+        "command-name" | "command-message" if name.starts_with("/freeboard") => Speech::Harness,
+        "command-message" => Speech::Prompt(Said {
+            text: wrappers::typed(arguments).unwrap_or_default(),
+            via: Via::Command(name.into()),
+        }),
+        "command-name" if name == "/compact" && arguments.starts_with(KEEP_OPENING) => Speech::Harness,
+        "command-name" if name == "/clear" => Speech::Clear,
+        "command-name" if arguments.is_empty() || CLIENT_COMMANDS.split(' ').any(|own| own == name) => Speech::Harness,
+        "command-name" => local(name, arguments),
+        "bash-input" => local("!", tagged(text, "bash-input")?),
+        "user-memory-input" => local("#", tagged(text, "user-memory-input")?),
+        _ => return None,
+    })
+}
+
+pub fn from_channel(text: &str) -> Option<Said> {
+    wrappers::channel_message(text).map(|(source, text)| Said { text, via: Via::Channel(source) })
+}
+
 pub fn mid_turn(text: &str) -> Option<Said> {
+    let text = wrappers::typed(text).filter(|_| !text.starts_with("<channel "))?;
+    Some(Said { text, via: Via::MidTurn })
+}
+
+/// A slash command in the queue is recorded again when it runs.
+pub fn queued(text: &str) -> Option<Said> {
     let command =
         text.strip_prefix('/').is_some_and(|rest| !rest.split(' ').next().unwrap_or(rest).contains(['/', '.']));
-    (!text.trim().is_empty() && !is_harness(text) && !command && !text.starts_with(INTERRUPT))
-        .then(|| Said { text: text.into(), via: Via::MidTurn })
+    mid_turn(text).filter(|_| !command)
+}
+
+/// The end of a background task, from the client's notice of it.
+pub fn finished(notice: &str) -> Option<Event> {
+    let inside = notice.split_once("<task-notification>")?.1;
+    let first = |tag: &str| Some(inside.split_once(&format!("<{tag}>"))?.1.split_once('<')?.0.to_owned());
+    Some(Event::Finished { task: first("task-id")?, status: first("status")? })
+}
+
+/// What the client prints for `/goal`.
+pub fn stated_goal(printed: &str) -> Option<Event> {
+    let text = tagged(printed, "local-command-stdout")?;
+    let set = text.strip_prefix("Goal set: ").map(|goal| Event::Goal(Some(goal.into())));
+    set.or_else(|| text.starts_with("Goal cleared").then_some(Event::Goal(None)))
 }
 
 /// What the user typed when allowing a tool call.

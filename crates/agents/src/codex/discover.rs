@@ -1,13 +1,13 @@
 //! Where rollouts lie: `<root>/sessions/<year>/<month>/<day>/rollout-<time>-<thread>.jsonl`.
 //!
 //! A revert goes on in `rollout-<time>-<thread>_<file>.jsonl`, and archiving moves a file to `<root>/archived_sessions`.
+//! Codex can compress an old file to `.jsonl.zst`.
 
-use std::fs::File;
 use std::io::{BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 
 use crate::json::Json;
-use crate::{Agent, Listing, Transcript};
+use crate::{Agent, Listing, Transcript, read_from};
 
 const ARCHIVE: &str = "archived_sessions";
 const TIME_CHARS: usize = "2026-12-25T17-08-35-".len();
@@ -34,8 +34,7 @@ pub fn is_archived(transcript: &Transcript) -> bool {
 pub fn is_root(root: &Path) -> bool {
     let holds_years =
         || std::fs::read_dir(root.join("sessions")).into_iter().flatten().flatten().any(|at| at.path().is_dir());
-    !root.join("projects").exists()
-        && (root.ends_with(super::PROFILE.root_folder) || root.join("config.toml").exists() || holds_years())
+    root.ends_with(super::PROFILE.root_folder) || root.join("config.toml").exists() || holds_years()
 }
 
 fn every_file(root: &Path) -> Listing {
@@ -47,9 +46,10 @@ fn every_file(root: &Path) -> Listing {
 }
 
 /// Each thread once, by its latest file. Ids begin with their time of making, which copying a folder cannot disturb.
+/// While a file exists both plain and compressed, the plain one is listed.
 pub fn list(root: &Path) -> Listing {
     let mut listing = every_file(root);
-    listing.found.sort_by(|(one, _), (other, _)| ids(&other.path).cmp(&ids(&one.path)));
+    listing.found.sort_by(|(one, _), (other, _)| ids(&other.path).cmp(&ids(&one.path)).then(one.path.cmp(&other.path)));
     listing.found.dedup_by(|(one, _), (other, _)| one.id == other.id);
     listing
 }
@@ -70,9 +70,21 @@ pub fn inherited(transcript: &Transcript) -> Vec<(PathBuf, u64)> {
     parts
 }
 
-fn base_of(path: &Path) -> Option<(String, u64)> {
+/// A subagent is made as a fork too, but is not the user's.
+pub fn parent(transcript: &Transcript) -> Option<String> {
+    let line = first_line(&transcript.path)?;
+    let meta = Json::parse(&line).get("payload");
+    meta.get("forked_from_id").some_text().filter(|_| !meta.get("source").get("subagent").exists())
+}
+
+fn first_line(path: &Path) -> Option<Vec<u8>> {
     let mut line = Vec::new();
-    BufReader::new(File::open(path).ok()?.take(LONGEST_FIRST_LINE)).read_until(b'\n', &mut line).ok()?;
+    BufReader::new(read_from(path, 0).ok()?.take(LONGEST_FIRST_LINE)).read_until(b'\n', &mut line).ok()?;
+    Some(line)
+}
+
+fn base_of(path: &Path) -> Option<(String, u64)> {
+    let line = first_line(path)?;
     let base = Json::parse(&line).get("payload").get("history_base");
     base.get("thread_id").some_text().zip(base.get("end_byte_offset").number())
 }

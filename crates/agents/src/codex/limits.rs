@@ -59,6 +59,7 @@ pub fn nominal(transcript: &Transcript, gauge: &Gauge, settings: &mut Settings, 
         // A profile or a `-c` flag, which no file records, may have undone the settings.
         others: vec![rung(usual), rung(window)],
         raises_to: None,
+        knows_ceiling: false,
         steps,
     }
 }

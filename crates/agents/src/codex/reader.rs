@@ -3,22 +3,24 @@
 use freeboard_core::event::{
     Attachment, AttachmentKind, Boundary, Cause, Detail, Entry, Event, Line, Place, Said, Tokens, Via,
 };
+use freeboard_core::secret::mask;
 use freeboard_core::text::{clip, file_name};
 use jiff::fmt::temporal::DateTimeParser;
 use serde::{Deserialize, Serialize};
 
 use super::tools::{self, Tools};
 use super::usage::Usage;
+use super::wrappers;
 use crate::json::{Json, Scan};
 use crate::output::Output;
 
 /// An image costs at most about 1,800 tokens, however long its base64 is.
 const IMAGE_BYTES: u64 = 7_200;
 const PLAN_CHARS: usize = 8_000;
+/// How many turns back a roll-back can reach.
+const TURNS_KEPT: usize = 200;
 /// What the client's button sends to approve a plan.
 const APPROVAL: &str = "Implement the plan";
-/// The editor extension puts open files and the selection first, and what the user typed after this.
-const REQUEST_HEADING: &str = "\n## My request for Codex:";
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Reader {
@@ -33,6 +35,8 @@ pub struct Reader {
     /// This client says of each prompted turn what started it.
     attributes_turns: bool,
     proposed_plan: Option<String>,
+    /// The lines of the latest prompts.
+    prompts: Vec<Line>,
     usage: Usage,
     tools: Tools,
 }
@@ -75,6 +79,8 @@ impl<'a> Record<'a> {
         (enough || whole.is_some()).then_some(record)
     }
 }
+
+impl crate::adapter::Shortcuts for Reader {}
 
 impl Reader {
     pub(crate) fn read(&mut self, line: Line, bytes: &[u8], detail: Detail, entries: &mut Vec<Entry>) -> bool {
@@ -153,8 +159,23 @@ impl Reader {
                 self.state_window(event, out);
                 out.push(Event::Resumed);
             }
-            b"task_complete" | b"turn_aborted" => {
+            b"thread_rolled_back" => {
+                let turns = event.get("num_turns").number().unwrap_or(0) as usize;
+                if let Some(first) = self.prompts.split_off(self.prompts.len().saturating_sub(turns)).first() {
+                    out.push(Event::Rewind { after: first - 1, before: out.line });
+                }
+            }
+            b"thread_goal_updated" if out.full() => {
+                let goal = event.get("goal");
+                let open = goal.get("status").raw() != b"complete";
+                out.push(Event::Goal(goal.get("objective").some_text().filter(|_| open)));
+            }
+            b"thread_goal_cleared" if out.full() => out.push(Event::Goal(None)),
+            ending @ (b"task_complete" | b"turn_aborted") => {
                 self.turn = Turn::Bare;
+                if ending == b"turn_aborted" || event.get("error").get("message").is_text() {
+                    out.push(Event::Interrupted);
+                }
                 out.push(Event::Pause);
             }
             b"token_count" => {
@@ -174,7 +195,7 @@ impl Reader {
                     b"CommandExecution" => tools::command(item, &self.place.cwd, out),
                     b"FileChange" => tools::patch(item, out),
                     b"Plan" => {
-                        self.proposed_plan = Some(clip(&item.get("text").text(), PLAN_CHARS).into());
+                        self.proposed_plan = Some(clip(&mask(&item.get("text").text()), PLAN_CHARS).into());
                         self.speak(item.get("text"), out);
                     }
                     _ => {}
@@ -190,9 +211,11 @@ impl Reader {
         self.turn = Turn::Prompted;
         self.usage.hear_user();
         // A subagent's prompts are its parent's words.
-        if self.subagent.is_none() {
-            let whole = message.prose();
-            let text = whole.rsplit(REQUEST_HEADING).next().unwrap_or_default().trim();
+        if via == Via::Prompt {
+            self.prompts.drain(..self.prompts.len().saturating_sub(TURNS_KEPT));
+            self.prompts.push(out.line);
+        }
+        if let Some(text) = wrappers::typed(&message.prose()).filter(|_| self.subagent.is_none()) {
             let approved = self.proposed_plan.take().filter(|_| text.starts_with(APPROVAL));
             out.push(Event::Said(Said { text: text.into(), via }));
             approved.into_iter().for_each(|text| out.push(Event::Plan { text, path: None }));
@@ -264,11 +287,17 @@ impl Reader {
         if let Some((_, summary)) = record.get("message").text().split_once('\n') {
             out.push(Event::Summary(summary.into()));
         }
-        // Newest first, which is the order in which the client spends its own budget.
-        for (kind, text) in record.get("replacement_history").items().into_iter().rev().flat_map(parts) {
-            let typed = || Attachment { kind: AttachmentKind::History, path: String::new(), text: text.string() };
-            let event = if kind == b"user.text" { Some(Event::Attached(typed())) } else { given(kind, text) };
-            event.into_iter().for_each(|event| out.push(event));
+        let mut kept = Vec::new();
+        for message in record.get("replacement_history").items() {
+            let (typed, others): (Vec<_>, Vec<_>) = parts(message).partition(|(kind, _)| *kind == b"user.text");
+            others.into_iter().filter_map(|(kind, text)| given(kind, text)).for_each(|event| out.push(event));
+            let texts = typed.iter().filter_map(|(_, text)| wrappers::typed(&text.text()).map(String::from));
+            kept.extend(Some(texts.collect::<Vec<_>>().join("\n").trim().to_owned()).filter(|text| !text.is_empty()));
+        }
+        // Where origins are not named, the summary is one more message under the user's role.
+        kept.retain(|text| *text != record.get("message").text().trim());
+        if self.subagent.is_none() {
+            out.push(Event::Kept(kept));
         }
     }
 }

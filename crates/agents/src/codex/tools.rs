@@ -6,6 +6,7 @@
 use std::collections::VecDeque;
 
 use freeboard_core::event::{Action, Call, Ending, Event, Outcome, Said, Task, TaskChange, TaskStatus, Via};
+use freeboard_core::secret::mask;
 use serde::{Deserialize, Serialize};
 
 use super::script;
@@ -15,6 +16,7 @@ use crate::output::{Output, both_ends};
 const WAITING_KEPT: usize = 16;
 const COMMAND: &str = "exec_command";
 const PATCH: &str = "apply_patch";
+const SUCCESS: (Ending, Option<i64>) = (Ending::Succeeded, None);
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Tools {
@@ -57,6 +59,10 @@ impl Tools {
                 }));
                 None
             }
+            _ if name.starts_with("mcp__") || call.get("namespace").raw().starts_with(b"mcp__") => {
+                let subject = ["title", "subject", "name"].iter().find_map(|key| argument(key).some_text());
+                Some(Waiting::Tool(name, Action::External { subject: mask(&subject.unwrap_or_default()).into() }))
+            }
             _ => Some(Waiting::Tool(name, Action::Other)),
         };
         waiting.into_iter().for_each(|waiting| self.wait(call.get("call_id").string(), waiting));
@@ -86,7 +92,7 @@ impl Tools {
             Waiting::Script(commands) => commands,
             Waiting::Tool(..) => &mut [][..],
         };
-        commands.iter_mut().for_each(|command| *command = freeboard_core::memory::mask(command).into_owned());
+        commands.iter_mut().for_each(|command| *command = mask(command).into_owned());
         if self.waiting.len() == WAITING_KEPT {
             self.waiting.pop_front();
         }
@@ -100,7 +106,7 @@ impl Tools {
     pub fn output(&mut self, record: Json, out: &mut Output) {
         let (id, output) = (record.get("call_id").string(), record.get("output"));
         match self.take(&id) {
-            Some(Waiting::Tool(tool, action)) => done(id, &tool, action, Ending::Succeeded, output.prose(), out),
+            Some(Waiting::Tool(tool, action)) => done(id, &tool, action, SUCCESS, output.prose(), out),
             Some(Waiting::Command(command)) => self.command_output(id, command, &output.prose(), out),
             Some(Waiting::Script(commands)) => script_output(&id, commands, output, out),
             None => {}
@@ -113,11 +119,8 @@ impl Tools {
         if let Some(process) = stated("Process running with session ID ") {
             return self.wait(process.into(), Waiting::Command(command));
         }
-        let ending = match stated("Process exited with code ").or_else(|| stated("Exit code: ")) {
-            Some("0") => Ending::Succeeded,
-            Some(_) => Ending::Failed,
-            None => Ending::Refused,
-        };
+        let code = stated("Process exited with code ").or_else(|| stated("Exit code: "));
+        let ending = code.map_or((Ending::Refused, None), exited);
         done(id, COMMAND, Action::Run { command }, ending, text.into(), out);
     }
 }
@@ -128,12 +131,12 @@ fn script_output(id: &str, commands: Vec<String>, output: Json, out: &mut Output
     let mut results: Vec<_> = printed.iter().map(|text| Json::parse(text.as_bytes())).collect();
     results.retain(|result| result.get("chunk_id").exists());
     if results.len() != commands.len() || commands.iter().any(String::is_empty) {
-        return done(id.into(), "exec", Action::Other, Ending::Succeeded, output.prose(), out);
+        return done(id.into(), "exec", Action::Other, SUCCESS, output.prose(), out);
     }
     for (index, (command, result)) in commands.into_iter().zip(results).enumerate() {
         let code = result.get("exit_code");
         if code.exists() && !code.is_null() {
-            let ending = if code.number() == Some(0) { Ending::Succeeded } else { Ending::Failed };
+            let ending = exited(&code.scalar().unwrap_or_default());
             done(format!("{id}.{index}"), COMMAND, Action::Run { command }, ending, result.get("output").string(), out);
         }
     }
@@ -166,7 +169,7 @@ pub fn patch(item: Json, out: &mut Output) {
 /// A `verified_answer` record, which the client writes and a tool's output cannot forge.
 pub fn answers(record: Json, out: &mut Output) {
     let id = record.get("call_id").string();
-    out.push(Event::Outcome(Outcome { id, ending: Ending::Succeeded, bytes: 0, text: String::new() }));
+    out.push(Event::Outcome(Outcome { id, ending: Ending::Succeeded, exit: None, bytes: 0, text: String::new() }));
     for answered in record.get("questions").items() {
         // The chosen option's description follows on a line of its own.
         let question = answered.get("question").text().lines().next().unwrap_or_default().to_owned();
@@ -186,17 +189,22 @@ fn plan(steps: impl Iterator<Item = (String, String)>, out: &mut Output) {
     out.push(Event::Tasks(TaskChange::Replace(steps.enumerate().map(task).collect())));
 }
 
-fn ending(item: Json) -> Ending {
-    match item.get("status").raw() {
+fn exited(code: &str) -> (Ending, Option<i64>) {
+    (if code == "0" { Ending::Succeeded } else { Ending::Failed }, code.parse().ok())
+}
+
+fn ending(item: Json) -> (Ending, Option<i64>) {
+    let ending = match item.get("status").raw() {
         b"declined" => Ending::Refused,
         b"failed" => Ending::Failed,
         _ if item.get("success").is_false() => Ending::Failed,
         _ => Ending::Succeeded,
-    }
+    };
+    (ending, item.get("exit_code").scalar().and_then(|code| code.parse().ok()))
 }
 
 /// What the model wrote, without the shell that the client put before it.
-fn command_line(command: Json) -> String {
+pub fn command_line(command: Json) -> String {
     match &command.items()[..] {
         [] => command.string(),
         [_, .., flag, script] if matches!(flag.raw(), b"-lc" | b"-c" | b"-Command") => script.string(),
@@ -205,7 +213,7 @@ fn command_line(command: Json) -> String {
 }
 
 /// A call is told together with its outcome, since the count of its reply comes between the two.
-fn done(id: String, tool: &str, action: Action, ending: Ending, text: String, out: &mut Output) {
+fn done(id: String, tool: &str, action: Action, (ending, exit): (Ending, Option<i64>), text: String, out: &mut Output) {
     out.push(Event::Call(Call { id: id.clone(), tool: tool.into(), action }));
-    out.push(Event::Outcome(Outcome { id, ending, bytes: text.len() as u64, text: both_ends(text) }));
+    out.push(Event::Outcome(Outcome { id, ending, exit, bytes: text.len() as u64, text: both_ends(text) }));
 }

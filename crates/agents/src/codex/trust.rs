@@ -5,7 +5,7 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
-use toml_edit::{DocumentMut, Item};
+use toml_edit::Item;
 
 use crate::{Consent, HookFile};
 
@@ -15,14 +15,11 @@ pub fn consent(file: &HookFile, path: &Path, root: &Path) -> Consent {
     if let Some(key) = file.keys().find(|key| !FILE_KEYS.contains(key)) {
         return Consent::Refused(format!("Codex ignores this whole file because of its key `{key}`. Remove that."));
     }
-    let config = root.join("config.toml");
-    let settings: DocumentMut = fs::read_to_string(&config).unwrap_or_default().parse().unwrap_or_default();
-    let under = |table, key| settings.get(table).and_then(|table: &Item| table.get(key));
-    if under("features", "hooks").and_then(Item::as_bool) == Some(false) {
-        return Consent::Refused(format!("`features.hooks` is false in {}. Remove that.", config.display()));
-    }
-    let records: Vec<_> =
-        under("hooks", "state").and_then(Item::as_table_like).iter().flat_map(|all| all.iter()).collect();
+    let Ok(settings) = super::plugin::settings(root) else {
+        return Consent::Refused("Codex's config.toml is not valid TOML. Correct it.".into());
+    };
+    let state = settings.get("hooks").and_then(|hooks| hooks.get("state"));
+    let records: Vec<_> = state.and_then(Item::as_table_like).iter().flat_map(|all| all.iter()).collect();
     let is_this_file =
         |named: &str| fs::canonicalize(named).is_ok_and(|named| fs::canonicalize(path).is_ok_and(|path| path == named));
     let mut consent = Consent::Given;
@@ -47,9 +44,12 @@ pub fn consent(file: &HookFile, path: &Path, root: &Path) -> Consent {
 fn hash(event: &str, group: &Value, place: usize) -> Option<String> {
     let handler = &group["hooks"][place];
     let (command, timeout) = (&handler["command"], &handler["timeout"]);
-    (group.as_object()?.len() == 1 && handler.as_object()?.len() == 3 && timeout.is_u64()).then_some(())?;
+    let limit = handler.get("additionalContextLimit");
+    let keys = 3 + usize::from(limit.is_some());
+    (group.as_object()?.len() == 1 && handler.as_object()?.len() == keys && timeout.is_u64()).then_some(())?;
     // The keys are in alphabetical order.
-    let handler = json!({"async": false, "command": command, "timeout": timeout, "type": "command"});
+    let mut handler = json!({"additionalContextLimit": limit, "async": false, "command": command, "timeout": timeout, "type": "command"});
+    handler.as_object_mut()?.retain(|_, value| !value.is_null());
     let digest = Sha256::digest(json!({"event_name": event, "hooks": [handler]}).to_string());
     Some(digest.iter().fold("sha256:".into(), |text, byte| format!("{text}{byte:02x}")))
 }

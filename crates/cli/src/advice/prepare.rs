@@ -22,8 +22,8 @@ pub struct Args {
 }
 
 pub fn run(engine: &Engine, args: &Args) -> Result<()> {
-    engine.config()?;
-    let ready = engine.prepare(&engine.locate(args.session.as_deref(), Intent::Write)?)?;
+    engine.config.user()?;
+    let ready = engine.preparer.prepare(&engine.sessions.locate(args.session.as_deref(), Intent::Write)?)?;
     if args.json {
         return say_json(&ready);
     }
@@ -34,7 +34,8 @@ pub fn run(engine: &Engine, args: &Args) -> Result<()> {
     say(format_args!("{BOLD}{}{BOLD:#}  {}%, {}", session.name(), session.percent, session.fill()))?;
     if ready.saving > 0 {
         say(format_args!(
-            "After /compact, each prompt would resend about {} fewer tokens.",
+            "After {}, each prompt would resend about {} fewer tokens.",
+            session.compact_command,
             short_tokens(ready.saving)
         ))?;
     }

@@ -4,10 +4,10 @@ mod report;
 
 use anyhow::{Context as _, Result};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use freeboard_core::memory::{Dismissal, Item, Kind, Origin, Speaker};
-use freeboard_engine::{Engine, Intent};
+use freeboard_core::text::one_line;
+use freeboard_engine::{Engine, Intent, Memory, PinGroup, PinOwner, local_time};
+use freeboard_memory::{Dismissal, Item, Kind, Speaker};
 use jiff::Timestamp;
-use jiff::tz::TimeZone;
 
 use crate::Outcome;
 use crate::style::{self, BOLD, DIM, say, say_json};
@@ -21,26 +21,25 @@ pub enum Command {
         /// List every item, not only the important ones
         #[arg(long)]
         all: bool,
-        /// Print only the latest brief, to paste to the agent
+        /// Print only what the latest summary lacks
         #[arg(long, conflicts_with_all = ["all", "json"])]
         brief: bool,
+        /// Print only the record and facts that the hooks give after the latest compaction, to paste to the agent
+        #[arg(long, conflicts_with_all = ["all", "json", "brief"])]
+        record: bool,
     },
     /// Print a session's working state as Markdown
     State(Shown),
     /// Print and save the note for the next session
-    Handoff(Shown),
-    /// Search the messages that compactions removed
-    Recall {
-        #[arg(required = true)]
-        query: Vec<String>,
+    Handoff {
         #[command(flatten)]
-        which: Which,
-        /// The most excerpts to print
-        #[arg(long, default_value_t = 8, value_parser = clap::value_parser!(u8).range(1..))]
-        limit: u8,
-        /// Print JSON
-        #[arg(long)]
-        json: bool,
+        shown: Shown,
+        /// Give it in full to the next session that starts in this folder, in either agent
+        #[arg(long, value_name = "DIR")]
+        to: Option<String>,
+        /// Take back the handoff that waits in that folder
+        #[arg(long, requires = "to", conflicts_with_all = ["session", "json"])]
+        cancel: bool,
     },
     /// Have something restored after every compaction
     Pin {
@@ -50,11 +49,26 @@ pub enum Command {
         /// What it is. A rule, objective or request that the agent pins is kept as its note
         #[arg(long, default_value = "rule", value_parser = kinds())]
         kind: Kind,
+        /// Give it to every session of this repository, at its start and after each compaction
+        #[arg(long, conflicts_with = "session")]
+        project: bool,
         #[command(flatten)]
         which: Which,
     },
     /// Remove a pin
-    Unpin(Chosen),
+    Unpin {
+        #[command(flatten)]
+        chosen: Chosen,
+        /// It is one of this repository's pins
+        #[arg(long, conflicts_with = "session")]
+        project: bool,
+    },
+    /// List the pins of every project and session
+    Pins {
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
+    },
     /// Stop reporting and restoring an item
     Dismiss {
         #[command(flatten)]
@@ -115,50 +129,72 @@ fn kinds() -> impl TypedValueParser<Value = Kind> {
 }
 
 pub fn run(engine: &Engine, command: Command) -> Result<Outcome> {
-    engine.config()?;
-    let to_read = |session: &Option<String>| engine.locate(session.as_deref(), Intent::Read);
-    let to_change = |which: &Which| engine.locate(which.session.as_deref(), Intent::Write);
+    engine.config.user()?;
+    let to_read = |session: &Option<String>| engine.sessions.locate(session.as_deref(), Intent::Read);
+    let to_change = |which: &Which| engine.sessions.locate(which.session.as_deref(), Intent::Write);
     match command {
-        Command::Audit { shown, all, brief } => {
-            let review = engine.review(&to_read(&shown.session)?)?;
-            if brief {
-                say(&review.compactions.last().context("this session has not been compacted")?.brief)?;
+        Command::Audit { shown, all, brief, record } => {
+            let review = engine.memory.review(&to_read(&shown.session)?)?;
+            if brief || record {
+                let latest = review.compactions.last().context("this session has not been compacted")?;
+                say(if brief { &latest.brief } else { &latest.restoration })?;
                 return Ok(Outcome::Fine);
             }
             if shown.json { say_json(&review) } else { say(report::write(&review, all)) }?;
             return Ok(Outcome::attention_if(review.needs_attention()));
         }
         Command::State(shown) => {
-            let state = engine.working_state(&to_read(&shown.session)?)?;
+            let state = engine.memory.working_state(&to_read(&shown.session)?)?;
             if shown.json { say_json(&state) } else { say(state.markdown.trim_end()) }
         }
-        Command::Handoff(shown) => {
+        Command::Handoff { to: Some(folder), cancel: true, .. } => {
+            let waited = engine.memory.cancel_handoff(&engine.context.resolve(&folder))?;
+            say(if waited { "The handoff is taken back." } else { "No handoff was waiting there." })
+        }
+        Command::Handoff { shown, to: Some(folder), .. } => {
             let transcript = to_read(&shown.session)?;
-            let saved = engine.save_handoff(&transcript);
+            let folder = engine.memory.send_handoff(&transcript, &engine.context.resolve(&folder))?;
+            let handoff = engine.memory.save_handoff(&transcript)?;
+            let headline = &handoff.headline;
+            if shown.json { say_json(&handoff) } else { say(format_args!("The next session that starts in {folder} gets “{headline}” in full. It needs the hooks, and waits for a week.")) }
+        }
+        Command::Handoff { shown, .. } => {
+            let transcript = to_read(&shown.session)?;
+            let saved = engine.memory.save_handoff(&transcript);
             match &saved {
                 Ok(handoff) => style::warn(format_args!("saved as {}", handoff.path.display())),
                 Err(error) => style::warn(format_args!("not saved: {error:#}")),
             }
-            let handoff = saved.or_else(|_| engine.handoff(&transcript))?;
+            let handoff = saved.or_else(|_| engine.memory.handoff(&transcript))?;
             if shown.json { say_json(&handoff) } else { say(handoff.markdown.trim_end()) }
         }
-        Command::Recall { query, which, limit, json } => {
-            let found = engine.recall(&to_read(&which.session)?, &query.join(" "), limit.into())?;
-            if json { say_json(&found) } else { say(excerpts(&found)) }
+        Command::Pins { json: true } => say_json(&engine.memory.all_pins()?),
+        Command::Pins { .. } => say(pins(&engine.memory.all_pins()?)),
+        Command::Pin { text, kind, project: true, .. } => {
+            let text = text.join(" ");
+            let item = Item::is_id(&text).then(|| engine.memory.item(&to_read(&None).ok()?, &text).ok()).flatten();
+            let (text, kind) = item.map_or((text, kind), |item| (item.wording(), item.kind));
+            let pin = engine.memory.pin_project(&engine.context.cwd, &text, kind, engine.memory.caller())?;
+            confirm("Pinned for every session of this repository:", &pin)
         }
-        Command::Pin { text, kind, which } => {
+        Command::Unpin { chosen, project: true } => {
+            confirm("Unpinned", &engine.memory.unpin_project(&engine.context.cwd, &chosen.item, engine.memory.caller())?)
+        }
+        Command::Pin { text, kind, which, .. } => {
             let (transcript, text) = (to_change(&which)?, text.join(" "));
-            let known = Item::is_id(&text) && engine.item(&transcript, &text).is_ok();
+            let known = Item::is_id(&text) && engine.memory.item(&transcript, &text).is_ok();
             let item = if known {
-                engine.pin_item(&transcript, &text)
+                engine.memory.pin_item(&transcript, &text)
             } else {
-                engine.pin(&transcript, &text, kind, engine.caller())
+                engine.memory.pin(&transcript, &text, kind, engine.memory.caller())
             };
             confirm("Pinned", &item?)
         }
-        Command::Unpin(chosen) => confirm("Unpinned", &engine.unpin(&to_change(&chosen.which)?, &chosen.item)?),
+        Command::Unpin { chosen, .. } => {
+            confirm("Unpinned", &engine.memory.unpin(&to_change(&chosen.which)?, &chosen.item, engine.memory.caller())?)
+        }
         Command::Dismiss { chosen, undo: true, .. } => {
-            confirm("Reporting again", &engine.undismiss(&to_change(&chosen.which)?, &chosen.item)?)
+            confirm("Reporting again", &engine.memory.undismiss(&to_change(&chosen.which)?, &chosen.item)?)
         }
         Command::Dismiss { chosen, reason, .. } => {
             let reason = match reason {
@@ -167,12 +203,15 @@ pub fn run(engine: &Engine, command: Command) -> Result<Outcome> {
                 Some(Reason::NotNeeded) => Dismissal::NotNeeded,
                 None => Dismissal::Unstated,
             };
-            confirm("Dismissed", &engine.dismiss(&to_change(&chosen.which)?, &chosen.item, reason)?)
+            confirm(
+                "Dismissed",
+                &engine.memory.dismiss(&to_change(&chosen.which)?, &chosen.item, reason, engine.memory.caller())?,
+            )
         }
         Command::Promote { chosen, dry_run } => {
             let transcript = to_change(&chosen.which)?;
-            let make = if dry_run { Engine::promotion } else { Engine::promote };
-            let change = make(engine, &transcript, &chosen.item)?;
+            let make = if dry_run { Memory::promotion } else { Memory::promote };
+            let change = make(&engine.memory, &transcript, &chosen.item)?;
             let path = change.path.display();
             match (change.is_empty(), dry_run) {
                 (true, _) => say(format_args!("{path} already has this rule.")),
@@ -190,27 +229,27 @@ fn confirm(done: &str, item: &Item) -> Result<()> {
     say(format_args!("{done} {BOLD}{}{BOLD:#}, {whose} {}: {}", item.id, item.kind.noun(), item.wording()))
 }
 
-fn excerpts(found: &freeboard_engine::Recalled) -> String {
-    let rows = found.excerpts.iter().map(|excerpt| {
-        let origin = match excerpt.origin {
-            Origin::User => "the user",
-            Origin::Agent => "the agent",
-            Origin::Command => "a tool call",
-            Origin::Tool => "a tool's output",
-            Origin::Summary => "an earlier summary",
+fn pins(groups: &[PinGroup]) -> String {
+    let group = |group: &PinGroup| {
+        let owner = match &group.owner {
+            PinOwner::Project(folder) => format!("every session in {}", one_line(folder, 300)),
+            PinOwner::Session(id) => format!("session {}", one_line(id, 80)),
         };
-        format!("{DIM}{}{DIM:#}\n  {}", source(origin, excerpt.at, excerpt.line), excerpt.text)
-    });
-    match (found.compactions, found.excerpts.len()) {
-        (0, _) => "This session has not been compacted, so nothing has been removed.".into(),
-        (_, 0) => "Nothing that was removed has those words.".into(),
-        _ => rows.collect::<Vec<_>>().join("\n"),
-    }
+        let row = |pin: &Item| {
+            let whose = if pin.speaker == Speaker::User { "" } else { " (the agent's)" };
+            format!("\n  {DIM}{}{DIM:#}  {}{whose}", pin.id, pin.wording())
+        };
+        format!("{BOLD}{}{BOLD:#}  {DIM}{owner}{DIM:#}{}", group.name, group.pins.iter().map(row).collect::<String>())
+    };
+    let listed = groups.iter().map(group).reduce(|all, next| format!("{all}\n\n{next}"));
+    listed.unwrap_or_else(|| {
+        "Nothing is pinned. `freeboard pin TEXT` pins for a session, and --project for all of a repository's.".into()
+    })
 }
 
 /// `the user, 2026-03-02 09:14, line 57`.
 fn source(who: &str, at: Option<Timestamp>, line: u64) -> String {
-    let at = at.map(|at| at.to_zoned(TimeZone::system()).strftime("%F %R").to_string());
+    let at = at.map(local_time);
     let parts = [Some(who.to_owned()), at, (line > 0).then(|| format!("line {line}"))];
     parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
 }

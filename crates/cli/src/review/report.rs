@@ -3,10 +3,10 @@
 use std::cmp::Reverse;
 
 use freeboard_core::event::Cause;
-use freeboard_core::memory::{Audit, Finding, Kind, Priority, Speaker, Status};
 use freeboard_core::snapshot::Verdict;
 use freeboard_core::text::{clip, counted, grouped};
 use freeboard_engine::Review;
+use freeboard_memory::{Audit, Change, Finding, Kind, Speaker, Status};
 
 use super::source;
 use crate::style::{BAD, BOLD, DIM, GOOD, WARN};
@@ -34,7 +34,8 @@ pub fn write(review: &Review, all: bool) -> String {
 fn compaction(audit: &Audit, latest: bool, all: bool) -> String {
     let mut text = format!("{}\n{}", detection(audit), verdict(audit));
     let mut list = |heading: &str, most: usize, wanted: &dyn Fn(&Finding) -> bool| {
-        let mut found: Vec<&Finding> = audit.items.iter().filter(|found| wanted(found)).collect();
+        let mut found: Vec<&Finding> =
+            audit.items.iter().chain(&audit.invented).filter(|found| wanted(found)).collect();
         found.sort_by_key(|found| (found.priority, Reverse(found.rank)));
         if !found.is_empty() && (all || most > 0) {
             text += &format!("\n\n  {BOLD}{heading}{BOLD:#} {DIM}({}){DIM:#}", tally(&found));
@@ -47,17 +48,16 @@ fn compaction(audit: &Audit, latest: bool, all: bool) -> String {
     };
     let sample = if latest { SAMPLE } else { 0 };
     let standing = |found: &Finding, status| found.status == status && found.dismissed.is_none();
-    list("Missing", usize::MAX, &Finding::alarms);
-    list("Also missing", sample, &|found| standing(found, Status::Lost) && found.priority > Priority::High);
-    list("Possibly missing", sample, &|found| standing(found, Status::Unsure));
+    let invented = |found: &Finding| found.change == Some(Change::Invented);
+    list("Missing", usize::MAX, &|found| found.alarms() && found.change.is_none());
+    list("Changed", usize::MAX, &|found| found.alarms() && found.change.is_some() && !invented(found));
+    list("Not said by you", usize::MAX, &|found| found.alarms() && invented(found));
     list("Present", sample, &|found| standing(found, Status::Kept));
+    list("Unsure", 0, &|found| found.dismissed.is_none() && found.status != Status::Kept && !found.alarms());
     list("Dismissed", sample, &|found| found.dismissed.is_some());
     if latest || all {
         text += &block("Afterwards", afterwards(audit));
-        let steps = (1..).zip(&audit.recovery).map(|(number, step)| {
-            let paste = step.paste.iter().flat_map(|paste| paste.lines()).map(|line| format!("\n         {line}"));
-            format!("{number}. {}{}", step.text, paste.collect::<String>())
-        });
+        let steps = (1..).zip(&audit.recovery).map(|(number, step)| format!("{number}. {}", step.text));
         text += &block("To recover", steps.collect());
     }
     text
@@ -87,16 +87,26 @@ fn detection(audit: &Audit) -> String {
 }
 
 fn verdict(audit: &Audit) -> String {
-    let lost = audit.items.iter().filter(|found| found.alarms()).count();
-    let needless = audit.items.iter().any(|found| found.alarms() && !found.restored);
+    let invented = audit.invented.iter().filter(|found| found.alarms()).count();
+    let faults = [("lost or changed", audit.alarms().count() - invented), ("invented", invented)];
+    let faults = faults
+        .iter()
+        .filter(|(_, count)| *count > 0)
+        .map(|(verb, count)| format!("{verb} {}", counted(*count, "item")));
+    let faults = faults.collect::<Vec<_>>().join(" and ");
+    let dismissed = audit
+        .items
+        .iter()
+        .chain(&audit.invented)
+        .any(|found| found.status == Status::Lost && found.dismissed.is_some());
+    let needless = audit.alarms().any(|found| !found.restored);
     let mended = if needless { "restored or no longer needed" } else { "restored" };
     let (style, word, why) = match (audit.verdict, audit.note().unrestored) {
-        (Verdict::Passed, _) => (GOOD, "PASSED", "nothing that matters is surely lost".into()),
+        (Verdict::Passed, _) if dismissed => (GOOD, "PASSED", "nothing was found wrong but what you dismissed".into()),
+        (Verdict::Passed, _) => (GOOD, "PASSED", "nothing was found lost, changed or invented".into()),
         (Verdict::Unverifiable, _) => (WARN, "UNVERIFIABLE", "the summary could not be read".into()),
-        (Verdict::Failed, 0) => (WARN, "FAILED", format!("the summary lost {}, since {mended}", counted(lost, "item"))),
-        (Verdict::Failed, open) => {
-            (BAD, "FAILED", format!("the summary lost {}, {open} not yet restored", counted(lost, "item")))
-        }
+        (Verdict::Failed, 0) => (WARN, "FAILED", format!("the summary {faults}, since {mended}")),
+        (Verdict::Failed, open) => (BAD, "FAILED", format!("the summary {faults}, {open} not yet restored")),
     };
     format!("  {style}{word}{style:#}: {why}.")
 }
@@ -115,9 +125,18 @@ fn row(found: &Finding, whole: bool) -> String {
     if found.status == Status::Kept {
         return row;
     }
-    let who = if item.speaker == Speaker::User { "you" } else { "the agent" };
+    let (who, change) = match (found.change, item.speaker) {
+        (Some(Change::Invented), _) => ("the summary", None),
+        (Some(Change::Negation), _) => ("you", Some("the summary turns it round")),
+        (Some(Change::Number), _) => ("you", Some("the summary has another number")),
+        (Some(Change::Name), _) => ("you", Some("the summary has another name")),
+        (None, Speaker::User) => ("you", None),
+        (None, Speaker::Agent) => ("the agent", None),
+    };
     let remarks = [
         Some(source(who, item.at, item.line)),
+        change.map(String::from),
+        found.superseded_by.map(|line| format!("superseded on line {line}")),
         found.kept_by.map(|number| format!("compaction {number} kept it")),
         found.pinned.then(|| "pinned".into()),
         found.restored.then(|| "restored".into()),
@@ -133,16 +152,19 @@ fn afterwards(audit: &Audit) -> Vec<String> {
         _ => format!("on line {line}, before its next action"),
     };
     let mut lines = Vec::new();
-    lines.extend(after.briefed.map(|line| format!("The agent got a brief {}.", when(line))));
+    lines.extend(after.briefed.map(|line| format!("The agent got the record {}.", when(line))));
     lines.extend(after.read_state.map(|line| format!("The agent read the state {}.", when(line))));
     if lines.is_empty() {
         lines.push(match after.first_action {
-            Some(line) => format!("The agent acted on line {line} with no brief and without reading the state."),
-            None => "The agent has had no brief, and has not acted yet.".into(),
+            Some(line) => format!("The agent acted on line {line} without the record."),
+            None => "The agent has not had the record, and has not acted yet.".into(),
         });
     }
     lines.extend(
-        after.retried.iter().map(|retry| format!("It retried a dead end on line {}: {}", retry.line, retry.command)),
+        after
+            .retried
+            .iter()
+            .map(|retry| format!("On line {} it ran a command again that had failed: {}", retry.line, retry.command)),
     );
     for (lead, names) in [("It still uses", &after.identifiers_used), ("It has not used", &after.identifiers_unused)] {
         if !names.is_empty() && after.first_action.is_some() {

@@ -1,29 +1,29 @@
 //! Advice and the tool-call reminder, as the hooks and `check` give them.
 
-use freeboard_agents::claude_code::sketch::Sketch;
+use freeboard_agents::claude_code::builder::TranscriptBuilder;
 use serde_json::{Value, json};
 
 use crate::sandbox::Sandbox;
 
 struct Day {
     sandbox: Sandbox,
-    sketch: Sketch,
+    builder: TranscriptBuilder,
 }
 
 impl Day {
     fn at(tokens: u64) -> Self {
         let sandbox = Sandbox::new();
-        let mut sketch = sandbox.sketch("one");
+        let mut builder = sandbox.builder("one");
         for tokens in (20_000..=tokens).step_by(10_000) {
-            sketch.prompt("Add discount codes").reply("Done.", tokens);
+            builder.prompt("Add discount codes").reply("Done.", tokens);
         }
-        sandbox.save(&mut sketch);
-        Self { sandbox, sketch }
+        sandbox.save(&mut builder);
+        Self { sandbox, builder }
     }
 
     /// What the user is told. The model is told nothing.
     fn hook(&self, event: &str, fields: Value) -> Option<String> {
-        let ran = self.sandbox.hook(&self.sketch, event, fields);
+        let ran = self.sandbox.hook(&self.builder, event, fields);
         let output = (!ran.out.is_empty()).then(|| ran.json())?;
         assert!(event == "SessionStart" || output.as_object().unwrap().len() == 1, "{output}");
         Some(output["systemMessage"].as_str().unwrap().into())
@@ -33,18 +33,22 @@ impl Day {
         (0..count).filter_map(|_| self.hook("PreToolUse", json!({"tool_name": tool}))).collect()
     }
 
-    fn turn(&mut self, tokens: u64, work: impl FnOnce(&mut Sketch) -> &mut Sketch) -> Option<String> {
-        self.sandbox.save(work(self.sketch.prompt("Go on")).reply("Done.", tokens));
+    fn turn(
+        &mut self,
+        tokens: u64,
+        work: impl FnOnce(&mut TranscriptBuilder) -> &mut TranscriptBuilder,
+    ) -> Option<String> {
+        self.sandbox.save(work(self.builder.prompt("Go on")).reply("Done.", tokens));
         self.hook("Stop", json!({"last_assistant_message": "Done."}))
     }
 }
 
-fn green(sketch: &mut Sketch) -> &mut Sketch {
-    sketch.edit("src/codes.rs").run("cargo test", "test result: ok. 3 passed")
+fn green(builder: &mut TranscriptBuilder) -> &mut TranscriptBuilder {
+    builder.edit("src/codes.rs").run("cargo test", "test result: ok. 3 passed")
 }
 
-fn red(sketch: &mut Sketch) -> &mut Sketch {
-    sketch.edit("src/codes.rs").fail("cargo test", "test result: FAILED. 1 failed")
+fn red(builder: &mut TranscriptBuilder) -> &mut TranscriptBuilder {
+    builder.edit("src/codes.rs").fail("cargo test", "test result: FAILED. 1 failed")
 }
 
 #[test]
@@ -53,10 +57,10 @@ fn a_good_moment_is_told_to_the_user_once() {
     assert_eq!(day.turn(231_000, red), None);
     let told = day.turn(232_000, green).unwrap();
     assert!(told.contains("Tests just passed") && told.contains("fewer tokens"), "{told}");
-    day.sandbox.run(&["check"]).exits(0).says("prompts left. Tests just passed");
-    assert_eq!(day.turn(233_000, |sketch| sketch.run("git commit -am codes", "[main 1a2b3c4] codes")), None);
+    day.sandbox.run(&["check"]).exits(0).says("prompts left before it compacts. Tests just passed");
+    assert_eq!(day.turn(233_000, |builder| builder.run("git commit -am codes", "[main 1a2b3c4] codes")), None);
 
-    day.turn(245_000, |sketch| sketch);
+    day.turn(245_000, |builder| builder);
     day.sandbox.configure("[advice.signals]\ntests_passed = false");
     assert_eq!(day.turn(246_000, green), None);
 }
@@ -64,8 +68,8 @@ fn a_good_moment_is_told_to_the_user_once() {
 #[test]
 fn a_pause_before_a_likely_long_turn_is_a_warning() {
     let mut day = Day::at(170_000);
-    assert_eq!(day.turn(230_000, |sketch| sketch), None);
-    assert!(day.turn(290_000, |sketch| sketch).unwrap().contains("Run /compact soon"));
+    assert_eq!(day.turn(230_000, |builder| builder), None);
+    assert!(day.turn(290_000, |builder| builder).unwrap().contains("Run /compact soon"));
     assert_eq!(day.sandbox.session("one")["risk"], "warning");
     day.sandbox.configure("advice.early_warning = false");
     assert_eq!(day.sandbox.session("one")["risk"], "ok");
@@ -75,7 +79,7 @@ fn a_pause_before_a_likely_long_turn_is_a_warning() {
 fn the_reminder_waits_for_a_stable_pause_in_a_context_worth_compacting() {
     let mut day = Day::at(140_000);
     assert_eq!([day.calls("Edit", 30), day.calls("Read", 3), day.calls("Write", 20)].concat(), [""; 0]);
-    assert_eq!(day.turn(141_000, |sketch| sketch), None);
+    assert_eq!(day.turn(141_000, |builder| builder), None);
     assert_eq!(day.turn(150_000, red), None);
     assert!(day.turn(151_000, green).unwrap().contains("50 tool calls in this context"));
     assert_eq!(day.turn(152_000, green), None);
@@ -90,7 +94,7 @@ fn with_a_threshold_it_speaks_on_that_call_counting_parallel_ones_but_no_subagen
     assert!(day.calls("Edit", 1)[0].contains("13 tool calls"));
     assert!(day.calls("Edit", 25).concat().contains("38 tool calls"));
 
-    day.sandbox.save(day.sketch.compact("manual", "Discount codes are being added."));
+    day.sandbox.save(day.builder.compact("manual", "Discount codes are being added."));
     day.hook("SessionStart", json!({"source": "compact"}));
     assert_eq!(day.calls("Edit", 12), [""; 0]);
     assert!(day.calls("Edit", 1)[0].contains("13 tool calls"));
@@ -104,4 +108,12 @@ fn the_reminder_can_count_every_tool_or_be_switched_off() {
     assert_eq!(day.calls("Edit", 2), [""; 0]);
     day.sandbox.configure("[advice.reminder]\ntools = '*'");
     assert_eq!(day.calls("Bash", 2).len(), 1);
+}
+
+#[test]
+fn autopilot_leaves_the_reminder_on_where_it_cannot_compact() {
+    let mut day = Day::at(20_000);
+    day.sandbox.variables.push(("COMPACT_THRESHOLD", "2".into()));
+    day.sandbox.configure("autopilot.enabled = true");
+    assert_eq!(day.calls("Edit", 2).len(), 1);
 }

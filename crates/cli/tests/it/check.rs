@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use crate::sandbox::{PROGRAM, Sandbox};
 
 fn at(sandbox: &Sandbox, id: &str, tokens: u64) -> PathBuf {
-    sandbox.save(sandbox.sketch(id).prompt("Add codes.").reply("Starting.", 20_000).reply("Done.", tokens))
+    sandbox.save(sandbox.builder(id).prompt("Add codes.").reply("Starting.", 20_000).reply("Done.", tokens))
 }
 
 fn ids(report: &Value) -> Vec<&str> {
@@ -56,14 +56,14 @@ fn an_old_transcript_is_not_opened() {
 #[test]
 fn only_new_bytes_are_read() {
     let sandbox = Sandbox::new();
-    let mut sketch = sandbox.sketch("s1");
+    let mut builder = sandbox.builder("s1");
     let padding = "x".repeat(5_000);
     let path =
-        sandbox.save(sketch.prompt("Go.").reply(&padding, 20_000).reply("Peak.", 90_610).reply(&padding, 80_000));
+        sandbox.save(builder.prompt("Go.").reply(&padding, 20_000).reply("Peak.", 90_610).reply(&padding, 80_000));
     assert_eq!(sandbox.session("s1")["peak"], 90_610);
     // A second read of the middle would see this.
     fs::write(&path, sandbox.read(&path).replace(":90000,", ":99000,")).unwrap();
-    sandbox.save(sketch.reply("More.", 85_000));
+    sandbox.save(builder.reply("More.", 85_000));
     assert_eq!((&sandbox.session("s1")["peak"], &sandbox.session("s1")["tokens"]), (&json!(90_610), &json!(85_000)));
     fs::remove_dir_all(sandbox.own.join("cache")).unwrap();
     assert_eq!(sandbox.session("s1")["peak"], 99_610);
@@ -72,7 +72,7 @@ fn only_new_bytes_are_read() {
 #[test]
 fn a_half_written_truncated_replaced_or_deleted_file_is_followed() {
     let sandbox = Sandbox::new();
-    let text = |tokens| sandbox.sketch("s1").prompt("Go.").reply("One.", 20_000).reply("Two.", tokens).take();
+    let text = |tokens| sandbox.builder("s1").prompt("Go.").reply("One.", 20_000).reply("Two.", tokens).take();
     let tokens_of = |text: &str| {
         sandbox.write(".claude/projects/shop/s1.jsonl", text);
         assert_eq!(sandbox.run(&["--json"]).json()["problems"], json!([]));
@@ -91,10 +91,10 @@ fn a_half_written_truncated_replaced_or_deleted_file_is_followed() {
 #[test]
 fn a_line_past_the_limit_is_skipped_with_a_message() {
     let sandbox = Sandbox::new();
-    let mut sketch = sandbox.sketch("s1");
-    let start = sketch.prompt("Go.").reply(&"x".repeat(1 << 20), 20_000).take();
+    let mut builder = sandbox.builder("s1");
+    let start = builder.prompt("Go.").reply(&"x".repeat(1 << 20), 20_000).take();
     let huge = format!("{{\"type\":\"user\",\"text\":\"{}\"}}\n", "x".repeat(33 << 20));
-    sandbox.write(".claude/projects/shop/s1.jsonl", start + &huge + &sketch.reply("After.", 44_000).take());
+    sandbox.write(".claude/projects/shop/s1.jsonl", start + &huge + &builder.reply("After.", 44_000).take());
     sandbox.run(&[]).exits(0).says("44k").says("first line 3: not JSON, or longer than 32 MiB");
 }
 
@@ -103,7 +103,7 @@ fn an_unreadable_folder_is_reported_beside_the_rest() {
     let sandbox = Sandbox::new();
     sandbox.configure("\u{feff}roots = ['~/second één', '~/broken', '~/later']\r\n");
     at(&sandbox, "here", 50_000);
-    sandbox.sketch("there").prompt("Go.").reply("Done.", 20_000).append(&sandbox.home.join("second één")).unwrap();
+    sandbox.builder("there").prompt("Go.").reply("Done.", 20_000).append(&sandbox.home.join("second één")).unwrap();
     sandbox.write("broken/projects", "a file, not a folder");
     let report = sandbox.run(&["--json"]).exits(0).json();
     assert_eq!(ids(&report), ["here", "there"]);
@@ -125,21 +125,21 @@ fn a_folder_that_hangs_holds_up_nothing_else() {
 #[test]
 fn a_dead_process_has_ended_unless_its_transcript_grows() {
     let sandbox = Sandbox::new();
-    let mut sketch = sandbox.sketch("s1");
-    sandbox.save(sketch.prompt("Go.").reply("Done.", 20_000));
-    sketch.register(&sandbox.root, 4_194_305, "busy").unwrap();
+    let mut builder = sandbox.builder("s1");
+    sandbox.save(builder.prompt("Go.").reply("Done.", 20_000));
+    builder.register(&sandbox.root, 4_194_305, "busy").unwrap();
     assert_eq!(sandbox.session("s1")["state"], "ended");
-    sandbox.save(sketch.prompt("More.").reply("Done.", 30_000));
+    sandbox.save(builder.prompt("More.").reply("Done.", 30_000));
     assert_eq!(sandbox.session("s1")["state"], "unknown");
 }
 
 #[test]
 fn an_editors_session_works_from_the_transcript_alone() {
     let sandbox = Sandbox::new();
-    let mut sketch = sandbox.sketch("s1");
-    sketch.entrypoint = "claude-vscode".into();
-    sandbox.save(sketch.prompt("Go.").reply("Starting.", 20_000).reply("Done.", 340_000));
-    sandbox.sketch("other").register(&sandbox.root, std::process::id(), "idle").unwrap();
+    let mut builder = sandbox.builder("s1");
+    builder.entrypoint = "claude-vscode".into();
+    sandbox.save(builder.prompt("Go.").reply("Starting.", 20_000).reply("Done.", 340_000));
+    sandbox.builder("other").register(&sandbox.root, std::process::id(), "idle").unwrap();
     assert_eq!(sandbox.run(&["--json"]).exits(1).json()["sessions"][0]["state"], "unknown");
 }
 
@@ -155,7 +155,7 @@ fn worktrees_share_their_repositorys_name() {
 fn a_bad_setting_names_its_file_key_and_line() {
     let sandbox = Sandbox::new();
     let faults = [
-        ("[thresholds]\n\nwarning = 'high'", "line 3, `thresholds.warning`: invalid type"),
+        ("[thresholds]\n\nwarning = 'high'", "line 3, `thresholds.warning`: expected a number"),
         ("[thresholds]\nwarning = 180", "line 2, `thresholds.warning`: expected a percentage"),
         ("[thresholds]\nwarning = 95\ncritical = 90", "line 2, `thresholds.warning`: it is above"),
         ("chek_minutes = 3", "line 1, `chek_minutes`: there is no such setting"),
@@ -173,7 +173,7 @@ fn a_bad_setting_names_its_file_key_and_line() {
 fn a_project_sets_thresholds_but_never_a_path() {
     let sandbox = Sandbox::new();
     at(&sandbox, "s1", 200_000);
-    sandbox.sketch("planted").prompt("Go.").reply("Done.", 20_000).append(&sandbox.home.join("other")).unwrap();
+    sandbox.builder("planted").prompt("Go.").reply("Done.", 20_000).append(&sandbox.home.join("other")).unwrap();
     sandbox.write("shop/.freeboard.toml", "roots = ['~/other']\n[thresholds]\nwarning = 50\n");
     let ran = sandbox.run(&[]).exits(1).says("line 1, `roots`: a project sets only");
     assert!(!ran.out.contains("planted"));

@@ -74,7 +74,7 @@ fn a_listed_folder_is_known_for_codexs_and_shown_beside_claude_codes() {
     let sandbox = &played.sandbox;
     fs::rename(&played.root, sandbox.home.join("laptop")).unwrap();
     sandbox.configure("roots = ['~/laptop']");
-    sandbox.save(sandbox.sketch("one").prompt("Add codes").reply("Done.", 30_000));
+    sandbox.save(sandbox.builder("one").prompt("Add codes").reply("Done.", 30_000));
     assert_eq!(sandbox.session("one")["agent"], "claude-code");
     sandbox.run(&["explain", played.id(0)]).exits(0).says("model_auto_compact_token_limit in").says("50,000");
 }
@@ -178,16 +178,44 @@ fn hooks_go_only_where_codex_is_used_and_await_the_users_approval() {
     let hooks = sandbox.write(".codex/hooks.json", format!("{own:#}"));
     sandbox.run(&["install"]).exits(0).says("awaiting your approval in Codex");
     sandbox.run(&["doctor"]).exits(0).says("awaiting your approval in Codex");
+    assert!(sandbox.read(&config).starts_with(settings) && sandbox.read(&config).contains("freeboard@freeboard"));
+    sandbox.run(&["uninstall"]).exits(0);
     assert_eq!(sandbox.read(&config), settings);
+    sandbox.run(&["install"]).exits(0);
     let installed = sandbox.read(&hooks);
     sandbox.run(&["install"]).exits(0);
     assert_eq!(sandbox.read(&hooks), installed);
 
     sandbox.write(&config, "[features]\nhooks = false");
-    sandbox.run(&["doctor"]).exits(1).says("`features.hooks` is false");
+    sandbox.run(&["doctor"]).exits(1).says("`features.hooks = false` in").says("Remove it");
+    sandbox.write(&config, settings);
     sandbox.write(&hooks, installed.replacen('{', r#"{"$schema": "x","#, 1));
     sandbox.run(&["doctor"]).exits(1).says("because of its key `$schema`");
     sandbox.write(&hooks, installed);
     sandbox.run(&["uninstall"]).exits(0);
     assert_eq!(sandbox.read(&hooks), format!("{own:#}"));
+}
+
+#[cfg(unix)]
+#[test]
+fn an_organisations_layers_move_the_trigger_and_doctor_names_the_one_that_stops_the_hooks() {
+    let played = Played::named("legacy-limit").here();
+    let sandbox = &played.sandbox;
+    let trust = format!("[projects.{}]\ntrust_level = 'trusted'\n", json!(sandbox.project));
+    sandbox.write(".codex/config.toml", sandbox.read(".codex/config.toml") + &trust);
+    sandbox.run(&["install"]).exits(0);
+    for (file, setting, mend) in [
+        ("system/etc/codex/requirements.toml", "allow_managed_hooks_only = true", "Ask your administrator"),
+        ("system/etc/codex/requirements.toml", "[features]\nhooks = false", "Ask your administrator"),
+        ("system/etc/codex/managed_config.toml", "features.codex_hooks = false", "Ask your administrator"),
+        ("system/etc/codex/config.toml", "features.hooks = false", "Remove it"),
+        ("shop/.codex/config.toml", "features.hooks = false", "Remove it"),
+    ] {
+        let path = sandbox.write(file, setting);
+        sandbox.run(&["doctor"]).exits(1).says(&format!("{file} keeps")).says(mend);
+        fs::remove_file(path).unwrap();
+        sandbox.run(&["doctor"]).exits(0);
+    }
+    sandbox.write("system/etc/codex/managed_config.toml", "model_auto_compact_token_limit = 70000");
+    sandbox.run(&["explain", played.id(0)]).says("managed_config.toml").says("70,000");
 }

@@ -3,18 +3,18 @@
 use serde_json::{Value, json};
 
 use crate::sandbox::Sandbox;
-use freeboard_agents::claude_code::sketch::Sketch;
+use freeboard_agents::claude_code::builder::TranscriptBuilder;
 
 /// The session after one small exchange and then `rest`.
-fn after(sandbox: &Sandbox, client: &str, model: &str, rest: impl FnOnce(&mut Sketch)) -> Value {
-    let mut sketch = sandbox.sketch("s1");
-    (sketch.version, sketch.model) = (client.into(), model.into());
-    rest(sketch.prompt("Add codes.").reply("Starting.", 20_000).prompt("Go on."));
-    sandbox.save(&mut sketch);
+fn after(sandbox: &Sandbox, client: &str, model: &str, rest: impl FnOnce(&mut TranscriptBuilder)) -> Value {
+    let mut builder = sandbox.builder("s1");
+    (builder.version, builder.model) = (client.into(), model.into());
+    rest(builder.prompt("Add codes.").reply("Starting.", 20_000).prompt("Go on."));
+    sandbox.save(&mut builder);
     sandbox.session("s1")
 }
 
-fn today(rest: impl FnOnce(&mut Sketch)) -> Value {
+fn today(rest: impl FnOnce(&mut TranscriptBuilder)) -> Value {
     after(&Sandbox::new(), "2.1.358", "claude-opus-5-6", rest)
 }
 
@@ -110,14 +110,14 @@ fn with_auto_compaction_off_the_session_will_stop() {
 #[test]
 fn a_session_with_no_reply_has_used_nothing() {
     let sandbox = Sandbox::new();
-    sandbox.save(sandbox.sketch("s1").prompt("Add codes."));
+    sandbox.save(sandbox.builder("s1").prompt("Add codes."));
     has(&sandbox.session("s1"), json!({"tokens": 0, "percent": 0, "risk": "ok", "title": "Add codes."}));
 }
 
 #[test]
 fn a_cleared_session_has_ended() {
     let sandbox = Sandbox::new();
-    let (mut a, mut b) = (sandbox.sketch("a"), sandbox.sketch("b"));
+    let (mut a, mut b) = (sandbox.builder("a"), sandbox.builder("b"));
     sandbox.save(a.prompt("Add codes.").reply("Done.", 20_000).reply("Done.", 350_000));
     sandbox.save(b.wait(60).prompt("Fix the footer.").reply("Done.", 20_000));
     b.register(&sandbox.root, std::process::id(), "idle").unwrap();

@@ -1,6 +1,6 @@
 //! The loop through `freeboard hook`, in the cases that a real client is hard to steer into.
 
-use freeboard_agents::claude_code::sketch::Sketch;
+use freeboard_agents::claude_code::builder::TranscriptBuilder;
 use serde_json::{Value, json};
 
 use crate::sandbox::{Sandbox, context_of};
@@ -8,135 +8,199 @@ use crate::sandbox::{Sandbox, context_of};
 pub const RULE: &str = "Never touch the payments table.";
 pub const FORGETFUL: &str = "The user wants discount codes added to checkout. The cart is done.";
 
-pub fn working(sandbox: &Sandbox) -> Sketch {
-    let mut sketch = sandbox.sketch("s1");
-    sketch.prompt(&format!("Add discount codes to checkout. {RULE}")).reply("The cart is done.", 20_000);
-    sandbox.save(sketch.prompt("Go on.").reply("Done.", 100_000));
-    sketch
+pub fn working(sandbox: &Sandbox) -> TranscriptBuilder {
+    let mut builder = sandbox.builder("s1");
+    builder.prompt(&format!("Add discount codes to checkout. {RULE}")).reply("The cart is done.", 20_000);
+    sandbox.save(builder.prompt("Go on.").reply("Done.", 100_000));
+    builder
 }
 
 /// The client's hooks for one compaction, with these background replies before its start. Gives the brief.
-pub fn compact(sandbox: &Sandbox, sketch: &mut Sketch, side_replies: &[&str], summary: &str) -> String {
-    sandbox.hook(sketch, "PreCompact", json!({"trigger": "auto"}));
+pub fn compact(sandbox: &Sandbox, builder: &mut TranscriptBuilder, side_replies: &[&str], summary: &str) -> String {
+    sandbox.hook(builder, "PreCompact", json!({"trigger": "auto"}));
     for text in side_replies {
         sandbox.hook(
-            sketch,
+            builder,
             "SubagentStop",
             json!({"agent_id": "a1", "agent_type": "", "last_assistant_message": text}),
         );
     }
-    let started = sandbox.hook(sketch, "SessionStart", json!({"source": "compact"}));
+    let started = sandbox.hook(builder, "SessionStart", json!({"source": "compact"}));
     let after =
-        sandbox.hook(sketch, "PostCompact", json!({"compact_summary": format!("<summary>{summary}</summary>")}));
+        sandbox.hook(builder, "PostCompact", json!({"compact_summary": format!("<summary>{summary}</summary>")}));
     assert_eq!((after.out.as_str(), after.err.as_str()), ("", ""));
-    sandbox.save(sketch.compact("auto", summary));
+    sandbox.save(builder.compact("auto", summary));
     context_of(&started)
 }
 
-fn next_prompt(sandbox: &Sandbox, sketch: &Sketch) -> String {
-    context_of(&sandbox.hook(sketch, "UserPromptSubmit", json!({"prompt": "Go on."})))
+fn next_prompt(sandbox: &Sandbox, builder: &TranscriptBuilder) -> String {
+    context_of(&sandbox.hook(builder, "UserPromptSubmit", json!({"prompt": "Go on."})))
 }
 
 #[test]
 fn a_summary_is_used_only_when_it_is_surely_this_ones() {
-    let keeps = format!("<summary>{FORGETFUL} {RULE}</summary>");
+    let keeps = format!("<summary>{FORGETFUL} It wrote coupons.py.</summary>");
     let cases: [(&[&str], bool); 4] =
         [(&[&keeps], false), (&[], true), (&[&keeps, &keeps], true), (&["Try the tests"], true)];
     for (side_replies, restores) in cases {
         let sandbox = Sandbox::new();
-        let brief = compact(&sandbox, &mut working(&sandbox), side_replies, FORGETFUL);
-        assert_eq!(brief.contains(RULE), restores, "{side_replies:?}: {brief}");
+        let mut builder = working(&sandbox);
+        sandbox.save(builder.edit("coupons.py"));
+        let given = compact(&sandbox, &mut builder, side_replies, FORGETFUL);
+        assert_eq!((given.contains(RULE), given.contains("coupons.py")), (true, restores), "{side_replies:?}: {given}");
     }
 }
 
 #[test]
-fn what_the_real_summary_lacks_follows_with_the_next_prompt() {
+fn what_the_real_summary_invents_follows_with_the_next_prompt() {
     let sandbox = Sandbox::new();
-    let mut sketch = working(&sandbox);
-    let brief = compact(&sandbox, &mut sketch, &[&format!("<summary>{FORGETFUL} {RULE}</summary>")], FORGETFUL);
-    sandbox.save(sketch.injected(&brief));
-    assert!(next_prompt(&sandbox, &sketch).contains(RULE));
-    assert_eq!(next_prompt(&sandbox, &sketch), "");
+    let mut builder = working(&sandbox);
+    sandbox.save(builder.prompt("Commit it.").reply("Shall I push to main?", 101_000));
+    let given = compact(&sandbox, &mut builder, &[], &format!("{FORGETFUL} The user approved the push to main."));
+    sandbox.save(builder.injected(&given));
+    assert!(next_prompt(&sandbox, &builder).contains("the user did not say it"));
+    assert_eq!(next_prompt(&sandbox, &builder), "");
+}
+
+/// A session in which the user has said about 24,000 characters, and those messages.
+fn talkative(sandbox: &Sandbox) -> (TranscriptBuilder, Vec<String>) {
+    let mut builder = working(sandbox);
+    let prompts: Vec<String> =
+        (0..8).map(|step| format!("Step {step}: {}end.", "sort the rows again, ".repeat(140))).collect();
+    prompts.iter().for_each(|prompt| _ = builder.prompt(prompt).reply("Sorted.", 100_000));
+    sandbox.save(&mut builder);
+    (builder, prompts)
+}
+
+#[test]
+fn several_hooks_share_the_record_once_whichever_copies_run_and_a_lost_part_is_sent_again() {
+    let sandbox = Sandbox::new();
+    let (mut builder, prompts) = talkative(&sandbox);
+    sandbox.hook(&builder, "PreCompact", json!({"trigger": "auto"}));
+    let calls = ["4", "2", "1", "3"]
+        .into_iter()
+        .flat_map(|part| ["user", "plugin"].map(|from| ["--part", part, "--from", from]));
+    let ask =
+        |args: [&str; 4]| context_of(&sandbox.hook_with(&args, &builder, "SessionStart", json!({"source": "compact"})));
+    let mut parts: Vec<String> = std::thread::scope(|scope| {
+        let running: Vec<_> = calls.map(|args| scope.spawn(move || ask(args))).collect();
+        running.into_iter().map(|hook| hook.join().unwrap()).filter(|part| !part.is_empty()).collect()
+    });
+    parts.sort();
+    assert!(parts.len() == 3 && parts.iter().all(|part| part.chars().count() <= 10_000), "{parts:?}");
+    let whole: String = parts.iter().map(|part| part.split_once('\n').unwrap().1).collect();
+    assert!(prompts.iter().all(|prompt| whole.matches(prompt).count() == 1));
+
+    sandbox.save(builder.compact("auto", FORGETFUL).injected(&parts[2]).injected(&parts[0]));
+    assert_eq!([(); 2].map(|()| next_prompt(&sandbox, &builder)), [&parts[1], ""]);
+}
+
+#[test]
+fn a_hook_of_the_first_release_carries_the_most_that_it_can() {
+    let sandbox = Sandbox::new();
+    let (mut builder, prompts) = talkative(&sandbox);
+    let given = compact(&sandbox, &mut builder, &[], FORGETFUL);
+    assert!((9_000..=10_000).contains(&given.chars().count()) && given.contains(RULE), "{}", given.len());
+    assert!(prompts.iter().all(|prompt| given.contains(&prompt[..100])) && given.contains("characters left out"));
+}
+
+#[test]
+fn pins_that_a_locked_store_held_back_follow_at_the_next_chance() {
+    let sandbox = Sandbox::new();
+    let mut builder = working(&sandbox);
+    sandbox.run(&["pin", "Prices are in cents."]).exits(0);
+    next_prompt(&sandbox, &builder);
+    let store = rusqlite::Connection::open(sandbox.own.join("freeboard.db")).unwrap();
+    store.execute_batch("INSERT INTO pins VALUES ('s1', '1234567', '{'); BEGIN EXCLUSIVE").unwrap();
+    let given = context_of(&sandbox.hook(&builder, "SessionStart", json!({"source": "compact"})));
+    assert!(given.contains(RULE) && !given.contains("in cents"));
+    drop(store);
+    sandbox.save(builder.compact("auto", FORGETFUL).injected(&given));
+    assert!(next_prompt(&sandbox, &builder).contains("Prices are in cents."));
 }
 
 #[test]
 fn a_brief_that_did_not_arrive_is_sent_again_once() {
     let sandbox = Sandbox::new();
-    let mut sketch = working(&sandbox);
-    compact(&sandbox, &mut sketch, &[], FORGETFUL);
+    let mut builder = working(&sandbox);
+    compact(&sandbox, &mut builder, &[], FORGETFUL);
     let theirs = json!({"tool_name": "Bash", "agent_id": "a1", "agent_type": "Explore"});
-    assert_eq!(sandbox.hook(&sketch, "PostToolUse", theirs).out, "");
-    assert!(context_of(&sandbox.hook(&sketch, "PostToolUse", json!({"tool_name": "Bash"}))).contains(RULE));
-    assert_eq!(sandbox.hook(&sketch, "Stop", json!({})).out, "");
-    assert_eq!(next_prompt(&sandbox, &sketch), "");
+    assert_eq!(sandbox.hook(&builder, "PostToolUse", theirs).out, "");
+    assert!(context_of(&sandbox.hook(&builder, "PostToolUse", json!({"tool_name": "Bash"}))).contains(RULE));
+    assert_eq!(sandbox.hook(&builder, "Stop", json!({})).out, "");
+    assert_eq!(next_prompt(&sandbox, &builder), "");
 }
 
 #[test]
 fn a_brief_is_not_missed_before_its_compaction_is_on_disk() {
     for arrives in [true, false] {
         let sandbox = Sandbox::new();
-        let mut sketch = working(&sandbox);
-        sandbox.hook(&sketch, "PreCompact", json!({"trigger": "auto"}));
-        let brief = context_of(&sandbox.hook(&sketch, "SessionStart", json!({"source": "compact"})));
-        assert_eq!(context_of(&sandbox.hook(&sketch, "PostToolUse", json!({"tool_name": "Bash"}))), "");
-        sandbox.save(sketch.compact("auto", FORGETFUL));
+        let mut builder = working(&sandbox);
+        sandbox.hook(&builder, "PreCompact", json!({"trigger": "auto"}));
+        let brief = context_of(&sandbox.hook(&builder, "SessionStart", json!({"source": "compact"})));
+        assert_eq!(context_of(&sandbox.hook(&builder, "PostToolUse", json!({"tool_name": "Bash"}))), "");
+        sandbox.save(builder.compact("auto", FORGETFUL));
         if arrives {
-            sandbox.save(sketch.injected(&brief));
+            sandbox.save(builder.injected(&brief));
         }
-        assert_eq!(next_prompt(&sandbox, &sketch).contains(RULE), !arrives);
+        assert_eq!(next_prompt(&sandbox, &builder).contains(RULE), !arrives);
     }
 }
 
 #[test]
 fn a_brief_that_arrived_settles_the_loss() {
     let sandbox = Sandbox::new();
-    let mut sketch = working(&sandbox);
+    let mut builder = working(&sandbox);
     sandbox.save(
-        sketch
+        builder
             .prompt("<command-name>/deploy</command-name>\n<command-args>staging</command-args>")
             .reply("Deployed.", 110_000),
     );
-    sandbox.save(sketch.prompt("Thanks.").reply("Welcome.", 111_000));
-    let brief = compact(&sandbox, &mut sketch, &[], FORGETFUL);
-    assert!(brief.contains("history, not new orders") && !brief.contains("/deploy"), "{brief}");
+    sandbox.save(builder.prompt("Thanks.").reply("Welcome.", 111_000));
+    let brief = compact(&sandbox, &mut builder, &[], FORGETFUL);
+    assert!(brief.contains("not a new request") && brief.matches("/deploy").count() == 1, "{brief}");
     sandbox.run(&["audit"]).exits(1);
-    sandbox.save(sketch.injected(&brief));
-    assert_eq!(next_prompt(&sandbox, &sketch), "");
+    sandbox.save(builder.injected(&brief));
+    assert_eq!(next_prompt(&sandbox, &builder), "");
     sandbox.run(&["audit"]).exits(0);
 }
 
 #[test]
 fn a_compaction_that_never_came_leaves_no_trace() {
     let sandbox = Sandbox::new();
-    let mut sketch = working(&sandbox);
-    sandbox.hook(&sketch, "PreCompact", json!({"trigger": "manual"}));
+    let mut builder = working(&sandbox);
+    sandbox.hook(&builder, "PreCompact", json!({"trigger": "manual"}));
     let stray = format!("<summary>{FORGETFUL} {RULE}</summary>");
-    sandbox.hook(&sketch, "SubagentStop", json!({"agent_id": "a1", "agent_type": "", "last_assistant_message": stray}));
-    assert_eq!(next_prompt(&sandbox, &sketch), "");
-    assert!(compact(&sandbox, &mut sketch, &[], FORGETFUL).contains(RULE));
+    sandbox.hook(
+        &builder,
+        "SubagentStop",
+        json!({"agent_id": "a1", "agent_type": "", "last_assistant_message": stray}),
+    );
+    assert_eq!(next_prompt(&sandbox, &builder), "");
+    assert!(compact(&sandbox, &mut builder, &[], FORGETFUL).contains(RULE));
 }
 
 #[test]
 fn steering_is_short_plain_text_and_can_be_switched_off() {
     let sandbox = Sandbox::new();
-    let mut sketch = working(&sandbox);
+    let mut builder = working(&sandbox);
     (0..60).for_each(|n| {
-        _ = sketch.prompt(&format!("Never rename module{n} of the warehouse{n} service.")).reply("Noted.", 100_000)
+        _ = builder.prompt(&format!("Never rename module{n} of the warehouse{n} service.")).reply("Noted.", 100_000)
     });
-    sandbox.save(&mut sketch);
-    let steering = sandbox.hook(&sketch, "PreCompact", json!({"trigger": "auto"})).out;
+    sandbox.save(&mut builder);
+    let steering = sandbox.hook(&builder, "PreCompact", json!({"trigger": "auto"})).out;
     assert!(steering.contains("Never") && steering.chars().count() < 1_500 && !steering.starts_with('{'), "{steering}");
     sandbox.configure("[hooks]\nsteer = false");
-    assert_eq!(sandbox.hook(&sketch, "PreCompact", json!({"trigger": "auto"})).out, "");
+    assert_eq!(sandbox.hook(&builder, "PreCompact", json!({"trigger": "auto"})).out, "");
 }
 
 #[test]
 fn the_state_file_follows_the_work_and_masks_credentials() {
     let sandbox = Sandbox::new();
-    let mut sketch = working(&sandbox);
+    let mut builder = working(&sandbox);
     let token = format!("ghp_{}", "a1B2".repeat(9));
-    sandbox.save(sketch.prompt(&format!("Always use the token {token} for staging.")).reply("Noted.", 101_000));
-    sandbox.hook(&sketch, "Stop", json!({}));
+    sandbox.save(builder.prompt(&format!("Always use the token {token} for staging.")).reply("Noted.", 101_000));
+    sandbox.hook(&builder, "Stop", json!({}));
     let state = sandbox.read(sandbox.own.join("sessions/s1/state.md"));
     assert!(state.contains(RULE) && state.contains("for staging") && !state.contains(&token), "{state}");
     #[cfg(unix)]
@@ -153,10 +217,10 @@ fn the_state_file_follows_the_work_and_masks_credentials() {
 #[test]
 fn each_threshold_is_shown_once_in_the_agents_window() {
     let sandbox = Sandbox::new();
-    let mut sketch = working(&sandbox);
+    let mut builder = working(&sandbox);
     let mut shown_at = |tokens, event| {
-        sandbox.save(sketch.at_tokens(tokens).run("ls", "cart.py"));
-        let output = sandbox.hook(&sketch, event, json!({"tool_name": "Bash"})).out;
+        sandbox.save(builder.at_tokens(tokens).run("ls", "cart.py"));
+        let output = sandbox.hook(&builder, event, json!({"tool_name": "Bash"})).out;
         assert!(!output.contains("additionalContext"));
         serde_json::from_str::<Value>(&output).map(|output| output["systemMessage"].to_string()).unwrap_or_default()
     };
@@ -170,10 +234,10 @@ fn each_threshold_is_shown_once_in_the_agents_window() {
 #[test]
 fn only_the_knobs_are_taken_from_the_environment() {
     let mut sandbox = Sandbox::new();
-    let sketch = working(&sandbox);
+    let builder = working(&sandbox);
     sandbox.variables =
         vec![("CLAUDE_AUTOCOMPACT_PCT_OVERRIDE", "30".into()), ("CLAUDE_CODE_MESSAGING_TOKEN", "hush".into())];
-    sandbox.hook(&sketch, "SessionStart", json!({"source": "resume"}));
+    sandbox.hook(&builder, "SessionStart", json!({"source": "resume"}));
     sandbox.variables.clear();
     assert_eq!(sandbox.session("s1")["trigger"], 294_000);
     assert!(!sandbox.read(sandbox.own.join("sessions/s1/notes.json")).contains("hush"));
@@ -183,25 +247,22 @@ fn only_the_knobs_are_taken_from_the_environment() {
 fn after_a_clear_the_handoff_is_that_terminals() {
     let mut sandbox = Sandbox::new();
     let first = working(&sandbox);
-    let mut second = sandbox.sketch("s2");
+    let mut second = sandbox.builder("s2");
     sandbox.save(second.prompt("Repaint the footer in green.").reply("Done.", 20_000));
-    for (sketch, process) in [(&first, "11"), (&second, "22")] {
+    for (builder, process) in [(&first, "11"), (&second, "22")] {
         sandbox.variables = vec![("CLAUDE_PID", process.into())];
-        sandbox.hook(sketch, "SessionEnd", json!({"reason": "clear"}));
+        sandbox.hook(builder, "SessionEnd", json!({"reason": "clear"}));
     }
     assert_eq!(sandbox.session("s1")["state"], "ended");
     let mut offered = |process: &str| {
         sandbox.variables = vec![("CLAUDE_PID", process.into())];
-        context_of(&sandbox.hook(&sandbox.sketch("s3"), "SessionStart", json!({"source": "clear"})))
+        context_of(&sandbox.hook(&sandbox.builder("s3"), "SessionStart", json!({"source": "clear"})))
     };
     let offer = offered("11");
-    assert!(
-        offer.contains("discount codes") && offer.contains("handoff-") && offer.contains("not a request"),
-        "{offer}"
-    );
+    assert!(offer.contains("discount codes") && offer.contains("not a request"), "{offer}");
     assert_eq!(offered("33"), "");
 
-    let mut elsewhere = sandbox.sketch("s4");
+    let mut elsewhere = sandbox.builder("s4");
     elsewhere.cwd = sandbox.home.join("shop-two").display().to_string();
     assert_eq!(sandbox.hook(&elsewhere, "SessionStart", json!({"source": "startup"})).out, "");
 }
@@ -214,15 +275,15 @@ fn validation_follows_a_projects_considerations() {
             "\u{feff}# Checks\r\n- id: other\r\n  severity: [3]\r\n- id: 'compaction_handling'\r\n  {entry}\r\n"
         );
         sandbox.write("shop/.claude/tools/amplihack/considerations.yaml", list);
-        let mut sketch = working(&sandbox);
-        sandbox.save(sketch.compact("auto", FORGETFUL).reply("Finished.", 30_000));
-        [(); 2].map(|()| sandbox.hook(&sketch, "Stop", json!({})).out)
+        let mut builder = working(&sandbox);
+        sandbox.save(builder.compact("auto", FORGETFUL).reply("Finished.", 30_000));
+        [(); 2].map(|()| sandbox.hook(&builder, "Stop", json!({})).out)
     };
     let [first, second] = stops("severity: blocker  # strict");
     let first: Value = serde_json::from_str(&first).unwrap();
     assert!(
         first["decision"] == "block"
-            && [RULE, "1. ", "bypass"].iter().all(|words| first["reason"].to_string().contains(words))
+            && [RULE, "bypass"].iter().all(|words| first["reason"].to_string().contains(words))
     );
     assert_eq!(second, "");
     let [first, second] = stops("severity: warning");

@@ -43,10 +43,14 @@ fn install_adds_beside_other_hooks_and_uninstall_gives_back_the_same_bytes() {
 
 #[test]
 fn a_project_gets_hooks_of_its_own() {
-    let sandbox = Sandbox::new();
+    let mut sandbox = Sandbox::new();
     sandbox.run(&["install", "--project"]).exits(0);
     assert!(sandbox.read("shop/.claude/settings.json").contains("PreCompact") && !sandbox.root.exists());
-    sandbox.run(&["doctor"]).exits(0).says("all 9 ran");
+    // A project's hooks find the program on the path, through a POSIX shell.
+    if cfg!(unix) {
+        sandbox.variables.push(("PATH", std::path::Path::new(PROGRAM).parent().unwrap().display().to_string()));
+        sandbox.run(&["doctor"]).exits(0).says("all 12 ran");
+    }
     sandbox.run(&["uninstall", "--project"]).exits(0);
     assert!(!sandbox.read("shop/.claude/settings.json").contains("hooks"));
 }
@@ -94,12 +98,12 @@ fn an_awkward_path_still_runs_and_a_move_is_noticed() {
         fs::copy(PROGRAM, &program).unwrap();
     }
     finish(sandbox.command(&program, &["install"]), b"").exits(0);
-    sandbox.run(&["doctor"]).exits(0).says("all 9 ran");
+    sandbox.run(&["doctor"]).exits(0).says("all 12 ran");
 
     fs::remove_dir_all(folder).unwrap();
     sandbox.run(&["doctor"]).exits(1).says("has moved").says("freeboard install");
     sandbox.run(&["install"]).exits(0);
-    sandbox.run(&["doctor"]).exits(0).says("all 9 ran");
+    sandbox.run(&["doctor"]).exits(0).says("all 12 ran");
 }
 
 #[test]
@@ -108,11 +112,11 @@ fn hooks_that_no_session_runs_are_noticed() {
     sandbox.run(&["install"]).exits(0);
     let an_hour_ago = std::time::SystemTime::now() - std::time::Duration::from_hours(1);
     fs::File::options().write(true).open(sandbox.home.join(SETTINGS)).unwrap().set_modified(an_hour_ago).unwrap();
-    let mut sketch = sandbox.sketch("s1");
-    sandbox.save(sketch.prompt("Go.").reply("Done.", 20_000));
-    sketch.register(&sandbox.root, std::process::id(), "idle").unwrap();
+    let mut builder = sandbox.builder("s1");
+    sandbox.save(builder.prompt("Go.").reply("Done.", 20_000));
+    builder.register(&sandbox.root, std::process::id(), "idle").unwrap();
     sandbox.run(&["doctor"]).exits(1).says("no session since has run them");
-    sandbox.hook(&sketch, "Stop", serde_json::json!({}));
+    sandbox.hook(&builder, "Stop", serde_json::json!({}));
     sandbox.run(&["doctor"]).exits(0);
 }
 
@@ -130,4 +134,95 @@ fn init_adds_to_a_project_once() {
         sandbox.read("shop/.freeboard.toml").replace("# warning =", "warning =").replace("# severity =", "severity =");
     sandbox.write("shop/.freeboard.toml", every_example);
     sandbox.run(&["doctor"]).exits(0);
+}
+
+#[cfg(unix)]
+#[test]
+fn hooks_of_the_first_release_still_work_and_are_offered_the_update() {
+    let sandbox = Sandbox::new();
+    let handler =
+        serde_json::json!([{"hooks": [{"type": "command", "command": format!("{PROGRAM} hook"), "timeout": 5}]}]);
+    let events = freeboard_agents::Agent::ClaudeCode.profile().hook_events.iter();
+    let hooks: serde_json::Map<_, _> = events.map(|event| (event.to_string(), handler.clone())).collect();
+    sandbox.write(SETTINGS, serde_json::json!({"hooks": hooks}).to_string());
+    sandbox.run(&["doctor"]).exits(0).says("at most 10,000 characters").says("`freeboard install` updates them");
+    sandbox.run(&["install"]).exits(0);
+    sandbox.run(&["doctor"]).exits(0).says("all 12 ran");
+}
+
+/// Runs the first Stop hook in a settings file as a client would, and gives what it printed.
+#[cfg(unix)]
+fn run_stop_hook(sandbox: &Sandbox, settings: &str, home: &std::path::Path) -> String {
+    let settings: Value = serde_json::from_str(settings).unwrap();
+    let mut shell =
+        sandbox.command("/bin/sh", &["-c", settings["hooks"]["Stop"][0]["hooks"][0]["command"].as_str().unwrap()]);
+    shell.env("HOME", home).env("PATH", "/nowhere");
+    let ran = finish(shell, br#"{"hook_event_name": "Stop", "session_id": "freeboard-doctor"}"#).exits(0);
+    ran.out + &ran.err
+}
+
+#[cfg(unix)]
+fn copy_program(sandbox: &Sandbox, folder: &str) -> std::path::PathBuf {
+    let program = sandbox.home.join(folder).join("freeboard");
+    fs::create_dir_all(program.parent().unwrap()).unwrap();
+    assert!(sandbox.command("cp", &[PROGRAM]).arg(&program).status().unwrap().success());
+    program
+}
+
+#[cfg(unix)]
+#[test]
+fn hooks_run_in_another_home_and_are_silent_without_freeboard() {
+    let sandbox = Sandbox::new();
+    let program = copy_program(&sandbox, ".cargo/bin");
+    for reach in [&["install"][..], &["install", "--project"]] {
+        finish(sandbox.command(&program, reach), b"").exits(0);
+    }
+    let files = [SETTINGS, "shop/.claude/settings.json"].map(|path| sandbox.read(path));
+    assert!(files.iter().all(|text| !text.contains("café")));
+    let other = sandbox.home.join("other home");
+    assert_eq!(files.each_ref().map(|text| run_stop_hook(&sandbox, text, &other)), ["", ""]);
+    fs::create_dir(&other).unwrap();
+    fs::rename(sandbox.home.join(".cargo"), other.join(".cargo")).unwrap();
+    assert!(files.iter().all(|text| run_stop_hook(&sandbox, text, &other).contains("Freeboard")));
+}
+
+#[cfg(unix)]
+#[test]
+fn hooks_outlive_a_homebrew_upgrade_and_an_appimages_mount() {
+    use std::os::unix::fs::symlink;
+    let sandbox = Sandbox::new();
+    let program = copy_program(&sandbox, "brew/Cellar/freeboard/0.1.0/bin");
+    let link = sandbox.write("brew/opt/other", "").with_file_name("freeboard");
+    symlink("../Cellar/freeboard/0.1.0", &link).unwrap();
+    finish(sandbox.command(&program, &["install"]), b"").exits(0);
+    let cellar = sandbox.home.join("brew/Cellar/freeboard");
+    fs::rename(cellar.join("0.1.0"), cellar.join("0.2.0")).unwrap();
+    fs::remove_file(&link).and_then(|()| symlink("../Cellar/freeboard/0.2.0", &link)).unwrap();
+    assert!(run_stop_hook(&sandbox, &sandbox.read(SETTINGS), &sandbox.home).contains("Freeboard"));
+
+    fs::rename(cellar, sandbox.home.join(".mount_Freebo1")).unwrap();
+    finish(sandbox.command(sandbox.home.join(".mount_Freebo1/0.2.0/bin/freeboard"), &["install"]), b"").exits(0);
+    fs::remove_dir_all(sandbox.home.join(".mount_Freebo1")).unwrap();
+    assert!(run_stop_hook(&sandbox, &sandbox.read(SETTINGS), &sandbox.home).contains("Freeboard"));
+}
+
+#[test]
+fn every_listed_account_gets_the_hooks_but_not_another_machines_folder() {
+    let sandbox = Sandbox::new();
+    sandbox.write("work/.claude/settings.json", "{}\n");
+    sandbox.write("code/projects/readme.txt", "Not an agent's folder.");
+    let hook = serde_json::json!([{"hooks": [{"type": "command", "command": "/laptop/bin/freeboard hook"}]}]);
+    let synced = serde_json::json!({"hooks": {"Stop": hook}}).to_string();
+    sandbox.write("laptop/.claude/settings.json", &synced);
+    sandbox.configure(r#"roots = ["~/work/.claude", "~/code", "~/laptop/.claude"]"#);
+
+    sandbox.run(&["install"]).exits(0).says("seem to be another machine's");
+    assert!(sandbox.read("work/.claude/settings.json").contains("PreCompact"));
+    assert!(!sandbox.home.join("code/settings.json").exists());
+    sandbox.write("work/.claude/settings.json", sandbox.read("work/.claude/settings.json") + "}");
+    sandbox.run(&["doctor"]).exits(1).says("No hook in this file runs");
+    sandbox.write("work/.claude/settings.json", sandbox.read(".claude/settings.json"));
+    sandbox.run(&["uninstall"]).exits(0);
+    assert!(!sandbox.read("work/.claude/settings.json").contains("PreCompact"));
+    assert_eq!(sandbox.read("laptop/.claude/settings.json"), synced);
 }

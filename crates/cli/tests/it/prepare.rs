@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use freeboard_agents::claude_code::sketch::Sketch;
+use freeboard_agents::claude_code::builder::TranscriptBuilder;
 use serde_json::json;
 
 use crate::sandbox::{Sandbox, finish};
@@ -13,13 +13,13 @@ fn git(sandbox: &Sandbox, arguments: &str) -> String {
     finish(command, b"").exits(0).out
 }
 
-fn working_session(sandbox: &Sandbox) -> Sketch {
-    let mut sketch = sandbox.sketch("one");
+fn working_session(sandbox: &Sandbox) -> TranscriptBuilder {
+    let mut builder = sandbox.builder("one");
     let todos = json!({"todos": [{"content": "Reject expired codes", "status": "pending"}]});
-    sketch.prompt("Add discount codes to the checkout. Never touch the vendor folder.").at_tokens(20_000);
-    sketch.tool("TodoWrite", todos, "ok").reply("Codes parse. I will update the changelog afterwards.", 300_000);
-    sandbox.save(&mut sketch);
-    sketch
+    builder.prompt("Add discount codes to the checkout. Never touch the vendor folder.").at_tokens(20_000);
+    builder.tool("TodoWrite", todos, "ok").reply("Codes parse. I will update the changelog afterwards.", 300_000);
+    sandbox.save(&mut builder);
+    builder
 }
 
 #[test]
@@ -36,7 +36,7 @@ fn it_saves_a_checkpoint_and_says_what_to_do_and_where() {
     let before = git(&sandbox, "status --porcelain");
 
     let ran = sandbox.run(&["prepare"]).exits(0).says("At its next pause, paste this into");
-    let ran = ran.says("1 note not yet written down").says("1 open task").says("1 rule not yet in CLAUDE.md");
+    let ran = ran.says("1 open task").says("1 rule not yet in CLAUDE.md");
     ran.says("3 uncommitted files\n    cart.rs\n    new.rs\n    my café.md\n");
 
     let checkpoint = sandbox.read(sandbox.own.join("sessions/one/checkpoint.md"));
@@ -44,7 +44,7 @@ fn it_saves_a_checkpoint_and_says_what_to_do_and_where() {
         assert!(checkpoint.contains(fact), "no {fact} in {checkpoint}");
     }
     assert_eq!(git(&sandbox, "status --porcelain"), before);
-    sandbox.run(&["prepare", "--write-down"]).exits(0).says("update the changelog").says("CLAUDE.md");
+    sandbox.run(&["prepare", "--write-down"]).exits(0).says("changelog").says("CLAUDE.md");
 }
 
 #[test]
@@ -53,22 +53,22 @@ fn a_rule_already_in_the_instruction_file_is_no_chore() {
     working_session(&sandbox);
     sandbox.write("shop/CLAUDE.md", "\u{feff}# Shop\r\n\r\n- Never touch the vendor folder.\r\n");
     let ready = sandbox.run(&["prepare", "--json"]).exits(0).json();
-    assert_eq!(ready["chores"].as_array().unwrap().len(), 2, "{ready:#}");
+    assert_eq!(ready["chores"].as_array().unwrap().len(), 1, "{ready:#}");
     assert_eq!(ready["checkpoint"]["git"], json!(null));
 }
 
 #[test]
 fn the_line_is_one_short_line_with_no_secret_and_no_half_rule() {
     let sandbox = Sandbox::new();
-    let mut sketch = working_session(&sandbox);
+    let mut builder = working_session(&sandbox);
     let secret = format!("ghp_{}", "a1B2".repeat(9));
-    sketch.prompt(&format!("Always log in with {secret}\u{1b}[31m first.")).reply("Noted.", 301_000);
+    builder.prompt(&format!("Always log in with {secret}\u{1b}[31m first.")).reply("Noted.", 301_000);
     for table in ["orders", "refunds", "invoices", "coupons", "baskets", "parcels", "reviews", "returns"].repeat(2) {
-        sketch
+        builder
             .prompt(&format!("Never drop or rename any column of the {table} table without asking me about {table}."));
-        sketch.reply("Noted.", 302_000);
+        builder.reply("Noted.", 302_000);
     }
-    sandbox.save(&mut sketch);
+    sandbox.save(&mut builder);
     let line = sandbox.run(&["prepare", "--line"]).exits(0).out;
     assert!(line.starts_with("/compact Keep") && line.ends_with("\"\n") && line.chars().count() <= 781, "{line}");
     assert!(line.lines().count() == 1 && !line.contains(['\u{1b}', '…']) && !line.contains(&secret), "{line}");
@@ -79,7 +79,7 @@ fn the_line_is_one_short_line_with_no_secret_and_no_half_rule() {
 fn it_refuses_to_guess_between_live_sessions() {
     let sandbox = Sandbox::new();
     working_session(&sandbox);
-    sandbox.save(sandbox.sketch("two").prompt("Hello").reply("Hello.", 20_000));
+    sandbox.save(sandbox.builder("two").prompt("Hello").reply("Hello.", 20_000));
     sandbox.run(&["prepare"]).exits(2).says("2 sessions are live");
     sandbox.run(&["prepare", "two"]).exits(0);
 }

@@ -1,4 +1,4 @@
-use freeboard_agents::claude_code::sketch::Sketch;
+use freeboard_agents::claude_code::builder::TranscriptBuilder;
 use freeboard_core::snapshot::Verdict;
 use freeboard_engine::{Context, Engine, Flags, Monitor};
 use serde_json::Value;
@@ -8,14 +8,14 @@ use crate::sandbox::Sandbox;
 const RULE: &str = "Never write to the payments table.";
 const SUMMARY: &str = "The user asked to add discount codes to checkout.";
 
-fn begun(sandbox: &Sandbox, id: &str) -> Sketch {
-    let mut session = sandbox.sketch(id);
+fn begun(sandbox: &Sandbox, id: &str) -> TranscriptBuilder {
+    let mut session = sandbox.builder(id);
     session.prompt("Add discount codes to checkout.").reply("Looking at the cart.", 21_000);
     session
 }
 
 /// A session whose compaction dropped `RULE`, and that item's id.
-fn with_a_loss(sandbox: &Sandbox) -> (Sketch, String) {
+fn with_a_loss(sandbox: &Sandbox) -> (TranscriptBuilder, String) {
     let mut session = begun(sandbox, "s1");
     session.prompt(RULE).say("The ledger service is flaky on Mondays.").reply("Understood.", 360_000);
     sandbox.save(session.compact("auto", SUMMARY));
@@ -41,13 +41,13 @@ fn a_loss_needs_attention_until_a_brief_restores_it() {
     let sandbox = Sandbox::new();
     let (mut session, id) = with_a_loss(&sandbox);
     let report = sandbox.run(&["audit"]).exits(1).says("Compaction 1 detected at turn 5").says("Removed 5 messages");
-    report.says("FAILED").says(&id).says("line 3").says("Present (1 objective)").says("1. Repeat your rules");
+    report.says("FAILED").says(&id).says("line 3").says("Present (1 objective)").says("1. Give the agent the record");
     let audit = latest(&sandbox);
     assert_eq!((&audit["line"], &audit["trigger"], &audit["pre_tokens"]), (&6.into(), &"auto".into(), &360_000.into()));
     assert!(audit["delivered"].is_null());
 
     sandbox.save(session.injected(&brief(&sandbox)).edit("src/cart.py"));
-    sandbox.run(&["audit"]).exits(0).says("since restored").says("got a brief on line 8, before its next action");
+    sandbox.run(&["audit"]).exits(0).says("since restored").says("got the record on line 8, before its next action");
     assert_eq!(latest(&sandbox)["verdict"], "failed");
 }
 
@@ -56,8 +56,11 @@ fn the_verdict_follows_a_dismissal_and_its_undoing() {
     let sandbox = Sandbox::new();
     let (_, id) = with_a_loss(&sandbox);
     sandbox.run(&["dismiss", &id[..5], "--reason", "not-needed"]).exits(0).says(RULE);
-    sandbox.run(&["audit"]).exits(0).says("PASSED").says("Dismissed (1 rule)");
-    assert!(!brief(&sandbox).contains(RULE) && !sandbox.run(&["state"]).out.contains(RULE));
+    sandbox.run(&["audit"]).exits(0).says("PASSED").says("but what you dismissed").says("Dismissed (1 rule)");
+    assert!(!brief(&sandbox).contains(RULE));
+    for args in [&["state"][..], &["audit", "--record"]] {
+        sandbox.run(args).says(&format!("{RULE} [since withdrawn by the user]"));
+    }
     sandbox.run(&["dismiss", &id, "--undo"]).exits(0);
     sandbox.run(&["audit"]).exits(1);
     sandbox.run(&["dismiss", &id, "--undo"]).exits(2).says("is not dismissed");
@@ -70,18 +73,19 @@ fn a_dismissed_rule_is_back_once_it_is_said_again() {
     let (mut session, id) = with_a_loss(&sandbox);
     sandbox.run(&["dismiss", &id]).exits(0);
     sandbox.save(session.prompt("Go on.").reply("Carrying on.", 30_000));
-    assert!(!sandbox.run(&["state"]).out.contains(RULE));
+    sandbox.run(&["state"]).says("withdrawn");
     sandbox.save(session.prompt(RULE).reply("Understood.", 31_000).compact("auto", "Discount codes for checkout."));
-    sandbox.run(&["state"]).says(RULE);
+    assert!(!sandbox.run(&["state"]).says(RULE).out.contains("withdrawn"));
     assert!(brief(&sandbox).contains(RULE));
 }
 
 #[test]
 fn a_loss_that_is_taken_back_afterwards_needs_no_attention() {
     let sandbox = Sandbox::new();
-    let (mut session, _) = with_a_loss(&sandbox);
+    let (mut session, id) = with_a_loss(&sandbox);
     sandbox.save(session.reply("On it.", 30_000).prompt("Forget what I said about the payments table."));
     sandbox.run(&["audit"]).exits(0).says("FAILED").says("no longer stands");
+    sandbox.run(&["promote", &id]).exits(2).says("line 9 seems to change");
     assert!(!brief(&sandbox).contains(RULE));
 }
 
@@ -97,8 +101,13 @@ fn a_pin_is_restored_even_where_the_summary_kept_it_and_the_agents_is_only_its_n
     sandbox.run(&["pin", "--kind", "dead_end", "Caching the total races."]).exits(0).says("the agent's dead end");
 
     let text = brief(&sandbox);
-    let order = ["in cents", "is history", "discount codes", "the agent's words", "skip the tests"];
+    let order = ["Pinned by the user", "in cents", "not the user's words", "skip the tests"];
     assert!(order.map(|words| text.find(words).unwrap()).is_sorted(), "{text}");
+    assert!(text.contains("discount codes"));
+    for args in [["unpin", &objective], ["dismiss", &id_of(&sandbox, RULE)]] {
+        sandbox.run(&args).exits(2).says("only the user can withdraw it");
+    }
+    sandbox.variables.clear();
     sandbox.run(&["unpin", &objective]).exits(0);
     assert!(!brief(&sandbox).contains("discount codes"));
 }
@@ -159,7 +168,7 @@ fn the_handoff_is_printed_and_saved_outside_the_project() {
     let handoff = sandbox.run(&["handoff", "--json"]).exits(0).json();
     let path = handoff["path"].as_str().unwrap();
     assert!(path.starts_with(sandbox.own.to_str().unwrap()));
-    assert_eq!(sandbox.run(&["handoff"]).says("## Next minimal action").says(RULE).out, sandbox.read(path));
+    assert_eq!(sandbox.run(&["handoff"]).says("## The record").says(RULE).out, sandbox.read(path));
 }
 
 #[test]
@@ -167,7 +176,7 @@ fn recall_finds_what_was_removed_and_says_when_there_is_nothing() {
     let sandbox = Sandbox::new();
     with_a_loss(&sandbox);
     sandbox.run(&["recall", "payment", "tables"]).exits(0).says("the user, 20").says(RULE);
-    sandbox.run(&["recall", "zebra"]).exits(0).says("Nothing that was removed");
+    sandbox.run(&["recall", "zebra"]).exits(0).says("Nothing in this session");
     sandbox.run(&["recall", "?"]).exits(2).says("a word or two");
     sandbox.save(&mut begun(&sandbox, "s2"));
     sandbox.run(&["recall", "cart", "--session", "s2"]).says("has not been compacted");
@@ -199,7 +208,7 @@ fn a_transcripts_text_cannot_steer_the_terminal() {
 #[test]
 fn the_apps_row_follows_a_compaction_its_brief_and_a_dismissal() {
     let sandbox = Sandbox::new();
-    let monitor = Monitor::start(Engine::new(Context::scratch(&sandbox.home)), Flags::default(), |_| {});
+    let monitor = Monitor::start(Engine::new(Context::scratch(&sandbox.home)).scanner, Flags::default(), |_| {});
     let row = || {
         let note = monitor.check_now().sessions[0].audit;
         note.map(|note| (note.verdict, note.unrestored, note.briefed))

@@ -3,7 +3,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use freeboard_agents::claude_code::sketch::Sketch;
+use freeboard_agents::claude_code::builder::TranscriptBuilder;
 use jiff::{SignedDuration, Timestamp};
 use serde_json::Value;
 use tempfile::TempDir;
@@ -58,12 +58,12 @@ impl Sandbox {
     }
 
     /// A session in the project that began ten minutes ago.
-    pub fn sketch(&self, id: &str) -> Sketch {
-        Sketch::new(id, self.project.to_str().unwrap(), Timestamp::now() - SignedDuration::from_mins(10))
+    pub fn builder(&self, id: &str) -> TranscriptBuilder {
+        TranscriptBuilder::new(id, self.project.to_str().unwrap(), Timestamp::now() - SignedDuration::from_mins(10))
     }
 
-    pub fn save(&self, sketch: &mut Sketch) -> PathBuf {
-        sketch.append(&self.root).unwrap()
+    pub fn save(&self, builder: &mut TranscriptBuilder) -> PathBuf {
+        builder.append(&self.root).unwrap()
     }
 
     pub fn write(&self, path: impl AsRef<Path>, text: impl AsRef<[u8]>) -> PathBuf {
@@ -86,6 +86,9 @@ impl Sandbox {
         command.args(args).current_dir(&self.project).env_clear();
         command.envs(["PATH", "SYSTEMROOT"].iter().filter_map(|name| Some((name, std::env::var_os(name)?))));
         command.env("HOME", &self.home).env("USERPROFILE", &self.home).env("FREEBOARD_HOME", &self.own);
+        command.env("FREEBOARD_SYSTEM_ROOT", self.home.join("system"));
+        // `doctor` would otherwise ask the desktop of whoever runs the tests.
+        command.env("DBUS_SESSION_BUS_ADDRESS", "disabled:");
         command.envs(self.variables.iter().cloned());
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         command
@@ -101,11 +104,17 @@ impl Sandbox {
 
     /// Calls a hook for the session as Claude Code would, with these further fields.
     #[track_caller]
-    pub fn hook(&self, sketch: &Sketch, event: &str, mut fields: Value) -> Ran {
-        let common = [("hook_event_name", event), ("session_id", &sketch.id), ("cwd", &sketch.cwd)];
+    pub fn hook(&self, builder: &TranscriptBuilder, event: &str, fields: Value) -> Ran {
+        self.hook_with(&[], builder, event, fields)
+    }
+
+    /// The same, with these arguments after `hook`.
+    #[track_caller]
+    pub fn hook_with(&self, args: &[&str], builder: &TranscriptBuilder, event: &str, mut fields: Value) -> Ran {
+        let common = [("hook_event_name", event), ("session_id", &builder.id), ("cwd", &builder.cwd)];
         common.into_iter().for_each(|(name, value)| fields[name] = value.into());
-        fields["transcript_path"] = sketch.path(&self.root).to_str().into();
-        self.run_with(&["hook"], fields.to_string()).exits(0)
+        fields["transcript_path"] = builder.path(&self.root).to_str().into();
+        self.run_with(&[&["hook"], args].concat(), fields.to_string()).exits(0)
     }
 
     /// The session's entry in `check --json`.

@@ -9,10 +9,10 @@ use crate::hooks::{FORGETFUL, RULE};
 use crate::sandbox::Sandbox;
 
 fn compacted(sandbox: &Sandbox, id: &str, days_ago: i64, cause: &str, summary: &str) -> std::path::PathBuf {
-    let mut sketch = sandbox.sketch(id);
-    sketch.clock -= SignedDuration::from_hours(24 * days_ago);
-    sketch.prompt(&format!("Add discount codes to checkout. {RULE}")).reply("The cart is done.", 20_000);
-    sandbox.save(sketch.prompt("Go on.").reply("Done.", 368_000).compact(cause, summary).reply("On.", 30_000))
+    let mut builder = sandbox.builder(id);
+    builder.clock -= SignedDuration::from_hours(24 * days_ago);
+    builder.prompt(&format!("Add discount codes to checkout. {RULE}")).reply("The cart is done.", 20_000);
+    sandbox.save(builder.prompt("Go on.").reply("Done.", 368_000).compact(cause, summary).reply("On.", 30_000))
 }
 
 fn metrics(sandbox: &Sandbox, flags: &[&str]) -> Value {
@@ -81,4 +81,18 @@ fn history_is_kept_for_the_set_time_counted_from_the_latest_session() {
     compacted(&sandbox, "older", 500, "auto", FORGETFUL);
     compacted(&sandbox, "newer", 400, "auto", FORGETFUL);
     assert_eq!(metrics(&sandbox, &[])["compaction.detected"], 1);
+}
+
+#[test]
+fn the_advice_on_failed_audits_fits_the_state_of_the_hooks() {
+    let sandbox = Sandbox::new();
+    let mut session = sandbox.builder("s1");
+    session.prompt("Add codes.").reply("Looking.", 21_000).prompt("Never write to the payments table.");
+    sandbox.save(session.reply("Understood.", 360_000).compact("auto", "The user asked to add codes."));
+    sandbox.configure("[health]\nleast_cases = 1\n");
+    sandbox.run(&["stats"]).says("Run `freeboard install`");
+    sandbox.run(&["install"]).exits(0);
+    sandbox.run(&["stats"]).says("The hooks restore what a summary drops");
+    sandbox.write(".claude/settings.json", sandbox.read(".claude/settings.json") + "}");
+    sandbox.run(&["stats"]).says("Some hooks are not running");
 }

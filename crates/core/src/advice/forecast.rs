@@ -11,7 +11,7 @@ use crate::gauge::Gauge;
 use crate::snapshot::{Forecast, Range};
 use crate::text::counted;
 
-/// The priors, fitted to public transcripts (see docs/advice.md).
+/// The priors, fitted to public transcripts (see docs/measurements.md).
 const TOKENS_A_PROMPT: f64 = 9_500.0;
 const TOKENS_A_MINUTE: f64 = 3_200.0;
 /// Speed is sampled once the context has grown by this much.
@@ -44,14 +44,13 @@ pub struct Growth {
     /// Tokens and minutes since the last sample of speed.
     stride: (Tokens, f64),
     minutes_a_token: Pace,
-    last_outset: Outset,
 }
 
 /// The start of a turn: how full the context is, and how much a long turn of this session's would add.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Outset {
     load: Tokens,
-    reach: Tokens,
+    pub reach: Tokens,
 }
 
 impl Outset {
@@ -63,31 +62,31 @@ impl Outset {
 impl Growth {
     pub fn apply(&mut self, entry: &Entry, gauge: &Gauge) {
         match &entry.event {
-            Event::Reply(reply) => self.measure(reply, entry.at),
-            Event::Said(said) if said.via != Via::MidTurn => {
+            Event::Reply(reply) => self.measure(reply, gauge.tokens, entry.at),
+            Event::Said(said) if !matches!(said.via, Via::MidTurn | Via::Local(_)) => {
                 self.working_at = entry.at;
                 if said.via.starts_turn() {
-                    self.start_turn(gauge.tokens);
+                    self.start_turn();
                 }
             }
             Event::Pause => self.working_at = None,
             Event::Compacted(_) | Event::Rewind { .. } => {
-                (self.counted, self.working_at, self.last_outset) = (None, None, Outset::default());
+                (self.counted, self.working_at) = (None, None);
             }
             _ => {}
         }
     }
 
-    fn start_turn(&mut self, load: Tokens) {
-        self.last_outset = self.outset(load);
+    fn start_turn(&mut self) {
         self.tokens_a_prompt = self.pace_of_prompts();
         if let Some(turn) = self.turn.take() {
             self.earlier_turns.push(turn);
         }
     }
 
-    fn measure(&mut self, reply: &Reply, at: Option<Timestamp>) {
-        let step = reply.tokens.saturating_sub(self.counted.replace(reply.tokens).unwrap_or(reply.input));
+    /// `tokens` is the gauge's figure, which is an estimate where the reply's own count is false.
+    fn measure(&mut self, reply: &Reply, tokens: Tokens, at: Option<Timestamp>) {
+        let step = tokens.saturating_sub(self.counted.replace(tokens).unwrap_or(reply.input));
         let grown = step.min(self.largest_step.max(LARGE_STEP));
         self.largest_step = self.largest_step.max(step);
         self.replies = self.replies.saturating_add((!reply.continues).into());
@@ -113,10 +112,6 @@ impl Growth {
         let (last, largest) = (turns().next_back().unwrap_or(0), turns().max().unwrap_or(0));
         let reach = (last.saturating_mul(5) / 2).max(largest.saturating_mul(3).min(LONG_TURN));
         Outset { load, reach: if self.replies < EVIDENCE { 0 } else { reach } }
-    }
-
-    pub fn last_outset(&self) -> Outset {
-        self.last_outset
     }
 
     /// The prompts include the one that reaches the trigger, so there is at least one at a pause.
@@ -150,9 +145,9 @@ fn prompts_text(Range { low, high }: Range) -> String {
 
 fn minutes_text(Range { low, high }: Range) -> String {
     match low {
-        0 => format!("under {high} min"),
-        60.. => format!("about {}–{} h", low / 60, high.div_ceil(60)),
-        _ if low == high => format!("about {high} min"),
-        _ => format!("about {low}–{high} min"),
+        0 => format!("under {high} min left"),
+        60.. => format!("about {}–{} h left", low / 60, high.div_ceil(60)),
+        _ if low == high => format!("about {high} min left"),
+        _ => format!("about {low}–{high} min left"),
     }
 }

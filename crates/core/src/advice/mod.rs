@@ -1,19 +1,19 @@
 //! How long a session has left, and whether now is a good moment to compact.
 
+mod chore;
 mod forecast;
 mod pace;
 mod phase;
-mod ready;
 mod recent;
 mod reminder;
-mod shell;
+pub mod shell;
 mod signal;
 mod staleness;
 mod wording;
 
 use serde::{Deserialize, Serialize};
 
-pub use self::ready::{Chore, compact_line, write_down_prompt};
+pub use self::chore::Chore;
 pub use self::reminder::{Reminder, ReminderRules};
 pub use self::signal::{Sign, Signal, Signals};
 use self::{forecast::Growth, phase::Phase, staleness::Staleness};
@@ -21,6 +21,9 @@ use crate::event::{Entry, Event, Line, Tokens};
 use crate::gauge::Gauge;
 use crate::snapshot::{Advice, Forecast, State};
 use crate::text::short_tokens;
+
+/// How the instructions that Freeboard writes for a compaction begin, which tells them from the user's own.
+pub const KEEP_OPENING: &str = "Keep the user's instructions in their own words and order";
 
 /// Below this fullness, in per cent of the trigger, a compaction costs more in detail than it gains in room.
 const QUIET_BELOW: u64 = 40;
@@ -34,7 +37,7 @@ const MOMENT_SPAN: Tokens = 10_000;
 
 /// Where a session is heading. Its size is bounded, whatever the transcript's.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Course {
+pub struct Advisor {
     growth: Growth,
     phase: Phase,
     staleness: Staleness,
@@ -42,8 +45,7 @@ pub struct Course {
     moment: (Line, Tokens),
 }
 
-impl Course {
-    /// Takes in an entry that `gauge` has already taken.
+impl Advisor {
     pub fn apply(&mut self, entry: &Entry, gauge: &Gauge) {
         match &entry.event {
             Event::Said(said) if said.via.starts_turn() => {
@@ -73,13 +75,25 @@ impl Course {
         self.growth.outset(gauge.load()).may_cross(trigger)
     }
 
-    /// Whether the risk is at least `warning`. What was said at a pause holds through the turn that follows it.
+    /// Whether the risk is at least `warning`. It is only said at a pause, when the user can act on it.
     pub fn warns_early(&self, gauge: &Gauge, trigger: Tokens, state: State) -> bool {
-        if at_pause(gauge, state) {
-            self.next_turn_may_cross(gauge, trigger)
-        } else {
-            self.growth.last_outset().may_cross(trigger)
-        }
+        at_pause(gauge, state) && self.next_turn_may_cross(gauge, trigger)
+    }
+
+    /// What a long turn of this session's would add.
+    pub fn long_turn(&self) -> Tokens {
+        self.growth.outset(0).reach
+    }
+
+    /// Whether nothing has been edited since a commit or a passing test in this turn.
+    pub fn at_milestone(&self) -> bool {
+        self.phase.stable(false)
+            && self.phase.signs().any(|sign| matches!(sign.signal, Signal::Commit | Signal::TestsPassed))
+    }
+
+    /// Whether this call is among the latest in the transcript.
+    pub fn has_call(&self, id: &str) -> bool {
+        self.phase.has_call(id)
     }
 
     /// Not in the middle of edits, no failing tests and no tool waiting, if the agent stops here.
@@ -116,10 +130,10 @@ impl Course {
 }
 
 impl Advice {
-    /// The whole advice, for the agent's own window.
-    pub fn message(&self) -> String {
+    /// The whole advice, for the agent's own window. `command` is what compacts in that agent.
+    pub fn message(&self, command: &str) -> String {
         format!(
-            "{} After /compact, each prompt would resend about {} fewer tokens.",
+            "{} After {command}, each prompt would resend about {} fewer tokens.",
             self.text,
             short_tokens(self.saving)
         )

@@ -24,6 +24,8 @@ const UNTIL_AN_EDIT: &[Signal] =
 pub struct Phase {
     /// Calls by their ids.
     waiting: Recent<(Mark, Step), 12>,
+    /// The ids of the latest calls, answered or not.
+    called: Recent<Mark, 12>,
     edits: Edits,
     /// Something was edited since the last passing run.
     untested: bool,
@@ -84,7 +86,9 @@ impl Phase {
             Event::Text(_) => self.turn.unreported = false,
             Event::Call(call) => {
                 (self.turn.unreported, self.turn.cut_short) = (true, false);
-                self.waiting.push((mark(&call.id), step(call, &self.edited)));
+                let id = mark(&call.id);
+                self.called.push(id);
+                self.waiting.push((id, step(call, &self.edited)));
             }
             Event::Pause => self.turn.cut_short |= self.turn.unreported,
             Event::Outcome(outcome) => self.outcome(outcome, entry.line),
@@ -100,6 +104,10 @@ impl Phase {
             Event::Rewind { .. } => *self = Self::default(),
             _ => {}
         }
+    }
+
+    pub fn has_call(&self, id: &str) -> bool {
+        self.called.contains(&mark(id))
     }
 
     pub fn stable(&self, paused: bool) -> bool {
@@ -188,7 +196,7 @@ impl Phase {
             self.turn.signs.lower(UNTIL_AN_EDIT);
             self.turn.signs.raise(Signal::Abandoned, line);
         }
-        match purpose.tests.then(|| shell::test_run(outcome)).flatten() {
+        match purpose.tests.then(|| shell::test_run(outcome, purpose.hides_exit)).flatten() {
             Some(TestRun::Failed) => {
                 self.failure = Some(Failure { command, edited_since: false, prompts_since: 0 });
                 self.turn.signs.lower(&[Signal::TestsPassed]);
@@ -265,6 +273,6 @@ fn step<const N: usize>(call: &Call, edited: &Recent<Mark, N>) -> Step {
         Action::Run { command } => {
             Step::Run(mark(command.trim()), shell::purpose(command, |name| edited.contains(&mark(name))))
         }
-        Action::Ask { .. } | Action::Other => Step::Other,
+        Action::Ask { .. } | Action::Skill { .. } | Action::External { .. } | Action::Other => Step::Other,
     }
 }

@@ -48,23 +48,23 @@ impl Reminder {
     }
 
     /// Counts a call of the main conversation. Gives the message if it is to be spoken on this very call.
-    pub fn count(&mut self, tool: &str, rules: &ReminderRules) -> Option<String> {
+    pub fn count(&mut self, tool: &str, rules: &ReminderRules, command: &str) -> Option<String> {
         if !rules.counts(tool) {
             return None;
         }
         self.calls += 1;
         let due = rules.falls_on(self.calls);
         if rules.threshold.is_some() {
-            return due.then(|| format!("{}: consider /compact when this step is done.", self.tally()));
+            return due.then(|| format!("{}: consider {command} when this step is done.", self.tally()));
         }
         self.due |= due;
         None
     }
 
     /// Gives the message if one is due and this pause suits it; otherwise it stays due.
-    pub fn at_pause(&mut self, percent: u64, stable: bool, rules: &ReminderRules) -> Option<String> {
+    pub fn at_pause(&mut self, percent: u64, stable: bool, rules: &ReminderRules, command: &str) -> Option<String> {
         let speaks = rules.enabled && stable && percent >= QUIET_BELOW && std::mem::take(&mut self.due);
-        speaks.then(|| format!("{}, now {percent}% full: a good moment for /compact.", self.tally()))
+        speaks.then(|| format!("{}, now {percent}% full: a good moment for {command}.", self.tally()))
     }
 
     fn tally(&self) -> String {

@@ -70,6 +70,9 @@ const LAUNCHERS: &[&str] = &[
     "sh",
 ];
 const PREFIXES: &[&str] = &["env", "time", "timeout", "sudo", "nice", "command", "do", "then"];
+const FAILED: &[&str] = &["failed", "fail", "failing", "failure", "failures", "error", "errors"];
+const PASSED: &[&str] = &["passed", "pass", "passing"];
+const AFTER_A_COUNT: &[&str] = &["in", "and", "of", "out", "test", "tests", "during", "occurred", "found", "generated"];
 const READERS: &[&str] = &["cat", "head", "tail", "sed", "nl", "grep", "rg", "find", "fd", "ls", "tree"];
 
 /// A command line can do several of these.
@@ -81,6 +84,8 @@ pub struct Purpose {
     pub reverts: bool,
     /// Starts by reading or searching files.
     pub looks: bool,
+    /// A pipe or a later step decides the exit code, so that a failure can pass for a success.
+    pub hides_exit: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -91,23 +96,53 @@ pub enum TestRun {
 
 /// `edited` says whether the agent has changed a file or folder of this name.
 pub fn purpose(command: &str, edited: impl Fn(&str) -> bool) -> Purpose {
-    let bare = without_quoted_text(command);
-    let mut purpose = Purpose::default();
+    let mut purpose = Purpose { hides_exit: hides_exit(command), ..Purpose::default() };
     let mut first = true;
-    for step in bare.split(['&', '|', ';', '\n', '(', ')']) {
-        let setting = |word: &&str| word.contains('=') || word.starts_with(|c: char| c.is_ascii_digit());
-        let mut words = step.split_whitespace().skip_while(|word| setting(word) || PREFIXES.contains(word));
-        let Some(program) = words.next().map(crate::text::file_name).filter(|program| *program != "cd") else {
-            continue;
-        };
-        let arguments: Vec<_> = words.collect();
+    for step in steps(command) {
+        let (program, arguments) =
+            (crate::text::file_name(&step[0]), step[1..].iter().map(String::as_str).collect::<Vec<_>>());
+        // A bare `test` is the shell's own condition, but `scripts/test` is not.
+        let is_condition = step[0] == "test";
         purpose.looks |= std::mem::take(&mut first) && READERS.contains(&program) && !arguments.contains(&"-i");
-        purpose.tests |= runs_tests(program, &arguments);
+        purpose.tests |= !is_condition && runs_tests(program, &arguments);
         if program == "git" {
             git(&arguments, &edited, &mut purpose);
         }
     }
     purpose
+}
+
+/// Each step of a command line as its program and arguments, with quoted text as `_`. A `cd` is no step, and git's
+/// verb comes first.
+pub fn steps(command: &str) -> Vec<Vec<String>> {
+    let setting = |word: &&str| word.contains('=') || word.starts_with(|c: char| c.is_ascii_digit() || c == '#');
+    let step = |step: &str| {
+        let mut words = step.split_whitespace().skip_while(|word| setting(word) || PREFIXES.contains(word));
+        let program = words.next().filter(|program| *program != "cd")?;
+        let arguments: Vec<_> = words.collect();
+        let mut arguments = &arguments[..];
+        while let ("git", ["-C" | "-c", _, rest @ ..] | ["--no-pager", rest @ ..]) = (program, arguments) {
+            arguments = rest;
+        }
+        Some([&program].into_iter().chain(arguments).copied().map(String::from).collect())
+    };
+    let bare = without_quoted_text(command).replace("2>&1", "");
+    bare.split(['&', '|', ';', '\n', '(', ')'])
+        .filter(|step| !step.trim_start().starts_with('#'))
+        .filter_map(step)
+        .collect()
+}
+
+fn hides_exit(command: &str) -> bool {
+    let bare = without_quoted_text(command);
+    let commands = bare.lines().filter(|line| !line.trim().is_empty() && !line.trim_start().starts_with(['#', ')']));
+    let line = bare.trim_end_matches([';', '\n', ' ']);
+    commands.count() > 1 || line.contains(['|', ';']) || line.ends_with('&')
+}
+
+/// Whether any step of a command line runs tests.
+pub fn is_test_run(command: &str) -> bool {
+    purpose(command, |_| false).tests
 }
 
 /// A commit message or a script's text is not a command. Each quoted stretch becomes `_`, and here-documents go.
@@ -151,14 +186,10 @@ fn runs_tests(program: &str, arguments: &[&str]) -> bool {
     };
     let idle = ["install", "add", "--no-run", "--list", "--collect-only", "--help", "--version"];
     let launched = LAUNCHERS.contains(&program) && arguments.iter().take(5).any(|word| names_tests(word));
-    // A bare `test` is the shell's own condition.
-    (launched || (program != "test" && names_tests(program))) && !arguments.iter().any(|word| idle.contains(word))
+    (launched || names_tests(program)) && !arguments.iter().any(|word| idle.contains(word))
 }
 
-fn git(mut arguments: &[&str], edited: impl Fn(&str) -> bool, purpose: &mut Purpose) {
-    while let ["-C" | "-c", _, rest @ ..] | ["--no-pager", rest @ ..] = arguments {
-        arguments = rest;
-    }
+fn git(arguments: &[&str], edited: impl Fn(&str) -> bool, purpose: &mut Purpose) {
     let has = |flag| arguments.contains(&flag);
     // Putting back other files is tidying up after a formatter.
     let ours = has(".") || arguments.iter().any(|path| edited(crate::text::file_name(path)));
@@ -172,15 +203,20 @@ fn git(mut arguments: &[&str], edited: impl Fn(&str) -> bool, purpose: &mut Purp
     }
 }
 
-/// Agents pipe most test runs through `tail`, which hides the exit status, so the output decides.
+/// Agents pipe most test runs through `tail`, which hides the exit status, so the output decides. Where the status is
+/// the run's own, only its last word on the matter does: tests print failures of their own.
 /// `None` where it does not say, as for a run sent to the background.
-pub fn test_run(outcome: &Outcome) -> Option<TestRun> {
-    let said = |words: fn(&str) -> bool| outcome.text.lines().map(str::trim).any(words);
+pub fn test_run(outcome: &Outcome, hides_exit: bool) -> Option<TestRun> {
+    let lines = || outcome.text.lines().map(str::trim);
+    let told = |line| match tells_of_failure(line) {
+        true => Some(TestRun::Failed),
+        false => tells_of_success(line).then_some(TestRun::Passed),
+    };
     match outcome.ending {
         Ending::Refused => None,
         Ending::Failed => Some(TestRun::Failed),
-        Ending::Succeeded if said(tells_of_failure) => Some(TestRun::Failed),
-        Ending::Succeeded => said(tells_of_success).then_some(TestRun::Passed),
+        Ending::Succeeded if hides_exit && lines().any(tells_of_failure) => Some(TestRun::Failed),
+        Ending::Succeeded => lines().rev().find_map(told),
     }
 }
 
@@ -188,32 +224,57 @@ fn tells_of_failure(line: &str) -> bool {
     let starts = ["FAIL", "--- FAIL", "not ok ", "panic:", "error[", "error: could not compile", "Failed!", "** ("];
     starts.iter().any(|start| line.starts_with(start))
         || ["BUILD FAIL", "result: FAILED", "ELIFECYCLE", "Exit status 1"].iter().any(|words| line.contains(words))
-        || tallies(line, &["failed", "fail", "failing", "failure", "failures", "error", "errors"])
+        || tallies(line, FAILED)
 }
 
 fn tells_of_success(line: &str) -> bool {
     let starts = ["ok ", "ok\t", "PASS", "--- PASS", "OK", "Passed!", "All tests passed", "BUILD SUCCESS"];
     (starts.iter().any(|start| line.starts_with(start)) && !line.contains("no tests to run"))
         || [" 0 failures", "100% tests passed"].iter().any(|words| line.contains(words))
-        || tallies(line, &["passed", "pass", "passing"])
+        || tallies(line, PASSED)
 }
 
-/// Whether the line counts one or more of any of `nouns`, as in `3 failed` or `# fail 3`.
+/// Whether the line is a count of tests that passed or failed.
+pub fn is_tally(line: &str) -> bool {
+    tallies(line, FAILED) || tallies(line, PASSED) || line.contains(", 0 failures")
+}
+
+/// Whether the line counts one or more of any of `nouns`, as in `3 failed` or `# fail 3`. A test's name or a log, with
+/// its `3 failed logins` or `503 error`, does not.
 fn tallies(line: &str, nouns: &[&str]) -> bool {
-    let some = |word: &str| word.parse::<u32>().is_ok_and(|count| count > 0);
-    let words: Vec<_> = line.split([' ', ',', ';', '.']).filter(|word| !word.is_empty()).collect();
-    matches!(words[..], ["#" | "ℹ", noun, count] if nouns.contains(&noun) && some(count))
-        || words.windows(2).any(|pair| some(pair[0]) && nouns.contains(&pair[1]))
+    let count = |word: &str| word.parse::<u32>().unwrap_or(0);
+    let counts = |words: &[&str]| {
+        let ends = |next: &&str| !next.starts_with(char::is_lowercase) || AFTER_A_COUNT.contains(next);
+        let most = if words[1] == "error" { 1 } else { u32::MAX };
+        nouns.contains(&words[1]) && (1..=most).contains(&count(words[0])) && words.get(2).is_none_or(ends)
+    };
+    let part_counts = |part: &str| {
+        let words: Vec<_> = part.split(' ').filter(|word| !word.is_empty()).collect();
+        matches!(words[..], ["#" | "ℹ", noun, number] if nouns.contains(&noun) && count(number) > 0)
+            || (2..=words.len()).any(|end| counts(&words[end - 2..]))
+    };
+    nouns.iter().any(|noun| line.contains(noun)) && line.split([',', ';', '.']).any(part_counts)
 }
 
-/// Git's own `[branch 1a2b3c4]` line shows a commit even where a later step of the command failed.
+/// The id in git's own `[branch 1a2b3c4] Subject` line.
+pub fn commit_id(line: &str) -> Option<&str> {
+    let (_, id) = line.strip_prefix('[')?.split_once("] ")?.0.rsplit_once(' ')?;
+    (id.len() >= 7 && id.chars().all(|c| c.is_ascii_hexdigit())).then_some(id)
+}
+
+/// Git's own line shows a commit even where a later step of the command failed.
 pub fn committed(outcome: &Outcome) -> bool {
-    let receipt = |line: &str| {
-        let inside = line.strip_prefix('[').and_then(|rest| rest.split_once("] "));
-        let id = inside.and_then(|(inside, _)| inside.rsplit_once(' '));
-        id.is_some_and(|(_, id)| id.len() >= 7 && id.chars().all(|c| c.is_ascii_hexdigit()))
-    };
     let refused = ["nothing to commit", "no changes added", "error", "fatal:", "Failed", "in background"];
-    outcome.text.lines().any(receipt)
+    outcome.text.lines().any(|line| commit_id(line).is_some())
         || (outcome.ending == Ending::Succeeded && !refused.iter().any(|words| outcome.text.contains(words)))
+}
+
+#[test]
+fn a_command_that_only_mentions_tests_is_no_test_run() {
+    for command in ["cargo test -p shop | tail", "cd api && CI=1 npm run test:unit", "./scripts/test", "pytest -x"] {
+        assert!(is_test_run(command), "{command}");
+    }
+    for command in ["docker build -t test .", "git commit -m 'cargo test'", "test -f a", "ls tests", "npm add jest"] {
+        assert!(!is_test_run(command), "{command}");
+    }
 }

@@ -69,7 +69,7 @@ pub fn sentence(signs: &[Sign]) -> String {
     phase.into_iter().chain(stale).collect::<Vec<_>>().join(" ")
 }
 
-/// A switch for each signal. One that was right in under 80% of its labelled calls is off (see docs/advice.md).
+/// A switch for each signal. One that was right in under 80% of its labelled calls is off (see docs/measurements.md).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ts_rs::TS)]
 #[serde(default, deny_unknown_fields)]
 pub struct Signals {

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::recent::{Mark, Recent, mark};
 use super::signal::{Sign, Signal, Signs};
-use super::wording::{Sketch, closing_question};
+use super::wording::{MinHash, closing_question};
 use crate::event::{Action, Call, Ending, Entry, Event, Line, Outcome, Via};
 
 /// One file read again is a habit; this many in a turn is a sign.
@@ -24,11 +24,11 @@ pub struct Staleness {
     rereads: u32,
     /// Each stands for a command and its error, with nothing done since that could have put it right.
     failures: Recent<Mark, 8>,
-    explanations: Recent<Sketch, 12>,
+    explanations: Recent<MinHash, 12>,
     /// These outlast a compaction: the user has answered all the same.
-    answered: Recent<Sketch, 12>,
+    answered: Recent<MinHash, 12>,
     /// The question that the agent's latest prose ended with.
-    asked: Option<Sketch>,
+    asked: Option<MinHash>,
     signs: Signs,
 }
 
@@ -50,7 +50,7 @@ impl Staleness {
             Event::Said(said) => {
                 self.failures.clear();
                 let question = match &said.via {
-                    Via::Answer(question) => Sketch::of(question, QUESTION_WORDS),
+                    Via::Answer(question) => MinHash::of(question, QUESTION_WORDS),
                     // A question in return is no answer.
                     _ => self.asked.take().filter(|_| !said.text.contains('?')),
                 };
@@ -85,12 +85,12 @@ impl Staleness {
                 self.explanations.clear();
             }
             Action::Ask { questions } => questions.iter().for_each(|question| _ = self.ask(question, line)),
-            Action::Search { .. } | Action::Other => {}
+            Action::Search { .. } | Action::Skill { .. } | Action::External { .. } | Action::Other => {}
         }
     }
 
-    fn ask(&mut self, question: &str, line: Line) -> Option<Sketch> {
-        let question = Sketch::of(question, QUESTION_WORDS)?;
+    fn ask(&mut self, question: &str, line: Line) -> Option<MinHash> {
+        let question = MinHash::of(question, QUESTION_WORDS)?;
         if self.answered.iter().any(|earlier| earlier.resembles(question)) {
             self.signs.raise(Signal::RepeatedQuestion, line);
         }
@@ -124,10 +124,10 @@ impl Staleness {
     }
 
     fn explain(&mut self, text: &str, line: Line) {
-        let Some(sketch) = Sketch::of(text, EXPLANATION_WORDS) else { return };
-        if self.explanations.take(|earlier| earlier.resembles(sketch)).is_some() {
+        let Some(hash) = MinHash::of(text, EXPLANATION_WORDS) else { return };
+        if self.explanations.take(|earlier| earlier.resembles(hash)).is_some() {
             self.signs.raise(Signal::RepeatedExplanation, line);
         }
-        self.explanations.push(sketch);
+        self.explanations.push(hash);
     }
 }

@@ -7,8 +7,8 @@ use crate::text::clip;
 
 /// People change the subject at the start of a message; what comes later is often pasted.
 const OPENING_CHARS: usize = 160;
-const SKETCHED_WORDS: usize = 300;
-const SKETCH_SIZE: usize = 16;
+const HASHED_WORDS: usize = 300;
+const HASH_FUNCTIONS: usize = 16;
 
 const NEW_TASK: &[&str] = &[
     "move on to",
@@ -67,7 +67,7 @@ const ASKS_FOR_ORDERS: &[&str] = &["next", "now", "else", "like", "proceed", "he
 const NEGATIONS: &[&str] = &["not", "t", "never", "before", "without", "if", "whether"];
 
 fn words(text: &str) -> impl Iterator<Item = String> {
-    text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).map(str::to_lowercase)
+    crate::text::words(text).flat_map(|word| word.split(['\'', '’'])).map(str::to_lowercase)
 }
 
 fn opens_with_any(text: &str, phrases: &[&str]) -> bool {
@@ -97,19 +97,19 @@ pub fn closing_question(reply: &str) -> Option<&str> {
     (opens_well && words(question).all(|word| !ASKS_FOR_ORDERS.contains(&word.as_str()))).then_some(question)
 }
 
-/// A MinHash of a text's pairs of words, a byte for each hash function: the share of bytes that two sketches have in
+/// A MinHash of a text's pairs of words, a byte for each hash function: the share of bytes that two hashes have in
 /// common estimates the share of pairs that the texts do.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Sketch([u64; 2]);
+pub struct MinHash([u64; 2]);
 
-impl Sketch {
+impl MinHash {
     /// `None` for a text of fewer than `least_words`.
     pub fn of(text: &str, least_words: usize) -> Option<Self> {
-        let marks: Vec<_> = words(text).take(SKETCHED_WORDS).map(|word| u64::from(mark(&word))).collect();
+        let marks: Vec<_> = words(text).take(HASHED_WORDS).map(|word| u64::from(mark(&word))).collect();
         if marks.len() < least_words {
             return None;
         }
-        let mut bytes = [0; SKETCH_SIZE];
+        let mut bytes = [0; HASH_FUNCTIONS];
         for (seed, byte) in (1..).zip(&mut bytes) {
             *byte = marks.windows(2).map(|pair| scramble(pair[0] << 32 | pair[1], seed)).min()? as u8;
         }
@@ -120,7 +120,7 @@ impl Sketch {
     /// Whether about three quarters of the wording is shared.
     pub fn resembles(self, other: Self) -> bool {
         let differences = self.0.iter().zip(other.0).flat_map(|(ours, theirs)| (ours ^ theirs).to_le_bytes());
-        differences.filter(|byte| *byte == 0).count() * 4 >= SKETCH_SIZE * 3
+        differences.filter(|byte| *byte == 0).count() * 4 >= HASH_FUNCTIONS * 3
     }
 }
 

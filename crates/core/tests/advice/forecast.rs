@@ -1,4 +1,4 @@
-use freeboard_core::advice::Course;
+use freeboard_core::advice::Advisor;
 use freeboard_core::event::{Event, Via};
 use freeboard_core::snapshot::{Range, State};
 use proptest::prelude::*;
@@ -39,9 +39,9 @@ fn time_at_a_pause_is_not_working_time() {
 fn the_text_gives_prompts_at_a_pause_and_minutes_at_work() {
     let session = Session::at(80);
     assert_eq!(session.forecast(State::Idle).unwrap().text, "2–9 prompts left");
-    assert_eq!(session.forecast(State::Busy).unwrap().text, "about 5–25 min");
+    assert_eq!(session.forecast(State::Busy).unwrap().text, "about 5–25 min left");
     assert_eq!(Session::at(99).forecast(State::Idle).unwrap().text, "1 prompt left");
-    assert_eq!(Session::at(99).forecast(State::Busy).unwrap().text, "under 2 min");
+    assert_eq!(Session::at(99).forecast(State::Busy).unwrap().text, "under 2 min left");
 }
 
 #[test]
@@ -55,19 +55,20 @@ fn there_is_nothing_to_forecast_with_no_reply_no_room_or_no_session() {
 fn long_turns_warn_at_a_pause_where_short_ones_do_not() {
     let (long, short) = (steady(3, 32_000, 60, 0), steady(48, 2_000, 60, 0));
     assert_eq!(long.gauge.tokens, short.gauge.tokens);
-    assert!(long.course.next_turn_may_cross(&long.gauge, TRIGGER));
+    assert!(long.advisor.next_turn_may_cross(&long.gauge, TRIGGER));
     assert!(!short.warns(State::Idle));
-    assert!(!long.course.next_turn_may_cross(&long.gauge, 367_000));
+    assert!(!long.advisor.next_turn_may_cross(&long.gauge, 367_000));
 }
 
 #[test]
-fn an_early_warning_starts_at_a_pause_and_lasts_until_the_compaction() {
+fn an_early_warning_stands_only_at_a_pause() {
     let mut session = steady(0, 0, 0, 0);
     session.prompt("Build it");
     assert!((0..8).all(|_| !session.reply(10_000).warns(State::Busy)));
     assert!(session.pause().warns(State::Unknown));
     assert_eq!(session.forecast(State::Idle).unwrap().prompts.low, 1);
-    assert!(session.prompt("And the rest").reply(1_000).warns(State::Busy));
+    assert!(!session.prompt("And the rest").reply(30_000).warns(State::Busy));
+    assert!(session.pause().warns(State::Idle));
     assert!(!session.compact().warns(State::Busy));
     assert!(!session.warns(State::Idle));
 }
@@ -77,9 +78,9 @@ fn one_large_step_or_a_few_replies_are_no_pace() {
     assert!(!steady(2, 55_000, 60, 0).warns(State::Idle));
     let mut session = steady(5, 1_000, 60, 0);
     session.turn(200_000, 60);
-    assert!(!session.course.next_turn_may_cross(&session.gauge, 367_000));
+    assert!(!session.advisor.next_turn_may_cross(&session.gauge, 367_000));
     session.turn(200_000, 60);
-    assert!(session.course.next_turn_may_cross(&session.gauge, 867_000));
+    assert!(session.advisor.next_turn_may_cross(&session.gauge, 867_000));
 }
 
 #[test]
@@ -97,7 +98,7 @@ fn the_course_stays_small() {
         session.turn(500, 9).read(&format!("src/{round}.rs"), &prose).edit(&format!("src/{round}/mod.rs"));
         session.say("Yes", Via::Answer(prose.clone())).send(Event::Text(prose));
     }
-    let size = serde_json::to_string(&session.course).unwrap().len();
+    let size = serde_json::to_string(&session.advisor).unwrap().len();
     assert!(size < 4_000, "{size}");
 }
 
@@ -110,8 +111,8 @@ proptest! {
         for (grown, seconds) in turns {
             session.turn(grown, seconds);
         }
-        let saved: Course = serde_json::from_str(&serde_json::to_string(&session.course).unwrap()).unwrap();
-        prop_assert_eq!(&saved, &session.course);
+        let saved: Advisor = serde_json::from_str(&serde_json::to_string(&session.advisor).unwrap()).unwrap();
+        prop_assert_eq!(&saved, &session.advisor);
         for state in [State::Idle, State::Busy] {
             let forecast = saved.forecast(&session.gauge, session.gauge.tokens + room, state).unwrap();
             prop_assert!(forecast.prompts.low <= forecast.prompts.high && forecast.minutes.low <= forecast.minutes.high);

@@ -20,7 +20,7 @@ fn green_tests_are_a_good_moment_once_the_agent_stops() {
         assert_eq!(session.advice(state), None);
     }
     assert_eq!(
-        session.pause().advice(State::Unknown).unwrap().message(),
+        session.pause().advice(State::Unknown).unwrap().message("/compact"),
         "Tests just passed: a good moment. After /compact, each prompt would resend about 57k fewer tokens."
     );
     assert_eq!(session.prompt("Now the docs").advice(State::Idle), None);
@@ -38,7 +38,7 @@ fn test_runs_are_judged_by_their_output() {
     ];
     for (command, green, red) in runs {
         assert_eq!(edited(70).run(command, green).signals(), [TestsPassed], "{command}");
-        assert!(!edited(70).run(command, red).course.stable(), "{command}");
+        assert!(!edited(70).run(command, red).advisor.stable(), "{command}");
     }
     assert_eq!(edited(70).run("cargo test", "Running in the background").signals(), []);
 }
@@ -79,9 +79,9 @@ fn nothing_is_advised_while_tests_fail() {
 fn nothing_is_advised_in_the_middle_of_edits_or_while_a_tool_waits() {
     assert_eq!(edited(90).commit().edit("src/cart.rs").advice(State::Idle), None);
     assert_eq!(edited(90).commit().call(Action::Other).advice(State::Idle), None);
-    assert!(edited(90).course.stable());
-    assert!(!edited(90).tasks(&[Active]).course.stable());
-    assert!(!edited(90).act(Action::Other, Ending::Refused, "").course.stable());
+    assert!(edited(90).advisor.stable());
+    assert!(!edited(90).tasks(&[Active]).advisor.stable());
+    assert!(!edited(90).act(Action::Other, Ending::Refused, "").advisor.stable());
 }
 
 #[test]
@@ -117,7 +117,7 @@ fn a_signal_that_is_switched_off_says_nothing() {
     let mut session = edited(90);
     session.commit();
     let signals = Signals { commit: false, ..Signals::ALL };
-    assert_eq!(session.course.advice(&session.gauge, TRIGGER, State::Idle, &signals), None);
+    assert_eq!(session.advisor.advice(&session.gauge, TRIGGER, State::Idle, &signals), None);
 }
 
 #[test]

@@ -5,8 +5,8 @@ fn spoken(rules: &ReminderRules, percent: u64) -> (Vec<u64>, Vec<u64>) {
     let mut reminder = Reminder::default();
     let (mut on_calls, mut at_pauses) = (Vec::new(), Vec::new());
     for call in 1..=110 {
-        on_calls.extend(reminder.count("Edit", rules).map(|_| call));
-        at_pauses.extend(reminder.at_pause(percent, true, rules).map(|_| call));
+        on_calls.extend(reminder.count("Edit", rules, "/compact").map(|_| call));
+        at_pauses.extend(reminder.at_pause(percent, true, rules, "/compact").map(|_| call));
     }
     (on_calls, at_pauses)
 }
@@ -29,12 +29,12 @@ fn with_a_threshold_it_speaks_on_that_very_call() {
 fn it_waits_for_a_stable_pause_and_names_the_count() {
     let (mut reminder, rules) = (Reminder::default(), ReminderRules::default());
     for tool in ["Edit", "Read", "Write"].repeat(40) {
-        reminder.count(tool, &rules);
+        reminder.count(tool, &rules, "/compact");
     }
-    assert_eq!(reminder.at_pause(60, false, &rules), None);
-    let message = reminder.at_pause(60, true, &rules).unwrap();
+    assert_eq!(reminder.at_pause(60, false, &rules, "/compact"), None);
+    let message = reminder.at_pause(60, true, &rules, "/compact").unwrap();
     assert_eq!(message, "80 tool calls in this context, now 60% full: a good moment for /compact.");
-    assert_eq!(reminder.at_pause(60, true, &rules), None);
+    assert_eq!(reminder.at_pause(60, true, &rules, "/compact"), None);
 }
 
 #[test]

@@ -1,4 +1,4 @@
-use freeboard_core::advice::{Course, Signal, Signals};
+use freeboard_core::advice::{Advisor, Signal, Signals};
 use freeboard_core::event::*;
 use freeboard_core::gauge::Gauge;
 use freeboard_core::snapshot::{Advice, Forecast, State};
@@ -11,7 +11,7 @@ pub const RED: &str = "test result: FAILED. 11 passed; 1 failed";
 #[derive(Clone, Default)]
 pub struct Session {
     pub gauge: Gauge,
-    pub course: Course,
+    pub advisor: Advisor,
     line: Line,
     seconds: i64,
 }
@@ -28,7 +28,7 @@ impl Session {
         self.line += 1;
         let entry = Entry { line: self.line, at: Timestamp::from_second(self.seconds).ok(), event };
         self.gauge.apply(&entry);
-        self.course.apply(&entry, &self.gauge);
+        self.advisor.apply(&entry, &self.gauge);
         self
     }
 
@@ -65,7 +65,7 @@ impl Session {
 
     pub fn act(&mut self, action: Action, ending: Ending, text: &str) -> &mut Self {
         let id = (self.call(action).line - 1).to_string();
-        self.send(Event::Outcome(Outcome { id, ending, bytes: text.len() as u64, text: text.into() }))
+        self.send(Event::Outcome(Outcome { id, ending, exit: None, bytes: text.len() as u64, text: text.into() }))
     }
 
     pub fn run(&mut self, command: &str, output: &str) -> &mut Self {
@@ -106,18 +106,18 @@ impl Session {
     }
 
     pub fn signals(&self) -> Vec<Signal> {
-        self.course.signs(&self.gauge, State::Idle).iter().map(|sign| sign.signal).collect()
+        self.advisor.signs(&self.gauge, State::Idle).iter().map(|sign| sign.signal).collect()
     }
 
     pub fn advice(&self, state: State) -> Option<Advice> {
-        self.course.advice(&self.gauge, TRIGGER, state, &Signals::ALL)
+        self.advisor.advice(&self.gauge, TRIGGER, state, &Signals::ALL)
     }
 
     pub fn forecast(&self, state: State) -> Option<Forecast> {
-        self.course.forecast(&self.gauge, TRIGGER, state)
+        self.advisor.forecast(&self.gauge, TRIGGER, state)
     }
 
     pub fn warns(&self, state: State) -> bool {
-        self.course.warns_early(&self.gauge, TRIGGER, state)
+        self.advisor.warns_early(&self.gauge, TRIGGER, state)
     }
 }

@@ -2,6 +2,7 @@
 //!
 //!     cargo run --release -p freeboard-engine --example backtest -- FOLDER [--calls]
 
+mod autopilot;
 mod forecasts;
 mod replay;
 mod signals;
@@ -32,6 +33,7 @@ fn main() -> anyhow::Result<()> {
     }
     println!("{} transcripts", replays.len());
     warnings::report(&replays);
+    autopilot::report(&replays);
     forecasts::report(&replays);
     signals::report(&replays)
 }

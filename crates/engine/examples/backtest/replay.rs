@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Context as _;
 use freeboard_agents::{Agent, Reader, Settings, Transcript};
-use freeboard_core::advice::{Course, Sign, Signals};
+use freeboard_core::advice::{Advisor, Sign, Signals};
 use freeboard_core::event::{Cause, Detail, Entry, Event, Line, Tokens, Via};
 use freeboard_core::gauge::Gauge;
 use freeboard_core::limit::settle;
@@ -41,6 +41,8 @@ pub struct Step {
     pub load: Tokens,
     pub trigger: Tokens,
     pub warns_early: bool,
+    pub long_turn: Tokens,
+    pub at_milestone: bool,
     /// The prompts and working minutes since the session began.
     pub prompts: u32,
     pub minutes: f64,
@@ -59,7 +61,7 @@ impl Step {
 struct Player {
     transcript: Transcript,
     gauge: Gauge,
-    course: Course,
+    advisor: Advisor,
     prompts: u32,
     minutes: f64,
     working_at: Option<Timestamp>,
@@ -78,7 +80,7 @@ impl Replay {
         let mut player = Player {
             transcript,
             gauge: Gauge::default(),
-            course: Course::default(),
+            advisor: Advisor::default(),
             prompts: 0,
             minutes: 0.0,
             working_at: None,
@@ -117,7 +119,7 @@ impl Player {
             _ => {}
         }
         self.gauge.apply(entry);
-        self.course.apply(entry, &self.gauge);
+        self.advisor.apply(entry, &self.gauge);
     }
 
     /// Before a context's first reply there is nothing to compact.
@@ -128,8 +130,8 @@ impl Player {
     }
 
     fn step(&self, kind: Kind, line: Line) -> Step {
-        let Self { gauge, course, .. } = self;
-        let nominal = Agent::nominal(&self.transcript, gauge, &mut Settings::default(), None, None);
+        let Self { gauge, advisor, .. } = self;
+        let nominal = self.transcript.agent.nominal(&self.transcript, gauge, &mut Settings::default(), None, None);
         let trigger = settle(nominal, gauge, None).trigger;
         let state = if kind == Kind::Pause { State::Idle } else { State::Busy };
         Step {
@@ -137,13 +139,15 @@ impl Player {
             line,
             load: gauge.load(),
             trigger,
-            warns_early: course.warns_early(gauge, trigger, state),
+            warns_early: advisor.warns_early(gauge, trigger, state),
+            long_turn: advisor.long_turn(),
+            at_milestone: advisor.at_milestone(),
             prompts: self.prompts,
             minutes: self.minutes,
-            forecast: course.forecast(gauge, trigger, state),
-            from_prior: Course::default().forecast(gauge, trigger, state),
-            signs: course.signs(gauge, state),
-            advice: course.advice(gauge, trigger, state, &Signals::default()),
+            forecast: advisor.forecast(gauge, trigger, state),
+            from_prior: Advisor::default().forecast(gauge, trigger, state),
+            signs: advisor.signs(gauge, state),
+            advice: advisor.advice(gauge, trigger, state, &Signals::default()),
         }
     }
 }

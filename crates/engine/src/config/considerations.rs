@@ -30,7 +30,8 @@ pub fn apply(text: &str, validation: &mut Validation) -> Result<()> {
             .ok()
             .context("`enabled` of compaction_handling must be true or false")?,
     };
-    let severity: Option<_> = serde_norway::from_value(entry.severity)
+    let lower_case = entry.severity.as_str().map(str::to_lowercase);
+    let severity: Option<_> = serde_norway::from_value(lower_case.map_or(entry.severity, Into::into))
         .ok()
         .context("`severity` of compaction_handling must be warning or blocker")?;
     *validation = Validation {

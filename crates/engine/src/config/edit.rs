@@ -1,30 +1,59 @@
 //! Changes one setting in `config.toml`, keeping the user's comments and layout.
 
-use anyhow::{Context as _, Result};
+use anyhow::{Context as _, Result, anyhow};
 use serde::Serialize;
-use toml_edit::{DocumentMut, Item, Table, TableLike};
+use toml_edit::{DocumentMut, Item, Table, TableLike, Value};
 
-use super::parse;
-use crate::Engine;
+use super::lists::{REMOTES, add_remote, remove_remote, rewrite};
+use super::{Config, ConfigFiles, Remote, parse};
 use crate::files::{Change, write_private};
 
 const TEMPLATE: &str = include_str!("config.toml");
 
-impl Engine {
+impl ConfigFiles {
     /// Writes the commented file, with every setting at its default, if there is none.
-    pub fn create_config(&self) -> Result<()> {
-        let path = &self.context.config_file;
+    pub fn create(&self) -> Result<()> {
+        let path = &self.path;
         if path.symlink_metadata().is_ok() { Ok(()) } else { write_private(path, TEMPLATE.as_bytes()) }
     }
 
     /// `key` is dotted, as in `thresholds.warning`; null removes it. A bad value is refused and nothing is written.
-    pub fn set_config(&self, key: &str, value: &serde_json::Value) -> Result<()> {
-        self.create_config()?;
-        let edit = |text: &str| {
-            let text = set(text, key, value)?;
-            parse::user(&text).map(|_| text)
+    pub fn set(&self, key: &str, value: &serde_json::Value) -> Result<()> {
+        let (other, level) = match key {
+            "thresholds.warning" => ("thresholds.critical", self.in_force().thresholds.critical),
+            "thresholds.critical" => ("thresholds.warning", self.in_force().thresholds.warning),
+            _ => return self.edit(key, |text| set(text, key, value)),
         };
-        Change::plan(&self.context.config_file, edit)?.apply()?;
+        let level = if level.fract() == 0.0 { (level as u64).into() } else { level.into() };
+        self.edit(key, |text| {
+            // A threshold is held against the other one in force, which replaces a value that the file has wrong.
+            let (_, faults) = parse::user(text, &Config::default())?;
+            let is_wrong = faults.iter().any(|fault| fault.key == other);
+            set(&if is_wrong { set(text, other, &level)? } else { text.into() }, key, value)
+        })
+    }
+
+    /// `command` is a line as a shell would take it.
+    pub fn add_remote(&self, name: &str, command: &str) -> Result<()> {
+        let command = shlex::split(command).context("the command has a quote that is not closed")?;
+        self.edit(REMOTES, |text| add_remote(text, &Remote { name: name.trim().into(), command }))
+    }
+
+    pub fn remove_remote(&self, name: &str) -> Result<()> {
+        self.edit(REMOTES, |text| remove_remote(text, name))
+    }
+
+    /// Only a fault in `key` refuses the change, so that one mistake in the file does not lock every setting.
+    fn edit(&self, key: &str, change: impl FnOnce(&str) -> Result<String>) -> Result<()> {
+        self.create()?;
+        let edit = |text: &str| {
+            parse::user(text, &Config::default()).context("mend the file first")?;
+            let text = change(text)?;
+            let (config, faults) = parse::user(&text, &Config::default())?;
+            let fault = faults.into_iter().find(|fault| fault.key == key).map(|fault| fault.cause);
+            fault.or_else(|| config.objection(key)).map_or(Ok(text), |cause| Err(anyhow!(cause)))
+        };
+        Change::plan(&self.path, edit)?.apply()?;
         // A second write can leave the size and the time as they were.
         self.loaded().user.stamps = [None; 2];
         Ok(())
@@ -52,12 +81,13 @@ fn set(text: &str, key: &str, value: &serde_json::Value) -> Result<String> {
         return Ok(if sound { commented } else { document.to_string() });
     }
     let mut new = value.serialize(toml_edit::ser::ValueSerializer::new())?;
-    match table.get_mut(name).and_then(Item::as_value_mut) {
-        Some(old) => {
+    match (table.get_mut(name).and_then(Item::as_value_mut), &new) {
+        (Some(Value::Array(old)), Value::Array(new)) => rewrite(old, new),
+        (Some(old), _) => {
             *new.decor_mut() = old.decor().clone();
             *old = new;
         }
-        None => drop(table.insert(name, Item::Value(new))),
+        (None, _) => drop(table.insert(name, Item::Value(new))),
     }
     Ok(document.to_string())
 }
@@ -78,18 +108,23 @@ mod tests {
     use serde_json::json;
 
     use super::*;
-    use crate::Config;
+
+    fn sound(text: &str) -> Config {
+        let (config, faults) = parse::user(text, &Config::default()).unwrap();
+        assert_eq!(faults, []);
+        config
+    }
 
     #[test]
     fn the_template_shows_the_defaults() {
-        let examples = ["roots", "window", "trigger", "seconds", "threshold"];
+        let examples = ["roots", "window", "trigger", "seconds", "threshold", "name", "command"];
         let shown = TEMPLATE.lines().map(|line| match line.strip_prefix("# ") {
             Some(setting) if setting.split(' ').nth(1) == Some("=") => {
                 if examples.contains(&setting.split(' ').next().unwrap()) { "" } else { setting }
             }
             _ => line,
         });
-        assert_eq!(parse::user(&shown.collect::<Vec<_>>().join("\n")).unwrap(), Config::default());
+        assert_eq!(sound(&shown.collect::<Vec<_>>().join("\n")), Config::default());
     }
 
     #[test]
@@ -97,7 +132,7 @@ mod tests {
         let set_once = set(TEMPLATE, "thresholds.warning", &json!(70)).unwrap();
         assert_eq!(set_once, TEMPLATE.replace("# warning = 80", "warning = 70"));
         let unset = set(&set_once, "thresholds.warning", &json!(null)).unwrap();
-        assert_eq!(parse::user(&unset).unwrap(), Config::default());
+        assert_eq!(sound(&unset), Config::default());
         assert!(TEMPLATE.lines().filter(|line| !line.contains("warning = 80")).all(|line| unset.contains(line)));
     }
 

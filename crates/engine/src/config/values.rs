@@ -1,6 +1,6 @@
 //! Every setting, its default and its bounds. `config.toml` beside this file explains them to the user.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use freeboard_core::advice::{ReminderRules, Signals};
 use freeboard_core::event::Tokens;
@@ -17,6 +17,7 @@ pub(crate) fn is_token_count(count: Tokens) -> bool {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 pub struct Config {
     pub roots: Vec<String>,
+    pub remotes: Vec<Remote>,
     pub wsl: bool,
     pub check_minutes: f64,
     pub max_age_hours: f64,
@@ -27,8 +28,18 @@ pub struct Config {
     pub advice: AdviceRules,
     pub validation: Validation,
     pub hooks: HookRules,
+    pub autopilot: Autopilot,
     pub history: Retention,
     pub health: HealthLimits,
+}
+
+/// Another machine whose sessions are listed with this one's.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[serde(deny_unknown_fields)]
+pub struct Remote {
+    pub name: String,
+    /// The program and arguments that run `freeboard` there.
+    pub command: Vec<String>,
 }
 
 /// In per cent of the trigger.
@@ -85,6 +96,12 @@ pub enum Severity {
 pub struct HookRules {
     pub steer: bool,
     pub warnings: bool,
+    pub tell_agent: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, TS)]
+pub struct Autopilot {
+    pub enabled: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, TS)]
@@ -96,6 +113,7 @@ impl Default for Config {
     fn default() -> Self {
         Self {
             roots: Vec::new(),
+            remotes: Vec::new(),
             wsl: true,
             check_minutes: 7.0,
             max_age_hours: 24.0,
@@ -110,7 +128,8 @@ impl Default for Config {
                 reminder: ReminderRules::default(),
             },
             validation: Validation { enabled: true, severity: Severity::Warning },
-            hooks: HookRules { steer: true, warnings: true },
+            hooks: HookRules { steer: true, warnings: true, tell_agent: false },
+            autopilot: Autopilot { enabled: false },
             history: Retention { keep_days: 0 },
             health: HealthLimits::default(),
         }
@@ -127,7 +146,18 @@ impl Config {
         let HealthLimits { failed_warning_percent, failed_critical_percent, compacted_percent, .. } = self.health;
         let rates = [failed_warning_percent, failed_critical_percent, compacted_percent];
         let amounts = [self.health.mean_turn, self.health.messages_removed, self.health.validation_ms];
+        // A name comes before a colon in `build:3f2a`, where one letter would be a Windows drive.
+        let is_name = |name: &str| {
+            (2..=40).contains(&name.chars().count()) && name.chars().all(|c| c.is_alphanumeric() || "-_.@".contains(c))
+        };
+        let names: BTreeSet<_> = self.remotes.iter().map(|remote| &remote.name).collect();
         let rules = [
+            (names.iter().all(|name| is_name(name)), "a name of 2 to 40 letters, digits, dots or dashes"),
+            (names.len() == self.remotes.len(), "a different name for each remote"),
+            (
+                self.remotes.iter().all(|remote| remote.command.first().is_some_and(|program| !program.is_empty())),
+                "a command, such as ssh build freeboard",
+            ),
             (rates.iter().all(|rate| (0.0..=100.0).contains(rate)), "a percentage from 0 to 100"),
             (amounts.iter().all(|amount| *amount >= 0.0), "a number that is not negative"),
             ([warning, critical].iter().all(|share| (1.0..=100.0).contains(share)), "a percentage from 1 to 100"),
@@ -138,6 +168,29 @@ impl Config {
         ];
         rules.iter().find(|(holds, _)| !holds).map(|(_, expected)| *expected)
     }
+
+    /// Why the value of `key` cannot be what the user meant. Such a value is refused when it is set, but a file that
+    /// already holds one still opens.
+    pub(super) fn objection(&self, key: &str) -> Option<String> {
+        let HealthLimits { failed_warning_percent: warning, failed_critical_percent: critical, .. } = self.health;
+        let is_tool = |name: &str| !name.is_empty() && !name.contains([',', ';', ' ']);
+        match key {
+            "health.failed_warning_percent" if warning > critical => Some(above(critical)),
+            "health.failed_critical_percent" if warning > critical => Some(below(warning)),
+            "advice.reminder.tools" if !self.advice.reminder.tools.split('|').map(str::trim).all(is_tool) => {
+                Some("expected tool names between bars, such as Edit|Write".into())
+            }
+            _ => None,
+        }
+    }
+}
+
+pub(super) fn above(critical: f64) -> String {
+    format!("it is above the critical level, {critical}")
+}
+
+pub(super) fn below(warning: f64) -> String {
+    format!("it is below the warning level, {warning}")
 }
 
 impl Limits {

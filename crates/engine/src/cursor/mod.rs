@@ -1,19 +1,19 @@
 //! A place in a transcript and the state folded up to it, so that the next read takes only new bytes.
 
+mod cache;
+
 use std::fs::{self, File};
 use std::io::{self, Read, Seek, SeekFrom};
-use std::path::PathBuf;
+use std::path::Path;
 use std::time::Instant;
 
 use anyhow::{Context as _, Result, ensure};
-use freeboard_agents::{Agent, Reader, Stamp, Transcript, is_complete};
+use freeboard_agents::{Reader, Stamp, Transcript, is_complete, is_compressed, read_from};
 use freeboard_core::event::{Detail, Entry, Event, Line};
 use freeboard_core::text::stable_hash;
-use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::Engine;
-use crate::files::write_private;
+pub use self::cache::{Cached, CursorCache};
 
 /// The longest line that is read. A pasted image makes one of a few megabytes.
 pub const LONGEST_LINE: usize = 32 << 20;
@@ -39,11 +39,6 @@ pub trait Fold {
     }
 }
 
-/// A fold whose cursor commands keep on disk.
-pub trait Cached: Fold + Default + Serialize + DeserializeOwned {
-    const NAME: &'static str;
-}
-
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Cursor<F> {
     pub transcript: Transcript,
@@ -60,15 +55,27 @@ pub struct Cursor<F> {
     seen: Option<Stamp>,
     /// Ranges of lines, both ends left out, that a rewind abandoned.
     abandoned: Vec<(Line, Line)>,
-    /// A rewind was met, so the fold is void. The read goes on to find any others before it starts again.
-    void: bool,
+    /// A rewind, or a record that the reader forgot, made the fold wrong. The read goes on to its end, and starts again.
+    needs_refold: bool,
 }
 
 impl<F: Fold> Cursor<F> {
     pub fn new(transcript: &Transcript, fold: F) -> Self {
-        let (skipped, offset, line, within_line, fingerprint, seen, abandoned, void) = Default::default();
+        let (skipped, offset, line, within_line, fingerprint, seen, abandoned, needs_refold) = Default::default();
         let (transcript, reader) = (transcript.clone(), Reader::new(transcript, F::EXACT));
-        Self { transcript, fold, skipped, reader, offset, line, within_line, fingerprint, seen, abandoned, void }
+        Self {
+            transcript,
+            fold,
+            skipped,
+            reader,
+            offset,
+            line,
+            within_line,
+            fingerprint,
+            seen,
+            abandoned,
+            needs_refold,
+        }
     }
 
     /// Reads a whole transcript.
@@ -80,6 +87,16 @@ impl<F: Fold> Cursor<F> {
 
     pub fn finish(&mut self) -> Result<()> {
         self.advance(u64::MAX).map(drop).with_context(|| self.unreadable())
+    }
+
+    pub fn ensure_transcript(&self) -> Result<()> {
+        let foreign = self.skipped.is_some_and(|(count, first)| first == 1 && count * 2 > self.line);
+        ensure!(!foreign, "{} is not a transcript: its lines are not JSON records", self.transcript.path.display());
+        Ok(())
+    }
+
+    pub fn abandoned(&self) -> &[(Line, Line)] {
+        &self.abandoned
     }
 
     fn unreadable(&self) -> String {
@@ -101,10 +118,6 @@ impl<F: Fold> Cursor<F> {
         self.seen
     }
 
-    pub fn line(&self) -> Line {
-        self.line
-    }
-
     pub fn offset(&self) -> u64 {
         self.offset
     }
@@ -115,51 +128,61 @@ impl<F: Fold> Cursor<F> {
         if self.seen == Some(stamp) {
             return Ok(true);
         }
-        let mut file = File::open(&self.transcript.path)?;
+        let path = self.transcript.path.clone();
+        // A compressed file is decoded from its start at every call, so each call reads as much as all before it.
+        let (size, budget) =
+            if is_compressed(&path) { (u64::MAX, budget.max(self.offset)) } else { (stamp.size, budget) };
         let rewritten = self.seen.take().is_some_and(|seen| seen.size == stamp.size);
-        if self.offset > 0 && (rewritten || stamp.size < self.offset || self.sample(&mut file)? != self.fingerprint) {
+        if self.offset > 0 && (rewritten || size < self.offset || self.sample()? != self.fingerprint) {
             *self = Self::new(&self.transcript, self.fold.afresh());
         }
-        if self.line == 0 {
-            self.inherit().inspect_err(|_| *self = Self::new(&self.transcript, self.fold.afresh()))?;
-        }
-        let mut ended = self.take(&mut file, stamp.size, budget)?;
-        while ended && self.void {
+        let ended = loop {
+            if self.line == 0 {
+                self.inherit().inspect_err(|_| *self = Self::new(&self.transcript, self.fold.afresh()))?;
+            }
+            let ended = self.take(&path, size, budget)?;
+            if !ended || !self.needs_refold {
+                break ended;
+            }
             *self = Self {
                 abandoned: std::mem::take(&mut self.abandoned),
                 ..Self::new(&self.transcript, self.fold.afresh())
             };
-            ended = self.take(&mut file, stamp.size, budget)?;
-        }
-        self.fingerprint = self.sample(&mut file)?;
+        };
+        self.fingerprint = self.sample()?;
         self.seen = ended.then_some(stamp);
         Ok(ended)
     }
 
     /// Reads what the session took over from earlier files. Its own lines are numbered on from theirs.
     fn inherit(&mut self) -> io::Result<()> {
-        for (path, end) in Agent::inherited(&self.transcript) {
-            self.take(&mut File::open(path)?, end, u64::MAX)?;
+        for (path, end) in self.transcript.agent.inherited(&self.transcript) {
+            self.take(&path, end, u64::MAX)?;
             (self.offset, self.within_line) = (0, false);
         }
         Ok(())
     }
 
-    fn sample(&self, file: &mut File) -> io::Result<u64> {
+    /// A hash that changes if the part of the file that has been read is replaced.
+    fn sample(&self) -> io::Result<u64> {
+        let mut file = File::open(&self.transcript.path)?;
+        if is_compressed(&self.transcript.path) {
+            return Ok(file.metadata()?.len());
+        }
         let length = FINGERPRINT.min(self.offset);
         let mut bytes = Vec::with_capacity(2 * length as usize);
         for start in [0, self.offset - length] {
             file.seek(SeekFrom::Start(start))?;
-            file.take(length).read_to_end(&mut bytes)?;
+            (&file).take(length).read_to_end(&mut bytes)?;
         }
         Ok(stable_hash(&bytes))
     }
 
-    fn take(&mut self, file: &mut File, size: u64, budget: u64) -> io::Result<bool> {
-        file.seek(SeekFrom::Start(self.offset))?;
+    /// Folds the lines from `offset` up to `size`, and stops early after about `budget` bytes. True at the end.
+    fn take(&mut self, path: &Path, size: u64, budget: u64) -> io::Result<bool> {
         let stop = self.offset.saturating_add(budget);
-        let mut file = file.take(size - self.offset);
-        let mut buffer = vec![0; CHUNK.min((size - self.offset) as usize + 1)];
+        let mut file = read_from(path, self.offset)?.take(size - self.offset);
+        let mut buffer = vec![0; (size - self.offset).min(CHUNK as u64) as usize + 1];
         let (mut held, mut entries) = (0, Vec::new());
         loop {
             if held == buffer.len() {
@@ -194,10 +217,14 @@ impl<F: Fold> Cursor<F> {
             return;
         }
         self.line += 1;
-        let detail = if self.void { Detail::Counts } else { self.fold.detail(size - self.offset) };
+        let detail = if self.needs_refold { Detail::Counts } else { self.fold.detail(size - self.offset) };
         let read = bytes.len() <= LONGEST_LINE && self.reader.read(self.line, bytes, detail, entries);
         if !read && !bytes.trim_ascii().is_empty() {
             self.skipped.get_or_insert((0, self.line)).0 += 1;
+        }
+        if F::EXACT && self.reader.needs_what_it_forgot() {
+            self.needs_refold = true;
+            entries.clear();
         }
         for entry in entries.drain(..) {
             if let Event::Rewind { after, before } = entry.event
@@ -205,52 +232,15 @@ impl<F: Fold> Cursor<F> {
                 && !self.abandoned.contains(&(after, before))
             {
                 self.abandoned.push((after, before));
-                self.void = true;
+                self.needs_refold = true;
             }
             // Where a session runs and what it is called are sent once, so they outlive the lines they came on.
             let lasting = matches!(entry.event, Event::Place(_) | Event::Title { .. } | Event::Model(_));
             let dead = self.abandoned.iter().any(|(after, before)| (after + 1..*before).contains(&entry.line));
-            if !self.void && (lasting || !dead) {
+            if !self.needs_refold && (lasting || !dead) {
                 self.fold.apply(&entry);
             }
         }
-    }
-}
-
-impl Engine {
-    pub(crate) fn cache_path<F: Cached>(&self, transcript: &Transcript) -> PathBuf {
-        let key = format!("{} {} {}", env!("CARGO_PKG_VERSION"), Reader::VERSION, transcript.path.display());
-        self.context.data.join("cache").join(format!("{}-{:016x}.json", F::NAME, stable_hash(key.as_bytes())))
-    }
-
-    /// The cursor where a command last left it, or a new one.
-    pub(crate) fn cached<F: Cached>(&self, transcript: &Transcript) -> Cursor<F> {
-        let bytes = fs::read(self.cache_path::<F>(transcript)).unwrap_or_default();
-        let cursor = serde_json::from_slice::<Cursor<F>>(&bytes).ok().filter(|cursor| cursor.transcript == *transcript);
-        cursor.unwrap_or_else(|| Cursor::new(transcript, F::default()))
-    }
-
-    /// A cache that cannot be written only makes the next read slower.
-    pub(crate) fn keep<F: Cached>(&self, cursor: &Cursor<F>) {
-        if let Ok(bytes) = serde_json::to_vec(cursor) {
-            write_private(&self.cache_path::<F>(&cursor.transcript), &bytes).ok();
-        }
-    }
-
-    /// The cached cursor, brought up to date and kept.
-    pub(crate) fn fold<F: Cached>(&self, transcript: &Transcript) -> Result<Cursor<F>> {
-        let mut cursor = self.cached(transcript);
-        let before = cursor.seen;
-        cursor.advance_until(self.deadline).with_context(|| cursor.unreadable())?;
-        if cursor.seen.is_none() || cursor.seen != before {
-            self.keep(&cursor);
-        }
-        ensure!(
-            cursor.seen.is_some(),
-            "{} is too long to read in time; the next hook reads on",
-            transcript.path.display()
-        );
-        Ok(cursor)
     }
 }
 

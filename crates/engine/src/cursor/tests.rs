@@ -1,17 +1,17 @@
 //! Properties of reading, over the recordings of both agents.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-use freeboard_agents::{Agent, HookCall, HookFile};
-use freeboard_core::memory::{History, Marks, Pointers};
+use freeboard_agents::{Agent, HookCall, HookFile, HookSource, Location};
+use freeboard_memory::{Assessment, History, Ledger, UserEdits};
 use proptest::prelude::*;
 use proptest::sample::Index;
 use proptest::test_runner::RngSeed;
 
 use super::*;
-use crate::watch::Watch;
-use crate::{Context, Flags};
+use crate::sessions::SessionFold;
+use crate::{Context, Engine, Flags};
 
 /// Each transcript's file name and bytes.
 static RECORDED: LazyLock<Vec<(PathBuf, Vec<u8>)>> = LazyLock::new(|| {
@@ -51,12 +51,12 @@ proptest! {
         for end in ends.into_iter().chain([bytes.len()]) {
             fs::write(&transcript.path, &bytes[..end]).unwrap();
             // Each call starts from the cursor on disk, as a new process would.
-            prop_assert_eq!(engine.fold::<Watch>(&transcript).unwrap().skipped, None);
-            engine.fold::<History>(&transcript).unwrap();
+            prop_assert_eq!(engine.sessions.cache.fold::<SessionFold>(&transcript).unwrap().skipped, None);
+            engine.sessions.cache.fold::<History>(&transcript).unwrap();
         }
-        prop_assert_eq!(engine.fold::<Watch>(&transcript).unwrap().fold, Cursor::read(&transcript, Watch::default()).unwrap());
-        let told = |history: History| (history.ledger.state(&Marks::default()), history.audits(&Marks::default(), &Pointers::default()));
-        prop_assert_eq!(told(engine.fold(&transcript).unwrap().fold), told(Cursor::read(&transcript, History::default()).unwrap()));
+        prop_assert_eq!(engine.sessions.cache.fold::<SessionFold>(&transcript).unwrap().fold, Cursor::read(&transcript, SessionFold::default()).unwrap());
+        let told = |history: History| (Assessment::of_ledger(&history.ledger, &UserEdits::default()).state("Title"), history.audits(&UserEdits::default()));
+        prop_assert_eq!(told(engine.sessions.cache.fold(&transcript).unwrap().fold), told(Cursor::read(&transcript, History::default()).unwrap()));
     }
 
     #[test]
@@ -71,10 +71,41 @@ proptest! {
         }
         let (_home, engine, transcript) = scratch(name);
         fs::write(&transcript.path, bytes).unwrap();
-        prop_assert!(engine.explain(&transcript, Flags::default()).unwrap().session.trigger > 0);
-        prop_assert!(engine.timeline(&transcript).is_ok());
-        prop_assert!(!engine.review(&transcript).is_ok_and(|review| review.crashed));
+        prop_assert!(engine.sessions.explain(&transcript, Flags::default()).unwrap().session.trigger > 0);
+        prop_assert!(engine.sessions.timeline(&transcript).is_ok());
+        prop_assert!(!engine.memory.review(&transcript).is_ok_and(|review| review.crashed));
     }
+}
+
+#[test]
+fn a_saved_cursor_stops_growing_and_still_knows_an_old_repeat_and_a_far_rewind() {
+    let (_home, engine, transcript) = scratch(Path::new("s1.jsonl"));
+    let prompt = |number: i64, parent: i64| {
+        let message = serde_json::json!({"role": "user", "content": format!("Step {number}.")});
+        let at = jiff::Timestamp::from_second(1_800_000_000 + number).unwrap();
+        let (uuid, parent) = (format!("u{number}"), format!("u{parent}"));
+        serde_json::json!({"type": "user", "uuid": uuid, "parentUuid": parent, "timestamp": at, "message": message})
+    };
+    let filler = |number: i64| {
+        let mut record = prompt(number, number - 1);
+        record["type"] = "system".into();
+        record
+    };
+    let add = |records: Vec<serde_json::Value>| {
+        let mut file = File::options().append(true).create(true).open(&transcript.path).unwrap();
+        io::Write::write_all(
+            &mut file,
+            records.iter().map(|record| format!("{record}\n")).collect::<String>().as_bytes(),
+        )
+        .unwrap();
+        let ledger = engine.sessions.cache.fold::<Ledger>(&transcript).unwrap().fold;
+        ledger.messages().iter().map(|message| message.text.as_str()).collect::<Vec<_>>().join(" ")
+    };
+    add([prompt(1, 0), prompt(2, 1)].into_iter().chain((3..9_000).map(filler)).collect());
+    assert!(fs::metadata(engine.sessions.cache.path::<Ledger>(&transcript)).unwrap().len() < 70_000);
+    assert_eq!(add(vec![prompt(9_000, 8_999)]), "Step 1. Step 2. Step 9000.");
+    assert_eq!(add(vec![prompt(2, 1)]), "Step 1. Step 2. Step 9000.");
+    assert_eq!(add(vec![prompt(9_001, 1)]), "Step 1. Step 9001.");
 }
 
 const SCRAPS: &str =
@@ -88,7 +119,7 @@ proptest! {
         let text = format!(r#"{{"{key}":{scrap},"hook_event_name":"{name}","session_id":"s"}}"#);
         let is_json = serde_json::from_str::<serde_json::Value>(&text).is_ok();
         prop_assert!(HookCall::parse(text.as_bytes()).is_some() || !is_json);
-        let installed = HookFile::parse(&text).and_then(|file| file.with_hooks(Agent::ClaudeCode, Path::new("/bin/freeboard")));
+        let installed = HookFile::parse(&text).and_then(|file| file.with_hooks(Agent::ClaudeCode, Location::Anywhere, HookSource::User));
         prop_assert!(installed.is_err() || is_json);
     }
 }

@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use freeboard_agents::claude_code::sketch::Sketch;
+use freeboard_agents::claude_code::builder::TranscriptBuilder;
 use freeboard_core::event::Tokens;
 use freeboard_core::text::stable_hash;
 use jiff::{SignedDuration, Timestamp};
@@ -20,7 +20,7 @@ pub struct Part {
 }
 
 pub struct Actor {
-    pub sketch: Sketch,
+    pub builder: TranscriptBuilder,
     part: &'static Part,
     root: PathBuf,
     tokens: Tokens,
@@ -37,10 +37,10 @@ impl Actor {
         fs::create_dir_all(&cwd)?;
         let hash = stable_hash(format!("{}{minutes_ago}", part.title).as_bytes());
         let id = format!("{:08x}-de30-4000-8000-{:012x}", hash as u32, hash >> 16);
-        let mut sketch = Sketch::new(&id, &cwd.to_string_lossy(), ago(minutes_ago));
-        sketch.branch = part.branch.into();
-        sketch.title(part.title).prompt(part.objective).reply("I'll start by reading the code.", FRESH);
-        Ok(Self { sketch, part, root: home.join(".claude"), tokens: FRESH, rounds: 0 })
+        let mut builder = TranscriptBuilder::new(&id, &cwd.to_string_lossy(), ago(minutes_ago));
+        builder.branch = part.branch.into();
+        builder.title(part.title).prompt(part.objective).reply("I'll start by reading the code.", FRESH);
+        Ok(Self { builder, part, root: home.join(".claude"), tokens: FRESH, rounds: 0 })
     }
 
     /// Works until the context holds `tokens` and it is `minutes_ago`, and stops in the middle of a turn.
@@ -54,28 +54,30 @@ impl Actor {
             let growth = if left == 1 { share } else { share * [1, 1, 2, 1, 3, 1, 2, 13][chance as usize % 8] / 3 };
             let file = self.part.files[(chance >> 8) as usize % self.part.files.len()];
             if self.rounds.is_multiple_of(6) {
-                self.sketch.reply("That part is in place.", self.tokens).prompt(NUDGES[chance as usize % NUDGES.len()]);
+                self.builder
+                    .reply("That part is in place.", self.tokens)
+                    .prompt(NUDGES[chance as usize % NUDGES.len()]);
             }
-            let read = json!({"file_path": format!("{}/{file}", self.sketch.cwd), "offset": self.rounds});
+            let read = json!({"file_path": format!("{}/{file}", self.builder.cwd), "offset": self.rounds});
             // Only a recent session's results are looked at, so the others' are left small.
             let lines = if minutes_ago < 10 { growth as usize / 4 } else { 1 };
-            self.sketch.tool("Read", read, &"let line = 1;\n".repeat(lines));
+            self.builder.tool("Read", read, &"let line = 1;\n".repeat(lines));
             self.tokens = tokens.min(self.tokens + growth);
-            let spare = ago(minutes_ago).duration_since(self.sketch.clock).as_secs();
-            self.sketch.wait(spare / left as i64 - 2).at_tokens(self.tokens).edit(file);
+            let spare = ago(minutes_ago).duration_since(self.builder.clock).as_secs();
+            self.builder.wait(spare / left as i64 - 2).at_tokens(self.tokens).edit(file);
         }
         self
     }
 
     /// The user says something, and the agent answers.
     pub fn exchange(&mut self, prompt: &str, reply: &str) -> &mut Self {
-        self.sketch.reply("That part is in place.", self.tokens).prompt(prompt).reply(reply, self.tokens);
+        self.builder.reply("That part is in place.", self.tokens).prompt(prompt).reply(reply, self.tokens);
         self
     }
 
     pub fn pass_tests(&mut self) -> &mut Self {
-        self.sketch.fail("npm test", "Tests: 2 failed, 46 passed, 48 total").edit(self.part.files[0]);
-        self.sketch.run("npm test", "Tests: 48 passed, 48 total").reply("All 48 tests pass.", self.tokens);
+        self.builder.fail("npm test", "Tests: 2 failed, 46 passed, 48 total").edit(self.part.files[0]);
+        self.builder.run("npm test", "Tests: 48 passed, 48 total").reply("All 48 tests pass.", self.tokens);
         self
     }
 
@@ -87,15 +89,15 @@ impl Actor {
             "1. Primary Request and Intent:\n   {objective}\n\n2. Key Points:\n   {kept}\n\n\
              3. Files and Code Sections:\n   - {files}\n\n4. Current Work:\n   The user said to carry on."
         );
-        self.sketch.compact(cause, &summary);
+        self.builder.compact(cause, &summary);
         self.tokens = FRESH;
         self
     }
 
     pub fn subagent(&mut self, purpose: &str, tokens: Tokens) -> Result<&mut Self> {
-        let folder = self.sketch.path(&self.root).with_extension("").join("subagents");
+        let folder = self.builder.path(&self.root).with_extension("").join("subagents");
         let name = format!("agent-{:x}", stable_hash(purpose.as_bytes()));
-        let mut helper = Sketch::new(&name, &self.sketch.cwd, self.sketch.clock);
+        let mut helper = TranscriptBuilder::new(&name, &self.builder.cwd, self.builder.clock);
         fs::create_dir_all(&folder)?;
         fs::write(folder.join(format!("{name}.jsonl")), helper.prompt(purpose).reply("Done.", tokens).take())?;
         fs::write(folder.join(format!("{name}.meta.json")), json!({"description": purpose}).to_string())?;
@@ -104,14 +106,14 @@ impl Actor {
 
     /// Writes what has happened, dated as if it was written then.
     pub fn save(&mut self) -> Result<&mut Self> {
-        let path = self.sketch.append(&self.root)?;
-        File::options().append(true).open(path)?.set_modified(self.sketch.clock.min(Timestamp::now()).into())?;
+        let path = self.builder.append(&self.root)?;
+        File::options().append(true).open(path)?.set_modified(self.builder.clock.min(Timestamp::now()).into())?;
         Ok(self)
     }
 
     /// Saves, as a session that is running: `busy` or `idle`.
     pub fn stand(&mut self, status: &str) -> Result<&mut Self> {
-        self.sketch.register(&self.root, std::process::id(), status)?;
+        self.builder.register(&self.root, std::process::id(), status)?;
         self.save()
     }
 }

@@ -8,7 +8,9 @@ use std::time::Duration;
 use anyhow::{Context as _, Result};
 
 use self::actor::{Actor, Part};
-use crate::{Engine, Intent};
+use crate::context::Context;
+use crate::memory::Memory;
+use crate::sessions::Intent;
 
 /// The time between scenes at which a person can follow them.
 pub const PACE: Duration = Duration::from_secs(8);
@@ -55,9 +57,9 @@ pub struct Scenes {
 }
 
 impl Scenes {
-    /// Writes the opening scene, in which all is well. `engine` must have a scratch context.
-    pub fn set(engine: &Engine) -> Result<Self> {
-        let home = &engine.context.home;
+    /// Writes the opening scene, in which all is well. `context` must be a scratch one.
+    pub fn set(context: &Context, memory: &Memory) -> Result<Self> {
+        let home = &context.home;
         past(home)?;
         let mut shop = Actor::new(&SHOP, home, 170)?;
         shop.work(90_000, 120).exchange("Never round a price before the tax is added.", "Understood.");
@@ -66,7 +68,7 @@ impl Scenes {
         billing.exchange(LEDGER, "Understood.").work(240_000, 9).stand("busy")?;
         let mut infra = Actor::new(&INFRA, home, 95)?;
         infra.work(190_000, 5).stand("busy")?;
-        Ok(Self { shop, billing, docs: docs(engine, home)?, infra })
+        Ok(Self { shop, billing, docs: docs(memory, home)?, infra })
     }
 
     /// Amber, red, a compaction that loses a rule, amber again, and red at a good moment. `pause` comes before each.
@@ -105,16 +107,16 @@ fn past(home: &Path) -> Result<()> {
 }
 
 /// The second summary drops a rule that the first kept, and the brief gives it back as a hook would.
-fn docs(engine: &Engine, home: &Path) -> Result<Actor> {
+fn docs(memory: &Memory, home: &Path) -> Result<Actor> {
     let mut docs = Actor::new(&DOCS, home, 320)?;
     docs.work(60_000, 298).exchange(SPELLING, "I will.").work(170_000, 250).exchange(RANKING, "Switching to BM25.");
     docs.work(367_500, 175).compact("auto", &format!("{SPELLING}\n   {RANKING}")).work(190_000, 95);
-    docs.sketch.fail("npm run build:index", "FATAL ERROR: JavaScript heap out of memory");
-    docs.sketch.run("npm run build:index -- --stream", "Indexed 1,204 pages");
+    docs.builder.fail("npm run build:index", "FATAL ERROR: JavaScript heap out of memory");
+    docs.builder.run("npm run build:index -- --stream", "Indexed 1,204 pages");
     docs.subagent("Compare tokenisers for code samples", 88_000)?.subagent("Review the ranking tests", 43_000)?;
     docs.work(368_200, 22).compact("auto", RANKING).save()?;
-    let review = engine.review(&engine.locate(Some(&docs.sketch.id), Intent::Read)?)?;
-    docs.sketch.injected(&review.compactions.last().context("the demo's session was not compacted")?.brief);
+    let review = memory.review(&memory.sessions.locate(Some(&docs.builder.id), Intent::Read)?)?;
+    docs.builder.injected(&review.compactions.last().context("the demo's session was not compacted")?.restoration);
     docs.work(48_000, 4).stand("busy")?;
     Ok(docs)
 }

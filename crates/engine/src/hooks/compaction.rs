@@ -3,42 +3,36 @@
 use std::fs;
 
 use anyhow::Result;
-use freeboard_agents::{HookReply, Stamp};
+use freeboard_agents::{HOOK_OUTPUT_LIMIT, HookReply, Stamp};
 use freeboard_core::advice::Reminder;
 use freeboard_core::event::Cause;
-use freeboard_core::memory::{Audit, Finding, Ledger, Marks, Pointers, mask};
+use freeboard_core::secret::mask;
 use freeboard_core::text::{counted, one_line};
+use freeboard_memory::{Assessment, Change, Ledger, UserEdits, with_handed_over};
 use jiff::Timestamp;
-use serde::{Deserialize, Serialize};
 
-use super::{LOG_BYTES, Visit};
-use crate::Flags;
+use super::HookRun;
+use super::delivery::{Carrier, SENT};
 use crate::files::{append_line, read_text, write_private};
+use crate::sessions::Flags;
+use crate::state::delivery::{Delivery, Input};
 
 const CANDIDATE: &str = "candidate.txt";
-pub(super) const SENT: &str = "brief.txt";
+const LOG_BYTES: u64 = 1 << 20;
 
-/// A compaction that was announced. It may never happen: the user can press Esc.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(super) struct Underway {
-    /// The transcript's length at the announcement.
-    from: u64,
-    /// Background replies since. With exactly one, that one is surely this compaction's summary.
-    candidates: u32,
-}
-
-impl Visit<'_> {
-    /// A store that cannot be read costs the pins, not the brief.
-    pub(super) fn memory(&self) -> Result<(Ledger, Marks)> {
-        let ledger = self.engine.ledger(&self.transcript)?;
-        Ok((ledger, self.lenient(self.engine.marks(&self.transcript.id)).unwrap_or_default()))
+impl HookRun<'_> {
+    /// A store that cannot be read delays the pins, and costs nothing else.
+    pub(super) fn memory(&self) -> Result<(Ledger, Option<UserEdits>)> {
+        let ledger = self.hooks.memory.ledger(&self.transcript)?;
+        Ok((ledger, self.lenient(self.hooks.memory.edits(&self.transcript))))
     }
 
-    /// Brings the state file up to date, and gives the pointers to it.
-    pub(super) fn save_state(&self, ledger: &Ledger, marks: &Marks, marker: Option<&str>) -> Pointers {
+    /// Brings the state file up to date, and gives its text.
+    pub(super) fn save_state(&self, ledger: &Ledger, now: &Assessment, marker: Option<&str>) -> String {
+        let state = now.state(&ledger.headline());
         let footer = marker.map(|marker| format!("\n---\n\nLast compaction: {marker}\n")).unwrap_or_default();
-        let path = self.lenient(self.engine.save_state(&self.transcript.id, ledger, marks, &footer));
-        self.engine.pointers(&self.transcript, path.as_deref())
+        self.lenient(write_private(&self.file("state.md"), format!("{state}{footer}").as_bytes()));
+        state
     }
 
     pub(super) fn length(&self) -> u64 {
@@ -46,97 +40,127 @@ impl Visit<'_> {
     }
 
     pub(super) fn before_compaction(&self, cause: Cause) -> Result<HookReply> {
+        if self.lenient(self.holds(cause)) == Some(true) {
+            return Ok(HookReply { hold: true, ..HookReply::default() });
+        }
         fs::remove_file(self.file(CANDIDATE)).ok();
-        self.lenient(self.relay(|relay| relay.underway = Some(Underway { from: self.length(), candidates: 0 })));
-        let (ledger, marks) = self.memory()?;
-        let (session, _) = self.engine.session(&self.transcript, Flags::default())?;
+        self.lenient(self.update_progress(|progress| {
+            progress.cause = Some(cause);
+            progress.delivery.step(Input::Announced { length: self.length() })
+        }));
+        let (ledger, edits) = self.memory()?;
+        let now = Assessment::of_ledger(&ledger, &edits.unwrap_or_default());
+        self.lenient(self.checkpoint(&ledger, &now, cause));
+        Ok(HookReply { for_model: now.steering().filter(|_| self.config().hooks.steer), for_user: None, hold: false })
+    }
+
+    fn checkpoint(&self, ledger: &Ledger, now: &Assessment, cause: Cause) -> Result<()> {
+        let (session, _) = self.hooks.sessions.current(&self.transcript, Flags::default())?;
         let (view, cause) = (&session.view, if cause == Cause::Manual { "manual" } else { "auto" });
         let marker = format!("{:.0} {cause} at {}", Timestamp::now(), view.fill());
-        self.save_state(&ledger, &marks, Some(&marker));
+        let state = self.save_state(ledger, now, Some(&marker));
         let line = format!("{marker}, session {} in {}", one_line(&view.id, 80), view.place());
-        self.lenient(append_line(&self.engine.context.data.join("compactions.log"), &line, 4 * LOG_BYTES));
-        self.lenient(self.relay(|relay| relay.marker = Some(marker)));
-        self.lenient(self.engine.checkpoint(&session, &ledger.state(&marks)));
-        let steering = ledger.steering(&marks).filter(|_| session.config.hooks.steer);
-        Ok(HookReply { for_model: steering, for_user: None })
+        self.lenient(append_line(&self.hooks.context.data.join("compactions.log"), &line, LOG_BYTES));
+        self.lenient(self.update_progress(|progress| progress.marker = Some(marker)));
+        self.hooks.preparer.checkpoint(&session, &state).map(drop)
     }
 
     pub(super) fn note_candidate(&self, summary: Option<&str>) -> Result<()> {
-        if self.notes.relay.underway.is_none() {
+        if !matches!(self.state.hooks.delivery, Delivery::Compacting { .. }) {
             return Ok(());
         }
         // Counted first: a summary that is saved but not counted could pass for the only one.
-        self.relay(|relay| relay.underway.iter_mut().for_each(|underway| underway.candidates += 1))?;
-        summary.map_or(Ok(()), |summary| write_private(&self.file(CANDIDATE), mask(summary).as_bytes()))
+        self.step(Input::SideReply)?;
+        summary.map_or(Ok(()), |summary| write_private(&self.file(CANDIDATE), mask(summary).as_bytes()))?;
+        // A very long transcript that the announcement could not finish is read on here.
+        self.hooks.memory.ledger(&self.transcript).map(drop)
     }
 
-    /// The audit of the compaction in hand. Some agents have written it to the transcript by now; others write it only
-    /// after these hooks.
-    fn audit(&self, ledger: &Ledger, marks: &Marks, pointers: &Pointers, summary: Option<&str>) -> Result<Audit> {
-        let written = match self.notes.relay.underway {
-            Some(underway) => self.compacted_since(underway.from)?,
-            None => self.engine.session(&self.transcript, Flags::default())?.0.view.estimated,
+    /// The compaction in hand, and its number. Some agents have written it to the transcript by now; others write it
+    /// only after these hooks.
+    fn assess_compaction(
+        &self,
+        ledger: &Ledger,
+        edits: &UserEdits,
+        summary: Option<&str>,
+    ) -> Result<(Assessment, u32)> {
+        let written = match self.state.hooks.delivery {
+            Delivery::Compacting { from, .. } => self.compacted_since(from)?,
+            _ => ledger.is_just_compacted(),
         };
-        let latest = written.then(|| ledger.latest_audit(marks, pointers)).flatten();
-        Ok(latest.unwrap_or_else(|| ledger.audit_ahead(summary, marks, pointers)))
+        let latest =
+            written.then(|| ledger.latest_assessment(edits)).flatten().map(|latest| (latest, ledger.compactions()));
+        Ok(latest.unwrap_or_else(|| {
+            (
+                ledger.assessment_ahead(self.state.hooks.cause.unwrap_or(Cause::Unknown), summary, edits),
+                ledger.compactions() + 1,
+            )
+        }))
     }
 
-    /// After a manual compaction Codex asks for the brief only with the next prompt, and the user may have quit first.
-    pub(super) fn owes_brief(&self) -> Result<bool> {
-        let Some(Underway { from, .. }) = self.notes.relay.underway else { return Ok(false) };
-        Ok(self.compacted_since(from)? && !self.briefed_since(from)?)
+    /// After a manual compaction Codex asks for the record only with the next prompt, and the user may have quit first.
+    pub(super) fn owes_record(&self) -> Result<bool> {
+        let Delivery::Compacting { from, .. } = self.state.hooks.delivery else { return Ok(false) };
+        Ok(self.compacted_since(from)? && self.arrived_since(from)? == 0)
     }
 
-    pub(super) fn restore(&self) -> Result<HookReply> {
+    pub(super) fn restore(&self, input: Input) -> Result<HookReply> {
+        self.give(input, |carrier, summary_is_known| self.render(carrier, summary_is_known))
+    }
+
+    fn render(&self, carrier: Carrier, summary_is_known: bool) -> Result<HookReply> {
         self.lenient(
-            self.relay(|relay| (relay.reminder, relay.quiet_below, relay.unconfirmed) = (Reminder::default(), 0, None)),
+            self.update_progress(|progress| (progress.reminder, progress.quiet_below) = (Reminder::default(), 0)),
         );
         if !self.config().validation.enabled {
             return Ok(HookReply::default());
         }
-        let (ledger, marks) = self.memory()?;
-        let pointers = self.save_state(&ledger, &marks, self.notes.relay.marker.as_deref());
-        let sure = self.notes.relay.underway.is_some_and(|underway| underway.candidates == 1);
-        let summary = read_text(&self.file(CANDIDATE)).ok().filter(|text| sure && !text.is_empty());
-        let audit = self.audit(&ledger, &marks, &pointers, summary.as_deref())?;
+        let (ledger, edits) = self.memory()?;
+        let summary = read_text(&self.file(CANDIDATE)).ok().filter(|text| summary_is_known && !text.is_empty());
+        let owes_pins = edits.is_none();
+        let (assessment, number) = self.assess_compaction(&ledger, &edits.unwrap_or_default(), summary.as_deref())?;
+        let earlier = if owes_pins { Vec::new() } else { self.handed_over() };
+        let text = self.fit(carrier, |room| with_handed_over(assessment.restoration(room), &earlier, room));
+        // This holds whatever was still waiting.
+        self.hooks.memory.empty_outbox(&self.transcript.id);
+        self.lenient(self.update_progress(|progress| (progress.briefed, progress.owes_pins) = (number, owes_pins)));
+        Ok(HookReply { for_user: restored_line(&assessment), for_model: Some(text), hold: false })
+    }
 
-        // This brief holds whatever was still waiting.
-        self.engine.empty_outbox(&self.transcript.id);
-        self.lenient(write_private(&self.file(SENT), audit.brief.as_bytes()));
-        self.lenient(
-            self.relay(|relay| (relay.briefed, relay.unconfirmed) = (audit.facts.number, Some(self.length()))),
-        );
-        Ok(HookReply { for_user: Some(restored_line(&audit)), for_model: Some(audit.brief) })
+    pub(super) fn handed_over(&self) -> Vec<Assessment> {
+        self.lenient(self.hooks.memory.handed_over(&self.transcript)).unwrap_or_default()
     }
 
     /// Nothing printed here reaches the agent, so what is still missing waits for its next prompt or tool result.
     pub(super) fn audit_again(&self, summary: Option<&str>) -> Result<()> {
-        // An agent that gives no summary here has its brief still to come.
+        // An agent that gives no summary here has its record still to come.
         let Some(summary) = summary else { return Ok(()) };
-        self.lenient(self.relay(|relay| relay.underway = None));
         fs::remove_file(self.file(CANDIDATE)).ok();
-        if !self.config().validation.enabled {
+        // A hook that changed the compaction can bring this event before the start, which then gives everything.
+        let offered = matches!(self.state.hooks.delivery, Delivery::Offered { .. });
+        if !offered || !self.config().validation.enabled {
             return Ok(());
         }
-        let (ledger, marks) = self.memory()?;
-        let pointers = self.save_state(&ledger, &marks, self.notes.relay.marker.as_deref());
-        let audit = self.audit(&ledger, &marks, &pointers, Some(summary))?;
-        let briefed = self.notes.relay.briefed == audit.facts.number;
-        let sent = if briefed { read_text(&self.file(SENT))? } else { String::new() };
-        let unsent =
-            |finding: &Finding| audit.brief_items.contains(&finding.item.id) && !sent.contains(&finding.item.wording());
-        self.relay(|relay| relay.briefed = audit.facts.number)?;
-        audit
-            .follow_up(&pointers, unsent)
-            .map_or(Ok(()), |brief| self.engine.post(&self.transcript.id, "later", &brief.text))
+        let (ledger, edits) = self.memory()?;
+        let assessment = ledger.assessment_ahead(
+            self.state.hooks.cause.unwrap_or(Cause::Unknown),
+            Some(summary),
+            &edits.unwrap_or_default(),
+        );
+        let rest = assessment.still_missing(&read_text(&self.file(SENT))?, HOOK_OUTPUT_LIMIT / 4);
+        rest.map_or(Ok(()), |text| self.send_later(&text))
     }
 }
 
-fn restored_line(audit: &Audit) -> String {
-    let given: Vec<_> = audit.items.iter().filter(|finding| audit.brief_items.contains(&finding.item.id)).collect();
-    let Some(first) = given.iter().max_by_key(|finding| (finding.alarms(), finding.rank)) else {
-        return "Freeboard: nothing needed restoring after this compaction.".into();
-    };
-    let (count, words) = (counted(given.len(), "item"), one_line(&first.item.text, 70));
-    format!("Freeboard restored {count}{} “{words}”", if given.len() == 1 { ":" } else { ", such as" })
+fn restored_line(assessment: &Assessment) -> Option<String> {
+    let messages = counted(Some(assessment.messages()).filter(|count| *count > 0)?, "message");
+    let loss = assessment.alarms().max_by_key(|found| found.rank).map(|found| {
+        let fault = match found.change {
+            Some(Change::Invented) => "invented",
+            Some(_) => "changed",
+            None => "lost",
+        };
+        format!(" The summary had {fault} “{}”", one_line(&found.item.text, 70))
+    });
+    Some(format!("Freeboard restored the record of your {messages}.{}", loss.unwrap_or_default()))
 }

@@ -1,58 +1,74 @@
 //! What the user is told in the agent's own window, and the work that is done when the agent stops.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use freeboard_agents::{HookReply, Registry};
 use freeboard_core::alert;
 use freeboard_core::event::Tokens;
-use freeboard_core::memory::{Audit, Pointers};
 use freeboard_core::snapshot::{Risk, State};
-use freeboard_core::text::{clip, counted};
+use freeboard_core::text::counted;
+use freeboard_memory::{Assessment, Room, with_handed_over};
 
-use super::Visit;
-use crate::Flags;
+use super::HookRun;
+use super::delivery::Carrier;
 use crate::config::{Severity, Validation};
 use crate::cursor::Cursor;
-use crate::watch::{Session, Watch};
+use crate::sessions::{Flags, Session, SessionFold};
 
-/// A reply is on disk 10 to 40 ms after it ends, and the Stop hook often runs sooner.
-const REPLY_WAIT: (u32, Duration) = (12, Duration::from_millis(10));
+/// How long a stop waits for the last reply. The client writes on a timer of 100 ms, which fires late on a busy machine.
+const REPLY_WAIT: Duration = Duration::from_millis(300);
 /// How many bytes behind the gauge may be for a per-tool hook to catch it up: once for each threshold that is crossed,
 /// and where no threshold is known yet. Past that, the next stop does the work.
 const CATCH_UP_ON_CROSSING: u64 = 8 << 20;
 const CATCH_UP_AT_FIRST: u64 = 256 << 10;
 
-impl Visit<'_> {
-    pub(super) fn count_call(&self, tool: &str) -> Result<HookReply> {
-        let mut rules = self.config().advice.reminder.clone();
-        let given = self.engine.context.variable("COMPACT_THRESHOLD").and_then(|count| count.trim().parse().ok());
+const HELD_BACK: &str = "Before you end this turn, check your work since the compaction against this record. This holds \
+                         you back only once: to bypass it, end your turn again.";
+
+impl HookRun<'_> {
+    pub(super) fn count_call(&self, tool: &str, id: &str) -> Result<HookReply> {
+        let config = self.config();
+        if self.may_hold(&config) {
+            self.note_call(Some(id))?;
+            // The reminder would ask for what autopilot does, where the client lets it.
+            if self.state.acting.client.is_some() {
+                return Ok(HookReply::default());
+            }
+        }
+        let mut rules = config.advice.reminder.clone();
+        let given = self.hooks.context.variable("COMPACT_THRESHOLD").and_then(|count| count.trim().parse().ok());
         rules.threshold = given.filter(|count| *count > 0).or(rules.threshold);
         if !rules.counts(tool) {
             return Ok(HookReply::default());
         }
-        let message = self.relay(|relay| relay.reminder.count(tool, &rules))?;
-        Ok(HookReply { for_model: None, for_user: message.map(signed) })
+        let command = self.transcript.agent.profile().compact_command;
+        let message = self.update_progress(|progress| progress.reminder.count(tool, &rules, command))?;
+        Ok(HookReply { for_model: None, for_user: message.map(signed), hold: false })
     }
 
     /// The hook itself shows that the session is running, and in which state.
-    fn assess(&self, cursor: &mut Cursor<Watch>, state: State) -> Session {
-        let notes = self.engine.notes(&self.transcript.id);
-        let session = self.engine.assess(cursor, &Registry::only(&self.transcript.id, state), &notes, Flags::default());
-        self.engine.keep(cursor);
+    pub(super) fn assess(&self, cursor: &mut Cursor<SessionFold>, state: State) -> Session {
+        let saved = self.hooks.states.read(&self.transcript.id);
+        let session =
+            self.hooks.sessions.assess(cursor, &Registry::only(&self.transcript.id, state), &saved, Flags::default());
+        self.hooks.cache.save(cursor);
         session
     }
 
     /// A threshold crossed in the middle of a turn.
     pub(super) fn warn_on_the_way(&self) -> Result<Option<String>> {
-        let quiet_below = self.notes.relay.quiet_below;
+        if self.state.hooks.notice.is_some() {
+            return Ok(self.update_progress(|progress| progress.notice.take())?.map(signed));
+        }
+        let quiet_below = self.state.hooks.quiet_below;
         if quiet_below == Tokens::MAX || self.last_tokens()?.is_none_or(|tokens| tokens < quiet_below) {
             return Ok(None);
         }
-        let mut cursor = self.engine.cached::<Watch>(&self.transcript);
+        let mut cursor = self.hooks.cache.load::<SessionFold>(&self.transcript);
         let allowed = if quiet_below == 0 { CATCH_UP_AT_FIRST } else { CATCH_UP_ON_CROSSING };
         if self.length().saturating_sub(cursor.offset()) > allowed {
-            return self.relay(|relay| relay.quiet_below = Tokens::MAX).map(|()| None);
+            return self.update_progress(|progress| progress.quiet_below = Tokens::MAX).map(|()| None);
         }
         cursor.finish()?;
         self.tell(&self.assess(&mut cursor, State::Busy), None)
@@ -60,80 +76,119 @@ impl Visit<'_> {
 
     /// At most one message for a moment, whichever signals agree. `stable` is given at a pause.
     fn tell(&self, Session { view, config, .. }: &Session, stable: Option<bool>) -> Result<Option<String>> {
-        self.relay(|relay| {
-            let crossed = relay.shown.told.crossed(view) && config.hooks.warnings;
-            relay.quiet_below = match relay.shown.told.risk {
+        if config.hooks.tell_agent
+            && self.update_progress(|progress| progress.agent_told.rose(view))?
+            && !view.is_too_late()
+        {
+            self.hooks.memory.post(&self.transcript.id, "threshold", &alert::for_agent(view))?;
+        }
+        self.update_progress(|progress| {
+            let crossed = progress.shown.told.crossed(view) && config.hooks.warnings;
+            progress.quiet_below = match progress.shown.told.risk {
                 Risk::Ok => view.warning_at,
                 Risk::Warning => view.critical_at,
                 Risk::Critical => Tokens::MAX,
             };
-            let advice =
-                view.advice.as_ref().filter(|advice| relay.shown.moment.replace(advice.moment) != Some(advice.moment));
-            let reminder =
-                stable.and_then(|stable| relay.reminder.at_pause(view.percent, stable, &config.advice.reminder));
+            let advice = view
+                .advice
+                .as_ref()
+                .filter(|advice| progress.shown.moment.replace(advice.moment) != Some(advice.moment));
+            let reminder = stable.and_then(|stable| {
+                progress.reminder.at_pause(view.percent, stable, &config.advice.reminder, &view.compact_command)
+            });
             let warning = crossed.then(|| format!("{}% full. {}", view.percent, alert::warning(view)));
-            warning.or(advice.map(|advice| advice.message())).or(reminder).map(signed)
+            warning
+                .or(advice.map(|advice| advice.message(&view.compact_command)))
+                .or(reminder)
+                .filter(|_| !view.is_handled() && !view.is_too_late())
+                .or(progress.notice.take())
+                .map(signed)
         })
     }
 
-    pub(super) fn pause(&self, again: bool, replied: bool) -> Result<HookReply> {
-        let mut cursor = self.engine.fold::<Watch>(&self.transcript)?;
-        for _ in 0..REPLY_WAIT.0 {
-            if cursor.fold.gauge.paused || !replied || self.transcript.agent.profile().writes_before_hooks {
-                break;
-            }
-            std::thread::sleep(REPLY_WAIT.1);
+    /// Gives the client up to `longest` to write what the hook knows to have happened.
+    pub(super) fn await_writes(
+        &self,
+        cursor: &mut Cursor<SessionFold>,
+        longest: Duration,
+        written: impl Fn(&SessionFold) -> bool,
+    ) -> Result<()> {
+        let deadline = Instant::now() + longest;
+        while !written(&cursor.fold)
+            && !self.transcript.agent.profile().writes_before_hooks
+            && Instant::now() < deadline
+        {
+            std::thread::sleep(Duration::from_millis(10));
             cursor.finish()?;
         }
+        Ok(())
+    }
+
+    pub(super) fn pause(&self, again: bool, replied: bool, occupied: bool) -> Result<HookReply> {
+        self.lenient(
+            self.hooks
+                .states
+                .update(&self.transcript.id, |state| (state.acting.occupied, state.hooks.last_call) = (occupied, None)),
+        );
+        let mut cursor = self.hooks.cache.fold::<SessionFold>(&self.transcript)?;
+        self.await_writes(&mut cursor, REPLY_WAIT, |fold| fold.gauge.paused || !replied)?;
         let session = self.assess(&mut cursor, State::Idle);
         // A loss comes first; advice keeps until the next pause.
         if let Some(reply) = self.lenient(self.catch_up(session.config.validation, again)).flatten() {
             return Ok(reply);
         }
-        Ok(HookReply { for_model: None, for_user: self.tell(&session, Some(cursor.fold.course.stable()))? })
+        let acted = self.lenient(self.hooks.compactor.at_stop(&self.transcript, &session, &cursor.fold)).flatten();
+        Ok(HookReply {
+            for_user: acted.map(signed).or(self.tell(&session, Some(cursor.fold.advisor.stable()))?),
+            ..HookReply::default()
+        })
     }
 
-    /// Brings the state file and the history up to date, and deals with a loss that nothing has restored.
+    /// Brings the state file and the history up to date, and deals with a compaction that nothing has restored.
     fn catch_up(&self, validation: Validation, again: bool) -> Result<Option<HookReply>> {
-        let (ledger, marks) = self.memory()?;
-        let (relay, number) = (&self.notes.relay, ledger.compactions());
-        let pointers = self.save_state(&ledger, &marks, relay.marker.as_deref());
+        let (ledger, edits) = self.memory()?;
+        let (progress, number, edits) = (&self.state.hooks, ledger.compactions(), edits.unwrap_or_default());
+        self.save_state(&ledger, &Assessment::of_ledger(&ledger, &edits), progress.marker.as_deref());
         self.lenient(self.confirm());
         // Tried once: `stats` and the app make up for a failure.
-        if number != relay.recorded && self.lenient(self.relay(|relay| relay.recorded = number)).is_some() {
-            self.lenient(self.engine.record_history(&self.transcript));
+        if number != progress.recorded
+            && self.lenient(self.update_progress(|progress| progress.recorded = number)).is_some()
+        {
+            self.lenient(self.hooks.history.record(&self.transcript));
         }
-        let blocks = validation.severity == Severity::Blocker && relay.blocked != number && !again;
-        let open = validation.enabled && (blocks || relay.briefed != number);
-        let audit = open.then(|| ledger.latest_audit(&marks, &pointers)).flatten();
-        let Some(audit) = audit.filter(|audit| audit.note().unrestored > 0) else { return Ok(None) };
-        let Some(brief) = audit.follow_up(&pointers, |finding| !finding.restored) else { return Ok(None) };
-        let lost = counted(audit.note().unrestored as usize, "item");
+        let may_block = validation.severity == Severity::Blocker && progress.blocked != number && !again;
+        let open = validation.enabled && (may_block || progress.briefed != number);
+        let Some(assessment) = open.then(|| ledger.latest_assessment(&edits)).flatten() else { return Ok(None) };
+        let lost = assessment.alarms().filter(|found| found.is_unrestored()).count();
+        let missed = progress.briefed != number && self.owes_record()?;
+        let blocks = may_block && lost > 0;
         // Recorded before anything is said: a block that could not be recorded would come again at every stop.
-        self.relay(|relay| (relay.briefed, relay.blocked) = (number, if blocks { number } else { relay.blocked }))?;
+        self.update_progress(|progress| {
+            (progress.briefed, progress.blocked) = (number, if blocks { number } else { progress.blocked })
+        })?;
+        let lost = match lost {
+            0 if !missed => return Ok(None),
+            0 => "was not followed by the record".into(),
+            lost => format!("lost {}", counted(lost, "item")),
+        };
+        let earlier = self.handed_over();
+        let restoration = |room: Room| with_handed_over(assessment.restoration(room), &earlier, room);
         if !blocks {
-            self.engine.post(&self.transcript.id, "later", &brief.text)?;
-            let message = format!("the last compaction lost {lost}, to be restored with your next prompt.");
-            return Ok(Some(HookReply { for_model: None, for_user: Some(signed(message)) }));
+            self.send_later(&self.fit(Carrier::Hooks(1), restoration))?;
+            let message = format!("the last compaction {lost}. The agent gets your words back with your next prompt.");
+            return Ok(Some(HookReply { for_model: None, for_user: Some(signed(message)), hold: false }));
         }
-        self.engine.empty_outbox(&self.transcript.id);
-        let message = format!("the last compaction lost {lost}, so the agent was held back once to recover.");
+        self.hooks.memory.empty_outbox(&self.transcript.id);
+        let message = format!("the last compaction {lost}, so the agent was held back once to recover.");
+        let held = |room: Room| {
+            format!("{}\n\n{HELD_BACK}", restoration(Room { total: room.total - HELD_BACK.len() - 2, ..room }))
+        };
         Ok(Some(HookReply {
-            for_model: Some(blocker(&brief.text, &audit, &pointers)),
+            for_model: Some(self.fit(Carrier::Hooks(1), held)),
             for_user: Some(signed(message)),
+            hold: false,
         }))
     }
-}
-
-fn blocker(brief: &str, audit: &Audit, pointers: &Pointers) -> String {
-    let steps: String =
-        audit.recovery.iter().zip(1..).map(|(step, number)| format!("\n{number}. {}", step.text)).collect();
-    format!(
-        "{brief}\n\nBefore you end this turn, recover:{}\n\nThis holds you back only once. To bypass it, end your turn \
-         again; the user can run `{} dismiss ITEM`, or set the validation severity to \"warning\".",
-        clip(&steps, 1_500),
-        pointers.program
-    )
 }
 
 fn signed(message: String) -> String {

@@ -3,24 +3,24 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use freeboard_core::memory::mask;
+use freeboard_core::secret::mask;
 use freeboard_core::text::{counted, one_line};
 use jiff::Timestamp;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+use super::Preparer;
 use super::git::GitStatus;
-use crate::Engine;
 use crate::files::write_private;
-use crate::watch::Session;
+use crate::sessions::Session;
 
-#[derive(Clone, Debug, PartialEq, Serialize, TS)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 pub struct Checkpoint {
     pub path: PathBuf,
     pub git: Option<GitStatus>,
 }
 
-impl Engine {
+impl Preparer {
     /// Saves the worktree's standing and the session's working `state`, in place of the session's last checkpoint.
     pub(crate) fn checkpoint(&self, session: &Session, state: &str) -> Result<Checkpoint> {
         let (view, git) = (&session.view, GitStatus::of(&session.repo.top));
@@ -42,7 +42,7 @@ impl Engine {
         let files = git.iter().flat_map(|git| &git.changed).map(|path| format!("  - {}\n", one_line(path, 1_000)));
         let list: String = rows.chain(files).collect();
         let page = format!("# Checkpoint: {}\n\n{list}\n{state}", view.name());
-        let path = self.session_folder(&view.id).join("checkpoint.md");
+        let path = self.states.folder(&view.id).join("checkpoint.md");
         write_private(&path, mask(&page).as_bytes())?;
         Ok(Checkpoint { path, git })
     }

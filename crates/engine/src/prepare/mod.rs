@@ -2,7 +2,6 @@
 
 mod checkpoint;
 mod git;
-mod status_line;
 
 use anyhow::Result;
 use freeboard_agents::Transcript;
@@ -10,19 +9,21 @@ use freeboard_core::advice::{self, Chore};
 use freeboard_core::event::Tokens;
 use freeboard_core::snapshot::SessionView;
 use freeboard_core::text::one_line;
-use serde::Serialize;
+use freeboard_memory::{Assessment, write_down_prompt};
+use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 pub use self::checkpoint::Checkpoint;
 pub use self::git::GitStatus;
 use crate::files::read_text;
-use crate::watch::Session;
-use crate::{Engine, Flags};
+use crate::memory::Memory;
+use crate::sessions::{Flags, Session, Sessions};
+use crate::state::SessionStates;
 
-#[derive(Clone, Debug, Serialize, TS)]
+#[derive(Clone, Debug, Serialize, Deserialize, TS)]
 pub struct Preparation {
     pub session: SessionView,
-    /// The `/compact` line, to be pasted into `terminal`.
+    /// The command that compacts, to be pasted into `terminal`.
     pub command: String,
     /// The session's name, and its tty or tmux pane where that is known.
     pub terminal: String,
@@ -35,21 +36,29 @@ pub struct Preparation {
     pub checkpoint: Checkpoint,
 }
 
-impl Engine {
+#[derive(Clone)]
+pub struct Preparer {
+    pub(crate) states: SessionStates,
+    pub(crate) sessions: Sessions,
+    pub(crate) memory: Memory,
+}
+
+impl Preparer {
     pub fn prepare(&self, transcript: &Transcript) -> Result<Preparation> {
-        let (session, watch) = self.session(transcript, Flags::default())?;
-        let (ledger, marks) = (self.ledger(transcript)?, self.marks(&transcript.id)?);
-        let checkpoint = self.checkpoint(&session, &ledger.state(&marks))?;
+        let (session, watch) = self.sessions.current(transcript, Flags::default())?;
+        let ledger = self.memory.ledger(transcript)?;
+        let now = Assessment::of_ledger(&ledger, &self.memory.edits(transcript)?);
+        let checkpoint = self.checkpoint(&session, &now.state(&ledger.headline()))?;
         let profile = transcript.agent.profile();
         let instructions = read_text(&session.repo.top.join(profile.instruction_file)).unwrap_or_default();
         let (changed, count) = checkpoint.git.as_ref().map_or((&[][..], 0), |git| (&git.changed, git.changed_count));
-        let mut chores = Chore::of_ledger(&ledger, &marks, &instructions, profile.instruction_file);
-        chores.extend(Chore::uncommitted(changed, count));
-        let keep = if profile.compact_takes_text { ledger.essentials(&marks) } else { Vec::new() };
+        let mut chores = now.chores(&ledger, &instructions, profile.instruction_file);
+        chores.extend(Chore::new(changed, count, "uncommitted file", ""));
+        let keep = if profile.compact_takes_text { now.compact_instructions() } else { String::new() };
         Ok(Preparation {
-            command: advice::compact_line(&keep),
+            command: format!("{} {keep}", profile.compact_command).trim_end().into(),
             terminal: self.terminal(&session),
-            write_down: advice::write_down_prompt(&ledger, profile.instruction_file),
+            write_down: write_down_prompt(profile.instruction_file),
             saving: advice::saving(&watch.gauge),
             session: session.view,
             chores,
@@ -60,7 +69,7 @@ impl Engine {
     fn terminal(&self, session: &Session) -> String {
         let running = session.running.as_ref();
         let name = running.and_then(|running| running.name.clone()).unwrap_or_else(|| session.view.name());
-        let place = self.notes(&session.view.id).terminal.or_else(|| tty(running?.pid?));
+        let place = self.states.read(&session.view.id).terminal.or_else(|| tty(running?.pid?));
         one_line(&place.map_or(name.clone(), |place| format!("{name}, on {place}")), 200)
     }
 }

@@ -2,10 +2,12 @@
 
 use anyhow::Result;
 use freeboard_agents::Agent;
+use pulldown_cmark::{Event, Parser, Tag};
 
+use super::Setup;
 use crate::config::PROJECT_FILE;
+use crate::files::Change;
 use crate::repo::Repo;
-use crate::{Change, Engine};
 
 const INSTRUCTIONS: &str = "\
 ## Compact instructions
@@ -18,23 +20,24 @@ When you summarise this conversation, keep:
 - exact paths, branch names and other identifiers, and the latest test results
 ";
 
-impl Engine {
+impl Setup {
     /// What is already there is left as it is.
     pub fn plan_init(&self) -> Result<Vec<Change>> {
         let top = Repo::of(&self.context.cwd).top;
         let instructions = |text: &str| {
-            let heading = |line: &str| {
-                line.starts_with('#') && line.to_lowercase().replace("ion i", " i").contains("compact instructions")
+            let is_ours = |(event, span): (Event, std::ops::Range<usize>)| {
+                matches!(event, Event::Start(Tag::Heading { .. }))
+                    && text[span].to_lowercase().replace("ion i", " i").contains("compact instructions")
             };
             Ok(match text {
-                _ if text.lines().any(heading) => text.into(),
+                _ if Parser::new(text).into_offset_iter().any(is_ours) => text.into(),
                 "" => INSTRUCTIONS.into(),
                 _ => format!("{text}{}\n{INSTRUCTIONS}", if text.ends_with('\n') { "" } else { "\n" }),
             })
         };
         let settings = |text: &str| Ok(if text.is_empty() { include_str!("project.toml") } else { text }.into());
         Ok(vec![
-            Change::plan(&top.join(Agent::ClaudeCode.profile().instruction_file), instructions)?,
+            Change::plan(&top.join(Agent::DEFAULT.profile().instruction_file), instructions)?,
             Change::plan(&top.join(PROJECT_FILE), settings)?,
         ])
     }

@@ -1,20 +1,15 @@
-//! Adds and removes the hooks, and says what state they are in.
+//! Adds and removes the hooks.
 
+use std::fs;
 use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context as _, Result, anyhow, bail, ensure};
-use freeboard_agents::{Agent, Consent, HookFile, InstalledHook, Stamp};
-use freeboard_core::snapshot::{Problem, ProblemKind, SessionView, State};
-use jiff::{SignedDuration, Timestamp};
-use serde::Serialize;
-use ts_rs::TS;
+use freeboard_agents::{Agent, HookFile, HookSource, Location};
 
-use crate::files::read_text;
-use crate::repo::Repo;
-use crate::{Change, Engine};
-
-/// A running Claude Code takes up new hooks in under two seconds.
-const TAKEN_UP_WITHIN: SignedDuration = SignedDuration::from_secs(10);
+use super::{HookState, Setup};
+use crate::context::past_homebrew_upgrades;
+use crate::files::{Change, read_text, write_private};
+use crate::roots::own_root;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Reach {
@@ -23,62 +18,82 @@ pub enum Reach {
     Project,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, TS)]
-pub struct HookStatus {
-    pub agent_name: &'static str,
-    pub path: PathBuf,
-    pub state: HookState,
-    /// The state in words, and for a fault, how to mend it.
-    pub detail: String,
-    #[serde(skip)]
-    pub(super) hooks: Vec<InstalledHook>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, TS)]
-#[serde(rename_all = "snake_case")]
-pub enum HookState {
-    Absent,
-    Installed,
-    /// The agent runs them only once the user has approved them there.
-    Awaiting,
-    Broken,
-}
-
-impl Engine {
-    /// Claude Code's file, and that of each other agent that has been used here.
+impl Setup {
+    /// The files that `install` and `uninstall` change.
     fn hook_files(&self, reach: Reach) -> Vec<(Agent, PathBuf)> {
-        let present = |agent: &Agent| *agent == Agent::ClaudeCode || self.own_root(*agent).is_dir();
-        let file = |agent: Agent| match reach {
-            Reach::User => self.own_root(agent),
-            Reach::Project => Repo::of(&self.context.cwd).top.join(agent.profile().root_folder),
-        };
-        Agent::ALL
+        let statuses = self.hook_statuses(reach).into_iter().filter(|status| status.state != HookState::Elsewhere);
+        statuses.map(|status| (status.agent, status.path)).collect()
+    }
+
+    /// The user's folders that `install` and `uninstall` change.
+    pub(super) fn installable_folders(&self) -> Vec<(Agent, PathBuf)> {
+        self.hook_files(Reach::User)
             .into_iter()
-            .filter(present)
-            .map(|agent| (agent, file(agent).join(agent.profile().hook_file)))
+            .filter_map(|(agent, file)| Some((agent, file.parent()?.into())))
             .collect()
     }
 
-    /// The `freeboard` command, if a settings file can rely on its path.
-    pub(crate) fn lasting_program(&self) -> Result<&Path> {
+    /// Where the hooks find the `freeboard` command for good. `copy_program` puts it there if it is not.
+    pub(super) fn lasting_program(&self) -> Result<PathBuf> {
         let program = &self.context.program;
+        ensure!(program.is_file(), "the `freeboard` command is missing from {}", program.display());
+        if is_in_appimage(program) {
+            return Ok(self.copied_program());
+        }
         if let Some(reason) = fleeting(program) {
             bail!("nothing was installed: {reason}");
         }
-        ensure!(program.is_file(), "the `freeboard` command is missing from {}", program.display());
-        Ok(program)
+        // A link and its target must give the same command, since a changed one voids an approval in Codex.
+        let real = if cfg!(unix) { program.canonicalize()? } else { program.clone() };
+        Ok(past_homebrew_upgrades(&real).filter(|link| link.is_file()).unwrap_or(real))
     }
 
-    /// Changes nothing; `apply` does.
+    fn copied_program(&self) -> PathBuf {
+        self.context.data.join("bin/freeboard")
+    }
+
+    /// An AppImage has a new path at each start, so its hooks run a copy. The app renews one that exists at each start.
+    pub fn copy_program(&self, only_renew: bool) -> Result<()> {
+        let (program, copy) = (&self.context.program, self.copied_program());
+        if !is_in_appimage(program) || (only_renew && !copy.exists()) {
+            return Ok(());
+        }
+        let bytes = fs::read(program)?;
+        if fs::read(&copy).ok().as_ref() != Some(&bytes) {
+            let draft = copy.with_extension("new");
+            write_private(&draft, &bytes)?;
+            fs::set_permissions(&draft, fs::metadata(program)?.permissions())?;
+            fs::rename(draft, copy)?;
+        }
+        Ok(())
+    }
+
+    /// Changes nothing; `apply` does. A project's hooks name no path, so that its file is safe to commit.
     pub fn plan_install(&self, reach: Reach) -> Result<Vec<Change>> {
-        let program = self.lasting_program()?;
-        let plan = |(agent, path): (Agent, PathBuf)| plan(&path, |file| file.with_hooks(agent, program));
-        self.hook_files(reach).into_iter().map(plan).collect()
+        let program = (reach == Reach::User).then(|| self.lasting_program()).transpose()?;
+        let (location, source) = match &program {
+            Some(program) => (Location::At { program, home: &self.context.home }, HookSource::User),
+            None => (Location::Anywhere, HookSource::Project),
+        };
+        let plan = |(agent, path): (Agent, PathBuf)| plan(&path, |file| file.with_hooks(agent, location, source));
+        let plugin = if reach == Reach::User { self.plan_plugin(true).collect() } else { Vec::new() };
+        self.hook_files(reach).into_iter().map(plan).chain(plugin.into_iter().map(Ok)).collect()
+    }
+
+    /// Changes none of the user's files; `apply` does.
+    pub fn plan_status_line(&self) -> Result<Change> {
+        self.copy_program(false)?;
+        let (agent, program) = (Agent::DEFAULT, self.lasting_program()?);
+        let location = Location::At { program: &program, home: &self.context.home };
+        plan(&own_root(&self.context, agent).join(agent.profile().hook_file), |file| file.with_status_line(location))
     }
 
     pub fn plan_uninstall(&self, reach: Reach) -> Result<Vec<Change>> {
         let held = |(_, path): &(Agent, PathBuf)| read_text(path).map_or(true, |text| !text.trim().is_empty());
-        self.hook_files(reach).into_iter().filter(held).map(|(_, path)| plan(&path, HookFile::without_hooks)).collect()
+        let plugin = if reach == Reach::User { self.plan_plugin(false).collect() } else { Vec::new() };
+        let hooks =
+            self.hook_files(reach).into_iter().filter(held).map(|(_, path)| plan(&path, HookFile::without_hooks));
+        hooks.chain(plugin.into_iter().filter(|change| !change.is_empty()).map(Ok)).collect()
     }
 
     /// Makes planned changes to hook files, each after a backup. Gives the backups' paths.
@@ -90,74 +105,17 @@ impl Engine {
         }
         Ok(backups)
     }
-
-    pub fn hook_statuses(&self, reach: Reach) -> Vec<HookStatus> {
-        self.hook_files(reach)
-            .into_iter()
-            .map(|(agent, path)| status(agent, path, &self.own_root(agent), reach))
-            .collect()
-    }
-
-    /// Hooks that look right can still be ignored, as they are when any other setting in their file has the wrong type.
-    /// The sign is that sessions have worked since the file last changed, and no hook saw any of them.
-    pub(crate) fn ignored_hooks(&self, sessions: &[SessionView]) -> Option<Problem> {
-        // Codex says for itself which hooks it runs.
-        let agent = Agent::ClaudeCode;
-        let root = self.own_root(agent);
-        let path = root.join(agent.profile().hook_file);
-        let since = Stamp::of(&path)?.time().checked_add(TAKEN_UP_WITHIN).ok()?..Timestamp::now();
-        let own = |session: &&SessionView| Path::new(&session.transcript).starts_with(&root) && !session.headless;
-        let worked = |session: &&SessionView| {
-            session.state != State::Unknown && session.tokens > 0 && since.contains(&session.last_active)
-        };
-        let seen =
-            sessions.iter().filter(own).filter(worked).map(|session| self.notes(&session.id).knobs.is_some()).max();
-        let cause = "The hooks are installed, but no session since has run them. The client ignores a file in which any \
-                     setting has the wrong type: run /doctor in a new session";
-        let ignored =
-            seen == Some(false) && status(agent, path.clone(), &root, Reach::User).state == HookState::Installed;
-        ignored.then(|| Problem::new(ProblemKind::Hooks, path.display(), cause))
-    }
-
-    /// For the app, which must show hooks that no longer work.
-    pub(crate) fn hook_problem(&self, agent: Agent) -> Option<Problem> {
-        let root = self.own_root(agent);
-        let status = status(agent, root.join(agent.profile().hook_file), &root, Reach::User);
-        (status.state == HookState::Broken)
-            .then(|| Problem::new(ProblemKind::Hooks, status.path.display(), status.detail))
-    }
 }
 
-pub(crate) fn plan(path: &Path, edit: impl FnOnce(&HookFile) -> Result<String, String>) -> Result<Change> {
+fn plan(path: &Path, edit: impl FnOnce(&HookFile) -> Result<String, String>) -> Result<Change> {
     let edit = |text: &str| HookFile::parse(text).and_then(|file| edit(&file)).map_err(|cause| anyhow!(cause));
-    Change::plan(path, edit).with_context(|| format!("{} was left alone", path.display()))
+    Change::plan(path, edit).with_context(|| format!("nothing was changed, and {} was left alone", path.display()))
 }
 
-fn status(agent: Agent, path: PathBuf, root: &Path, reach: Reach) -> HookStatus {
-    let install = if reach == Reach::User { "freeboard install" } else { "freeboard install --project" };
-    let file = read_text(&path).map_err(|error| error.root_cause().to_string()).and_then(|text| HookFile::parse(&text));
-    let hooks = file.as_ref().map(HookFile::installed).unwrap_or_default();
-    let gone =
-        hooks.iter().map(|hook| Path::new(&hook.program)).find(|program| program.is_absolute() && !program.is_file());
-    let missing = agent.profile().hook_events.iter().find(|event| hooks.iter().all(|hook| hook.event != **event));
-    let (state, detail) = match (file.as_ref().map(|file| agent.consent(file, &path, root)), gone, missing) {
-        (Err(cause), ..) => (HookState::Broken, format!("No hook in this file runs: {cause}. Correct the file.")),
-        _ if hooks.is_empty() => (HookState::Absent, format!("Not installed. `{install}` adds them.")),
-        (Ok(Consent::Refused(why)), ..) => (HookState::Broken, why),
-        (_, Some(program), _) => {
-            (HookState::Broken, format!("The hooks run {}, which has moved. Run `{install}`.", program.display()))
-        }
-        (.., Some(event)) => (HookState::Broken, format!("The {event} hook is missing. Run `{install}`.")),
-        (Ok(Consent::Awaited), ..) => {
-            let name = agent.profile().name;
-            (
-                HookState::Awaiting,
-                format!("Installed, and awaiting your approval in {name}: it asks when it next starts."),
-            )
-        }
-        _ => (HookState::Installed, "Installed.".into()),
-    };
-    HookStatus { agent_name: agent.profile().name, path, state, detail, hooks }
+fn is_in_appimage(program: &Path) -> bool {
+    program
+        .iter()
+        .any(|name| [".mount_", "appimage_extracted_"].iter().any(|start| name.to_string_lossy().starts_with(start)))
 }
 
 /// Why a hook or a link that names this program would soon point at nothing.

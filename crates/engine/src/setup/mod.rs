@@ -1,9 +1,23 @@
-//! Putting Freeboard in place: its hooks, a project's files, and the check that it all works.
+//! Puts Freeboard in place: its hooks, its status line and a project's files.
 
-mod doctor;
+mod folders;
 mod init;
 mod install;
+mod plugin;
+mod status;
 
-pub use doctor::{Checkup, Health};
-pub(crate) use install::plan as plan_hook_file;
-pub use install::{HookState, HookStatus, Reach, fleeting};
+use std::sync::Arc;
+
+pub use self::folders::FolderDoubt;
+pub use self::install::{Reach, fleeting};
+pub use self::status::{HookState, HookStatus};
+use crate::config::ConfigFiles;
+use crate::context::Context;
+use crate::state::SessionStates;
+
+#[derive(Clone)]
+pub struct Setup {
+    pub(crate) context: Arc<Context>,
+    pub(crate) config: ConfigFiles,
+    pub(crate) states: SessionStates,
+}

@@ -1,57 +1,65 @@
 //! From folders of transcripts to a snapshot: once for a command, or all day for the app.
 
 mod monitor;
-mod session;
-mod shelf;
+mod root_scanner;
 mod watcher;
 
 use std::collections::HashSet;
-use std::sync::mpsc;
-use std::time::Duration;
+use std::sync::{Arc, mpsc};
 
-use freeboard_core::event::Tokens;
 use freeboard_core::snapshot::{Problem, ProblemKind, Snapshot};
 use jiff::Timestamp;
 
 pub use self::monitor::Monitor;
-pub use self::session::Explanation;
-pub(crate) use self::session::{Session, Watch};
-use self::shelf::{Report, Scope, Shelf};
-use crate::Engine;
-use crate::roots::Root;
+use self::root_scanner::{Report, RootScanner, Scope};
+use crate::config::{Config, ConfigFiles, Remote};
+use crate::context::Context;
+use crate::cursor::CursorCache;
+use crate::memory::Memory;
+use crate::remote::{RemoteReport, Remotes};
+use crate::roots::{PATIENCE, Root};
+use crate::sessions::{Flags, Sessions};
+use crate::setup::Setup;
+use crate::state::SessionStates;
+use crate::store::Store;
 
-/// A folder that gives no sign of life for this long is unreachable.
-pub(crate) const PATIENCE: Duration = Duration::from_secs(5);
-
-/// Settings from the command line, which outrank every file.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Flags {
-    /// In per cent of the window.
-    pub warn_at: Option<f64>,
-    pub red_at: Option<f64>,
-    pub window: Option<Tokens>,
-    pub max_age_hours: Option<f64>,
-    /// How long a notification stays, in seconds.
-    pub alert_life: Option<u32>,
+/// Reads every root and remote into a snapshot.
+#[derive(Clone)]
+pub struct Scanner {
+    pub(crate) context: Arc<Context>,
+    pub(crate) config: ConfigFiles,
+    pub(crate) store: Store,
+    pub(crate) states: SessionStates,
+    pub(crate) cache: CursorCache,
+    pub(crate) sessions: Sessions,
+    pub(crate) memory: Memory,
+    pub(crate) setup: Setup,
+    pub(crate) remotes: Remotes,
 }
 
-impl Engine {
+impl Scanner {
     /// Every recent session, read on from the cursors that the last command left.
     pub fn survey(&self, flags: Flags) -> Snapshot {
         let start = |root: Root| {
             let (sender, receiver) = mpsc::channel();
-            let mut shelf = Shelf::new(self, root.clone(), flags, None);
-            // Never joined: it may hang in the kernel, and must not hold the command with it.
+            let mut scanner = RootScanner::new(self, root.clone(), flags, None);
+            // The thread is never joined, because it may hang on a dead mount and the command must still exit.
             std::thread::spawn(move || {
-                let mut report = shelf.pass(Scope::Everything);
+                let mut report = scanner.pass(Scope::Everything);
                 while report.behind && sender.send(report.clone()).is_ok() {
-                    report = shelf.pass(Scope::Known);
+                    report = scanner.pass(Scope::Known);
                 }
                 sender.send(report).ok();
             });
             (root, receiver)
         };
-        let started: Vec<_> = self.roots(&self.last_good_config().config).into_iter().map(start).collect();
+        let config = self.config.last_good().config;
+        let ask = |remote: &Remote| {
+            let (remotes, remote) = (self.remotes.clone(), remote.clone());
+            std::thread::spawn(move || remotes.survey(&remote, flags))
+        };
+        let asked: Vec<_> = wanted_remotes(&config, flags).iter().map(ask).collect();
+        let started: Vec<_> = Root::all(&self.context, &config).into_iter().map(start).collect();
         let finish = |(root, receiver): (Root, mpsc::Receiver<Report>)| {
             let mut report = Report { behind: true, ..Report::default() };
             while report.behind {
@@ -60,14 +68,25 @@ impl Engine {
             (root, report)
         };
         let reports: Vec<_> = started.into_iter().map(finish).collect();
-        gather(reports.iter().map(|(root, report)| (root, report)), self.store_problems(), Timestamp::now())
+        let remotes: Vec<_> = asked.into_iter().filter_map(|thread| thread.join().ok()).collect();
+        gather(
+            reports.iter().map(|(root, report)| (root, report)),
+            remotes.iter(),
+            self.store.problems(),
+            Timestamp::now(),
+        )
     }
 }
 
 const NO_ANSWER: &str = "it does not answer";
 
+fn wanted_remotes(config: &Config, flags: Flags) -> &[Remote] {
+    if flags.local { &[] } else { &config.remotes }
+}
+
 fn gather<'a>(
     reports: impl Iterator<Item = (&'a Root, &'a Report)>,
+    remotes: impl Iterator<Item = &'a RemoteReport>,
     problems: Vec<Problem>,
     checked_at: Timestamp,
 ) -> Snapshot {
@@ -77,13 +96,21 @@ fn gather<'a>(
         snapshot.roots.push(root.path.display().to_string());
         snapshot.sessions.extend(report.sessions.iter().cloned());
         snapshot.problems.extend(report.problems.iter().cloned());
-        snapshot.blind |= report.unwatched;
         any_read |= report.read;
         any_failed |= report.failed;
     }
-    snapshot.blind |= any_failed && !any_read;
-    // A synced or linked folder can hold a second copy of a session; the one furthest on is the session.
-    snapshot.sessions.sort_by_key(|session| std::cmp::Reverse((session.last_active, !session.stale)));
+    for report in remotes {
+        snapshot.roots.extend(report.roots.iter().cloned());
+        snapshot.sessions.extend(report.sessions.iter().cloned());
+        snapshot.problems.extend(report.problems.iter().cloned());
+        any_read |= !report.blind;
+        any_failed |= report.blind;
+    }
+    snapshot.blind = any_failed && !any_read;
+    // A synced, linked or mounted folder can hold a second copy of a session; the one furthest on is the session.
+    snapshot
+        .sessions
+        .sort_by_key(|session| std::cmp::Reverse((session.last_active, !session.stale, session.can_compact)));
     let mut ids = HashSet::new();
     snapshot.sessions.retain(|session| ids.insert(session.id.clone()));
     snapshot.sort();

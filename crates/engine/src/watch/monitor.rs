@@ -1,30 +1,33 @@
-//! Follows every root all day, and hands on a snapshot whenever it changes.
+//! Follows every root and remote all day, and hands on a snapshot whenever it changes.
 
+use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
-use freeboard_core::snapshot::{Problem, Snapshot};
+use freeboard_agents::Stamp;
+use freeboard_core::snapshot::{Problem, ProblemKind, Snapshot};
 use jiff::Timestamp;
 use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, WeakUnboundedSender, unbounded_channel};
 use tokio::time::{Instant, sleep, timeout_at};
 
-use super::shelf::{Report, Scope, Shelf};
+use super::root_scanner::{Report, RootScanner, Scope};
 use super::watcher::Watcher;
-use super::{Flags, NO_ANSWER, PATIENCE, gather};
-use crate::Engine;
-use crate::config::Reading;
-use crate::roots::Root;
+use super::{NO_ANSWER, Scanner, gather, wanted_remotes};
+use crate::config::{Reading, Remote};
+use crate::remote::{Follower, RemoteReport};
+use crate::roots::{PATIENCE, Root};
+use crate::sessions::Flags;
 
-/// Some systems report no appends, and none reports that a process died.
+/// Known sessions are also polled, because some systems report no appends and none reports that a process died.
 const POLL: Duration = Duration::from_secs(3);
-/// A session becomes parked, and an agent's settings change, without any event.
+/// Unchanged sessions are assessed again this often: no event says that one became parked or that its settings changed.
 const REASSESS: Duration = Duration::from_secs(60);
 /// An agent writes several lines at once; they are read together.
 const SETTLE: Duration = Duration::from_millis(25);
 /// A wall clock that moves this far between two polls has slept or been set.
 const JUMP_SECONDS: i64 = 30;
-/// Someone waits for a check, so a slow folder is left to catch up afterwards.
+/// `check_now` answers after this long even if a slow root has not finished.
 const CHECK_WAIT: Duration = Duration::from_secs(2);
 
 /// Watching stops when this is dropped.
@@ -35,28 +38,42 @@ pub struct Monitor {
 enum Message {
     Changed(Root),
     Check(mpsc::Sender<Snapshot>),
-    /// Without a shelf, the pass panicked.
-    Passed(Root, Option<Box<(Shelf, Report)>>),
+    /// A pass ended and hands its scanner back. `None` means that it panicked.
+    Passed(Root, Option<Box<(RootScanner, Report)>>),
+    Heard(Remote, RemoteReport),
 }
 
 impl Monitor {
     /// `on_change` runs on the monitor's own thread, and must not call `check_now`.
-    pub fn start(engine: Engine, flags: Flags, on_change: impl FnMut(&Snapshot) + Send + 'static) -> Self {
+    pub fn start(scanner: Scanner, flags: Flags, on_change: impl FnMut(&Snapshot) + Send + 'static) -> Self {
+        Self::with_clock(scanner, flags, Timestamp::now, on_change)
+    }
+
+    /// `clock` gives the wall time, by which the monitor notices that the machine has slept.
+    pub fn with_clock(
+        scanner: Scanner,
+        flags: Flags,
+        clock: fn() -> Timestamp,
+        on_change: impl FnMut(&Snapshot) + Send + 'static,
+    ) -> Self {
         let (inbox, messages) = unbounded_channel();
-        let run = Run {
-            engine,
+        let event_loop = EventLoop {
+            scanner,
             flags,
+            clock,
             inbox: inbox.downgrade(),
             settings: Reading::default(),
+            store_stamp: None,
             slots: Vec::new(),
+            remotes: Vec::new(),
             problems: Vec::new(),
-            checked_at: Timestamp::now(),
+            checked_at: clock(),
             waiting: Vec::new(),
         };
         std::thread::spawn(move || {
             let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build();
             let runtime = runtime.expect("a runtime without I/O needs nothing that can fail");
-            runtime.block_on(run.forever(messages, on_change));
+            runtime.block_on(event_loop.forever(messages, on_change));
             runtime.shutdown_background();
         });
         Self { inbox }
@@ -70,38 +87,50 @@ impl Monitor {
     }
 }
 
-struct Slot {
+/// One root, and where its scanning stands.
+struct RootSlot {
     root: Root,
-    /// Away while it makes a pass.
-    shelf: Option<Shelf>,
-    left_at: Instant,
+    /// `None` while a pass runs on another thread.
+    scanner: Option<RootScanner>,
+    pass_began: Instant,
     wanted: Option<Scope>,
-    /// A `Changed` is already on its way.
+    /// True while a `Message::Changed` for this root is queued, so that a burst of events sends only one.
     woken: Arc<AtomicBool>,
     report: Option<Report>,
 }
 
-impl Slot {
+impl RootSlot {
     fn want(&mut self, scope: Scope) {
         self.wanted = self.wanted.max(Some(scope));
     }
 }
 
-struct Run {
-    engine: Engine,
+/// Nothing waits for a remote: its sessions join the snapshot when they come.
+struct RemoteSlot {
+    remote: Remote,
+    _follower: Follower,
+    report: Option<RemoteReport>,
+}
+
+/// The state of the monitor's thread.
+struct EventLoop {
+    scanner: Scanner,
     flags: Flags,
+    clock: fn() -> Timestamp,
     inbox: WeakUnboundedSender<Message>,
     settings: Reading,
-    slots: Vec<Slot>,
+    store_stamp: Option<Stamp>,
+    slots: Vec<RootSlot>,
+    remotes: Vec<RemoteSlot>,
     problems: Vec<Problem>,
     checked_at: Timestamp,
     waiting: Vec<(Instant, mpsc::Sender<Snapshot>)>,
 }
 
-impl Run {
+impl EventLoop {
     async fn forever(mut self, mut messages: UnboundedReceiver<Message>, mut on_change: impl FnMut(&Snapshot)) {
         let (mut shown, mut dirty) = (None, true);
-        let (mut polled, mut reassessed, mut wall) = (Instant::now(), Instant::now(), Timestamp::now());
+        let (mut polled, mut reassessed, mut wall) = (Instant::now(), Instant::now(), (self.clock)());
         self.check();
         loop {
             self.start_passes();
@@ -112,11 +141,11 @@ impl Run {
                 Err(_) => {}
             }
             if polled.elapsed() >= POLL {
-                let now = Timestamp::now();
+                let now = (self.clock)();
                 let jumped = now.duration_since(std::mem::replace(&mut wall, now)).as_secs().abs() >= JUMP_SECONDS;
                 let due =
                     now.duration_since(self.checked_at).as_secs_f64() >= self.settings.config.check_minutes * 60.0;
-                if jumped || due || self.settings_changed() {
+                if jumped || due || self.settings_changed() || self.store_changed() {
                     dirty |= self.check();
                 }
                 let scope = if reassessed.elapsed() >= REASSESS { Scope::Reassess } else { Scope::Known };
@@ -126,14 +155,14 @@ impl Run {
                 dirty |= self.give_up_on_silent_roots();
             }
 
-            let settled = |slot: &Slot| match slot.shelf {
+            let settled = |slot: &RootSlot| match slot.scanner {
                 Some(_) => slot.wanted < Some(Scope::Everything),
-                None => slot.left_at.elapsed() >= PATIENCE,
+                None => slot.pass_began.elapsed() >= PATIENCE,
             };
             let answers =
                 self.waiting.first().is_some_and(|(by, _)| *by <= Instant::now() || self.slots.iter().all(settled));
             // At the start, wait for every root rather than say for a moment that there are no sessions.
-            let heard = |slot: &Slot| slot.report.as_ref().is_some_and(|report| !report.sessions.is_empty());
+            let heard = |slot: &RootSlot| slot.report.as_ref().is_some_and(|report| !report.sessions.is_empty());
             let ready = self.slots.iter().all(|slot| slot.report.is_some()) || self.slots.iter().any(heard);
             if answers || (dirty && ready) {
                 let snapshot = self.snapshot();
@@ -163,12 +192,20 @@ impl Run {
                 self.waiting.push((Instant::now() + CHECK_WAIT, asker));
                 self.check()
             }
+            Message::Heard(remote, report) => {
+                let Some(slot) = self.remotes.iter_mut().find(|slot| slot.remote == remote) else { return false };
+                let checked_at = report.checked_at;
+                if slot.report.replace(report).is_some_and(|last| last.checked_at != checked_at) {
+                    self.check();
+                }
+                true
+            }
             Message::Passed(root, outcome) => {
                 let Some(index) = self.slots.iter().position(|slot| slot.root == root) else { return false };
-                let (shelf, report) = outcome.map(|outcome| *outcome).unwrap_or_else(|| {
+                let (scanner, report) = outcome.map(|outcome| *outcome).unwrap_or_else(|| {
                     let last = self.slots[index].report.clone().unwrap_or_default();
                     (
-                        self.shelf(&root, &self.slots[index].woken),
+                        self.root_scanner(&root, &self.slots[index].woken),
                         last.unreachable(&root, "Freeboard failed to read it"),
                     )
                 });
@@ -176,64 +213,86 @@ impl Run {
                 if report.behind {
                     slot.want(Scope::Known);
                 }
-                slot.shelf = Some(shelf);
+                slot.scanner = Some(scanner);
                 let changed = slot.report.as_ref() != Some(&report);
-                slot.report = Some(report);
-                changed
+                let hooks = report.hooks.clone();
+                let hooks_changed = slot.report.replace(report).is_some_and(|last| last.hooks != hooks);
+                if hooks_changed { self.check() } else { changed }
             }
         }
     }
 
-    /// Finds the roots again, and has each list all its folders.
+    /// Finds the roots again, and has each list all its folders. It also moves `checked_at`, on which the pages ask again
+    /// for all that a snapshot does not hold, so it runs after any change to the settings, the store or the hooks.
     fn check(&mut self) -> bool {
-        let reading = self.engine.last_good_config();
+        let reading = self.scanner.config.last_good();
         let mut before = std::mem::take(&mut self.slots);
-        for root in self.engine.roots(&reading.config) {
+        for root in Root::all(&self.scanner.context, &reading.config) {
             let held = before.iter().position(|slot| slot.root == root).map(|index| before.swap_remove(index));
             self.slots.push(held.unwrap_or_else(|| {
                 let woken = Arc::default();
-                let shelf = Some(self.shelf(&root, &woken));
-                Slot { root, shelf, left_at: Instant::now(), wanted: None, woken, report: None }
+                let scanner = Some(self.root_scanner(&root, &woken));
+                RootSlot { root, scanner, pass_began: Instant::now(), wanted: None, woken, report: None }
             }));
         }
         self.slots.iter_mut().for_each(|slot| slot.want(Scope::Everything));
-        self.problems = reading.problem.iter().cloned().chain(self.engine.store_problems()).collect();
-        (self.settings, self.checked_at) = (reading, Timestamp::now());
+        self.follow_remotes(wanted_remotes(&reading.config, self.flags));
+        self.problems = reading.problem.iter().cloned().chain(self.scanner.store.problems()).collect();
+        self.store_stamp = Stamp::of(&self.scanner.store.path());
+        (self.settings, self.checked_at) = (reading, (self.clock)());
         true
     }
 
+    fn follow_remotes(&mut self, wanted: &[Remote]) {
+        self.remotes.retain(|slot| wanted.contains(&slot.remote));
+        for remote in wanted {
+            if self.remotes.iter().all(|slot| slot.remote != *remote) {
+                let (inbox, heard) = (self.inbox.clone(), remote.clone());
+                let tell = move |report| post(&inbox, Message::Heard(heard.clone(), report));
+                let _follower = self.scanner.remotes.follow(remote, self.flags, tell);
+                self.remotes.push(RemoteSlot { remote: remote.clone(), _follower, report: None });
+            }
+        }
+    }
+
     fn settings_changed(&self) -> bool {
-        let now = self.engine.last_good_config();
+        let now = self.scanner.config.last_good();
         now.problem != self.settings.problem || !Arc::ptr_eq(&now.config, &self.settings.config)
     }
 
-    fn shelf(&self, root: &Root, woken: &Arc<AtomicBool>) -> Shelf {
+    fn store_changed(&self) -> bool {
+        let is_cleared = |problem: &Problem| problem.kind == ProblemKind::Store && !Path::new(&problem.path).exists();
+        Stamp::of(&self.scanner.store.path()) != self.store_stamp || self.problems.iter().any(is_cleared)
+    }
+
+    fn root_scanner(&self, root: &Root, woken: &Arc<AtomicBool>) -> RootScanner {
         let (inbox, changed, woken) = (self.inbox.clone(), root.clone(), woken.clone());
         let watcher = Watcher::new(move || {
             if !woken.swap(true, Ordering::SeqCst) {
                 post(&inbox, Message::Changed(changed.clone()));
             }
         });
-        Shelf::new(&self.engine, root.clone(), self.flags, Some(watcher))
+        RootScanner::new(&self.scanner, root.clone(), self.flags, Some(watcher))
     }
 
     fn start_passes(&mut self) {
         for slot in &mut self.slots {
             let Some(scope) = slot.wanted else { continue };
-            let Some(mut shelf) = slot.shelf.take() else { continue };
-            (slot.wanted, slot.left_at) = (None, Instant::now());
+            let Some(mut scanner) = slot.scanner.take() else { continue };
+            (slot.wanted, slot.pass_began) = (None, Instant::now());
             let (root, inbox) = (slot.root.clone(), self.inbox.clone());
             let pass = tokio::task::spawn_blocking(move || {
-                let report = shelf.pass(scope);
-                Box::new((shelf, report))
+                let report = scanner.pass(scope);
+                Box::new((scanner, report))
             });
             tokio::spawn(async move { post(&inbox, Message::Passed(root, pass.await.ok())) });
         }
     }
 
     fn give_up_on_silent_roots(&mut self) -> bool {
-        let silent = self.slots.iter_mut().filter(|slot| slot.shelf.is_none() && slot.left_at.elapsed() >= PATIENCE);
-        let give_up = |slot: &mut Slot| {
+        let silent =
+            self.slots.iter_mut().filter(|slot| slot.scanner.is_none() && slot.pass_began.elapsed() >= PATIENCE);
+        let give_up = |slot: &mut RootSlot| {
             slot.report = Some(slot.report.take().unwrap_or_default().unreachable(&slot.root, NO_ANSWER))
         };
         silent.map(give_up).count() > 0
@@ -241,10 +300,15 @@ impl Run {
 
     fn snapshot(&self) -> Snapshot {
         let reports = self.slots.iter().filter_map(|slot| Some((&slot.root, slot.report.as_ref()?)));
-        gather(reports, self.problems.clone(), self.checked_at)
+        gather(
+            reports,
+            self.remotes.iter().filter_map(|slot| slot.report.as_ref()),
+            self.problems.clone(),
+            self.checked_at,
+        )
     }
 }
 
 fn post(inbox: &WeakUnboundedSender<Message>, message: Message) {
-    inbox.upgrade().map(|inbox| inbox.send(message));
+    inbox.upgrade().and_then(|inbox| inbox.send(message).ok());
 }

@@ -21,28 +21,28 @@ pub struct Watcher {
     /// The folders of the last listing, and the registry's.
     folders: Vec<PathBuf>,
     registry: Option<PathBuf>,
-    /// Changed files that led to a listing. One that the listing does not hold is no session, and leads to no other.
-    suspects: HashSet<PathBuf>,
+    /// Unknown files whose change has already caused a listing. They proved not to be sessions, so they cause no more.
+    not_sessions: HashSet<PathBuf>,
 }
 
 impl Watcher {
     pub fn new(wake: impl Fn() + Send + Sync + 'static) -> Self {
-        let (system, changed, folders, registry, suspects) = Default::default();
-        Self { wake: Arc::new(wake), system, changed, folders, registry, suspects }
+        let (system, changed, folders, registry, not_sessions) = Default::default();
+        Self { wake: Arc::new(wake), system, changed, folders, registry, not_sessions }
     }
 
     /// Whether something changed that may be a session not among `known`.
-    pub fn saw_strangers<T>(&mut self, known: &HashMap<PathBuf, T>) -> bool {
+    pub fn saw_unknown_files<T>(&mut self, known: &HashMap<PathBuf, T>) -> bool {
         let changed = std::mem::take(&mut *self.changed.lock().unwrap());
         let mut any = false;
         for path in changed.into_iter().filter(|path| !known.contains_key(path)) {
             let listed = |folder: &Path| self.folders.iter().any(|known| known == folder);
             if path.as_os_str().is_empty() || listed(&path) {
-                // A folder that was made again needs its watch again.
-                self.system.take_if(|_| BY_FOLDER);
+                // A folder that was made again needs its watch again, and on Windows an error ends a watch too.
+                self.system.take_if(|_| !cfg!(target_os = "macos"));
                 any = true;
             } else if path.parent().is_some_and(listed) {
-                any |= self.suspects.insert(path);
+                any |= self.not_sessions.insert(path);
             }
         }
         any
@@ -50,8 +50,8 @@ impl Watcher {
 
     /// Watches the listing's folders. True if any of them is newly watched.
     pub fn cover(&mut self, listing: &Listing, registry: PathBuf) -> notify::Result<bool> {
-        listing.found.iter().for_each(|(transcript, _)| _ = self.suspects.remove(&transcript.path));
-        self.suspects.retain(|path| path.exists());
+        listing.found.iter().for_each(|(transcript, _)| _ = self.not_sessions.remove(&transcript.path));
+        self.not_sessions.retain(|path| path.exists());
         let registry = Some(registry).filter(|folder| folder.is_dir());
         if (&self.folders, &self.registry) == (&listing.folders, &registry) && self.system.is_some() {
             return Ok(false);

@@ -1,5 +1,5 @@
 <script lang="ts">
-  import type { Metrics, Route } from "../../ipc";
+  import type { Metrics, Problem, Route } from "../../ipc";
   import { call, live } from "../../lib/app.svelte";
   import Coded from "../../lib/Coded.svelte";
   import Icon from "../../lib/Icon.svelte";
@@ -16,8 +16,14 @@
   let days = $state<number | null>(null);
   let project = $state<string | null>(null);
 
-  const unread = new Query(() => call("update_history"));
-  const scanning = $derived(live.board?.scan || (!unread.value && !unread.error));
+  /** The transcripts that could not be read. The app reads new compactions by itself from here on. */
+  let unread = $state.raw<Problem[]>();
+  void live.attempt(() =>
+    call("update_history")
+      .then((problems) => (unread = problems))
+      .finally(() => (unread ??= [])),
+  );
+  const scanning = $derived(Boolean(live.viewModel?.scan) || !unread);
   const stats = new Query(
     () => call("stats", { days, project }),
     () => [days, project, scanning],
@@ -52,8 +58,7 @@
     </div>
   </div>
   <Scanning />
-  {#if unread.error}<p class="critical wrap" role="alert">{unread.error}</p>{/if}
-  <Problems problems={unread.value ?? []} />
+  <Problems problems={unread ?? []} />
 
   <Answer query={stats}>
     {#snippet children({ metrics, alerts, latest })}
@@ -86,7 +91,7 @@
           <Histogram title="Audit time, in ms" histogram={metrics["compaction.validation.duration_ms"]} />
         </div>
         <table class="latest">
-          <caption><h2 class="heading">Latest compactions</h2></caption>
+          <caption><h2 class="heading">Every compaction</h2></caption>
           <thead class="dim">
             <tr>
               {#each ["When", "Project", "Cause", "Turn", "Removed", "Audit"] as name (name)}<th>{name}</th>{/each}
@@ -94,16 +99,17 @@
           </thead>
           <tbody>
             {#each latest as past, index (index)}
-              <tr>
-                <td>{clock(past.at)}</td>
-                <td class="cut">
-                  {#if live.board?.rows.some((row) => row.id === past.session)}
-                    <button class="link blue" onclick={() => go({ view: "session", id: past.session })}>
-                      <bdi>{past.project}</bdi>
-                    </button>
-                  {:else}<bdi>{past.project}</bdi>{/if}
+              <tr class={["past", { explained: past.autopilot }]}>
+                <td>
+                  <button
+                    class="link blue"
+                    onclick={() => go({ view: "compaction", id: past.session, line: past.line })}
+                  >
+                    {clock(past.at)}
+                  </button>
                 </td>
-                <td>{CAUSES[past.cause]}</td>
+                <td class="cut"><bdi>{past.project}</bdi></td>
+                <td>{past.autopilot && past.cause === "manual" ? "autopilot" : CAUSES[past.cause]}</td>
                 <td>{grouped(past.turn)}</td>
                 <td>{grouped(past.messages_removed)}</td>
                 <td>
@@ -111,6 +117,9 @@
                   {#if past.restored}<span class="dim">· {past.restored} restored</span>{/if}
                 </td>
               </tr>
+              {#if past.autopilot}<tr>
+                  <td class="dim why wrap" colspan="6"><small>{past.autopilot}</small></td>
+                </tr>{/if}
             {/each}
           </tbody>
         </table>
@@ -128,8 +137,7 @@
   .tiles,
   .histograms {
     display: grid;
-    grid-auto-columns: minmax(0, 1fr);
-    grid-auto-flow: column;
+    grid-template-columns: repeat(auto-fit, minmax(170px, 1fr));
     gap: 10px;
     margin-top: 16px;
   }
@@ -144,7 +152,6 @@
   .latest {
     width: 100%;
     border-collapse: collapse;
-    table-layout: fixed;
   }
   caption,
   th {
@@ -152,13 +159,34 @@
     font-weight: 400;
     text-align: start;
   }
-  th:nth-child(4),
-  th:nth-child(5) {
-    width: 11%;
+  /* The project's name takes the room that the other columns leave. */
+  td.cut {
+    width: 25%;
+    max-width: 0;
   }
   th,
   td {
     padding: 6px 8px 6px 0;
     border-bottom: 1px solid var(--line);
+  }
+  /* The link covers its row. */
+  .past {
+    position: relative;
+    transform: scale(1);
+  }
+  .past:hover {
+    background: var(--side);
+  }
+  .past button::after {
+    content: "";
+    position: absolute;
+    inset: 0;
+  }
+  .explained td {
+    padding-bottom: 0;
+    border-bottom: 0;
+  }
+  .why {
+    padding-top: 0;
   }
 </style>

@@ -2,7 +2,7 @@
   import { live } from "../../lib/app.svelte";
   import { grouped } from "../../lib/words";
 
-  const scan = $derived(live.board?.scan);
+  const scan = $derived(live.viewModel?.scan);
 </script>
 
 {#if scan}

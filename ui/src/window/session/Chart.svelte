@@ -6,8 +6,8 @@
   const { row, timeline, audits, onpick }: Props = $props();
 
   const [HEIGHT, LEFT, TOP, FLOOR] = [168, 42, 12, 146];
-  /** The room that a time on the axis needs. */
-  const LABEL = 88;
+  /** The room that a time on the axis needs. One at an end lies wholly to one side of its point. */
+  const room = (at: string): number => Math.max(88, 10 * clock(at).length);
   const TONES = { passed: "ok-fill", failed: "warning-fill", unverifiable: "edge" };
 
   let width = $state(0);
@@ -26,14 +26,15 @@
     const quarters = [2, 1, 3].map((quarter) => points[Math.floor((points.length * quarter) / 4)]);
     const kept: (Point & { at: string })[] = [];
     for (const point of [points[0], ...timeline.drops.map((drop) => drop.before), points.at(-1), ...quarters]) {
-      if (point?.at && kept.every((other) => Math.abs(x(other.turn) - x(point.turn)) > LABEL)) {
+      if (point?.at && kept.every((other) => Math.abs(x(other.turn) - x(point.turn)) > room(other.at))) {
         kept.push({ ...point, at: point.at });
       }
     }
     return kept;
   });
 
-  const anchor = (at: number): string => (at < LEFT + 30 ? "start" : at > width - 30 ? "end" : "middle");
+  const anchor = (left: number, margin: number): string =>
+    left < LEFT + 30 ? "start" : left > width - margin ? "end" : "middle";
   const verdict = (drop: ChartDrop) => audits.find((audit) => audit.line === drop.line)?.verdict ?? "unverifiable";
   const reading = (point: Point): string =>
     dotted(shortTokens(point.tokens), `turn ${grouped(point.turn)}`, point.at && clock(point.at));
@@ -66,7 +67,7 @@
         <text x={LEFT - 8} y={y(tokens) + 4} text-anchor="end">{shortTokens(tokens)}</text>
       {/each}
       {#each times as { turn, at } (turn)}
-        <text x={x(turn)} y={HEIGHT - 5} text-anchor={anchor(x(turn))}>{clock(at)}</text>
+        <text x={x(turn)} y={HEIGHT - 5} text-anchor={anchor(x(turn), room(at) / 3)}>{clock(at)}</text>
       {/each}
       {#if pointed}<circle cx={x(pointed.turn)} cy={y(pointed.tokens)} r="3.5" />{/if}
     </svg>

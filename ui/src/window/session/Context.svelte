@@ -16,6 +16,12 @@
   async function override(trigger: number | null): Promise<void> {
     if (await change("set_trigger", { id: row.id, trigger })) typed = null;
   }
+
+  /** The app says what a trigger may be, but can only be sent a whole number that is not negative. */
+  function onsubmit(event: SubmitEvent): void {
+    event.preventDefault();
+    void override(Math.min(Math.max(Math.round(typed ?? 0), 0), Number.MAX_SAFE_INTEGER));
+  }
 </script>
 
 <h2 class="heading first">How the trigger was worked out</h2>
@@ -24,12 +30,15 @@
     <ol class="wrap">
       {#each steps as step, index (index)}<li>{step}</li>{/each}
     </ol>
-    <form class="buttons" onsubmit={(event) => (event.preventDefault(), override(typed))}>
-      <label class="dim" for="trigger">Trigger for this session</label>
-      <input id="trigger" type="number" required placeholder={String(row.trigger)} bind:value={typed} />
-      <button class="button">Override</button>
-      {#if own_trigger}<button class="button" type="button" onclick={() => override(null)}>Undo override</button>{/if}
-    </form>
+    {#if row.state !== "ended" || own_trigger}
+      <form class="buttons" novalidate {onsubmit}>
+        <label class="dim" for="trigger">Trigger for this session</label>
+        <input id="trigger" type="number" step="1000" placeholder={String(row.trigger)} bind:value={typed} />
+        <button class="button">Override</button>
+        {#if own_trigger}<button class="button" type="button" onclick={() => override(null)}>Undo override</button>{/if}
+      </form>
+      <p class="dim">This changes only Freeboard’s figure. The agent still compacts where it would.</p>
+    {/if}
   {/snippet}
 </Answer>
 

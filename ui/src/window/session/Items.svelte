@@ -1,32 +1,42 @@
 <script lang="ts">
-  import type { Dismissal, Finding, Row } from "../../ipc";
+  import type { Dismissal, Finding, HookStatus, Row } from "../../ipc";
+  import { call } from "../../lib/app.svelte";
   import Coded from "../../lib/Coded.svelte";
   import { clock, dotted } from "../../lib/words";
-  import { change } from "../query.svelte";
-  import { DISMISSALS, KINDS, STAGES } from "./kinds";
+  import { change, Query } from "../query.svelte";
+  import { CHANGES, DISMISSALS, KINDS, STAGES } from "./kinds";
   import Promote from "./Promote.svelte";
 
   const PAGE = 25;
 
-  /** Items that are `audited` were held against a summary. Only the `first` are shown until more are asked for. */
-  type Props = { row: Row; items: Finding[]; audited?: boolean; first?: number };
-  const { row, items, audited = false, first = PAGE }: Props = $props();
+  /** Items that are `audited` were held against a summary. */
+  type Props = { row: Row; items: Finding[]; audited?: boolean };
+  const { row, items, audited = false }: Props = $props();
 
-  let more = $state(0);
-  const shown = $derived(first + more);
+  let shown = $state(PAGE);
   let promoting = $state.raw<Finding>();
+
+  // This machine's hooks say nothing about a remote session.
+  const hooks = new Query(async () => (audited && !row.host ? call("hook_statuses") : undefined));
+  const serves = ({ agent_name, path, state }: HookStatus): boolean =>
+    agent_name === row.agent_name &&
+    row.transcript.startsWith(path.replace(/[^/\\]+$/, "")) &&
+    (state === "installed" || state === "outdated");
+  const unhooked = $derived(hooks.value && !hooks.value.some(serves));
 
   const about = (item: Finding) => ({ session: row.transcript, item: item.id });
   const sendable = (item: Finding) =>
     audited && item.status !== "kept" && !item.restored && !item.retired && row.state !== "ended";
 
   function origin(item: Finding): string {
-    const who = item.speaker === "user" ? "You" : "Agent";
+    const who = item.change === "invented" ? "Summary" : { user: "You", agent: "Agent" }[item.speaker];
     return dotted(
       item.at ? `${who}, ${clock(item.at)}` : who,
       item.line > 0 && `line ${item.line}`,
       item.stage && STAGES[item.stage],
-      audited && item.status !== "kept" && item.kept_by !== null && `kept by summary ${item.kept_by}`,
+      audited && item.status === "lost" && (item.change ? CHANGES[item.change] : "not in this summary"),
+      audited && item.status === "lost" && item.kept_by !== null && `summary ${item.kept_by} had it`,
+      item.superseded_by !== null && `you changed this on line ${item.superseded_by}`,
       item.pinned && "pinned",
     );
   }
@@ -35,7 +45,9 @@
 <ul class="rows">
   {#each items.slice(0, shown) as item, index (item.id + index)}
     <li>
-      <span class="dim">{item.kind === "rule" ? "Your rule" : KINDS[item.kind]}</span>
+      <span class="dim">
+        {item.change === "invented" ? "Invented" : item.kind === "rule" ? "Your rule" : KINDS[item.kind]}
+      </span>
       <div class="wrap">
         {#if item.question}<small class="dim" dir="auto">Asked: {item.question}</small>{/if}
         <p class={{ dismissed: item.dismissed }}>
@@ -46,6 +58,9 @@
           {#if item.dismissed}· dismissed
           {:else if item.restored}· <span class="ok">restored</span>
           {:else if item.retired}· no longer stands
+          {:else if item.pinned && sendable(item) && unhooked}· <span class="warning">
+              nothing can send it: install the hooks in Settings, or paste the record
+            </span>
           {:else if item.pinned && sendable(item)}· <span class="blue">
               the hooks send it at their next chance
             </span>{/if}
@@ -61,12 +76,13 @@
             {#each Object.entries(DISMISSALS) as [value, words] (value)}<option {value}>{words}</option>{/each}
           </select>
         {:else}
-          {#if item.kind === "rule" && item.speaker === "user"}
+          {#if item.kind === "rule" && item.speaker === "user" && item.superseded_by === null}
             <button class="button" onclick={() => (promoting = item)}>Add to {row.instructions}</button>
           {/if}
           <button
             class="button"
-            title="A pinned item is restored after every compaction"
+            hidden={item.change === "invented"}
+            title="The agent gets a pin back after every compaction"
             onclick={() => change("pin", { ...about(item), pinned: !item.pinned })}
           >
             {item.pinned ? "Unpin" : sendable(item) ? "Pin and send" : "Pin"}
@@ -84,7 +100,7 @@
   {/each}
   {#if items.length > shown}
     <li class="more">
-      <button class="link blue" onclick={() => (more += PAGE)}>{items.length - shown} more…</button>
+      <button class="link blue" onclick={() => (shown += PAGE)}>{items.length - shown} more…</button>
     </li>
   {/if}
 </ul>

@@ -10,13 +10,14 @@
 
   const about = $derived({ session: row.transcript, item: item.id });
   const preview = new Query(() => call("promote", { ...about, apply: false }));
-  const add = { label: "Add", run: () => change("promote", { ...about, apply: true }) };
+  // The dialog stays open, and then says where the rule is.
+  const add = { label: "Add", run: () => change("promote", { ...about, apply: true }).then(() => false) };
 </script>
 
 <Dialog title="Add this rule to {row.instructions}" action={preview.value?.diff ? add : undefined} {onclose}>
   <Answer query={preview}>
     {#snippet children({ path, diff })}
-      <p class="dim wrap">{diff ? "Every session in this project will read it." : "It is already in"} {path}</p>
+      <p class="dim wrap">{diff ? "Every session in this project will read it." : "It is in"} {path}</p>
       {#if diff}<Text label="The change" text={diff} diff />{/if}
     {/snippet}
   </Answer>

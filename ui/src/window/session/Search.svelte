@@ -1,77 +1,53 @@
 <script lang="ts">
-  import type { RecallOrigin, Row } from "../../ipc";
+  import type { Row } from "../../ipc";
   import { call } from "../../lib/app.svelte";
-  import Copy from "../../lib/Copy.svelte";
-  import { clock, counted, dotted } from "../../lib/words";
+  import { counted } from "../../lib/words";
   import Answer from "../Answer.svelte";
   import { Query } from "../query.svelte";
+  import Hits from "../read/Hits.svelte";
+  import { MORE_HITS, PARTIAL_HITS, queryIn } from "../read/search";
 
   const { row }: { row: Row } = $props();
 
-  const ORIGINS: Record<RecallOrigin, string> = {
-    user: "You",
-    agent: "Agent",
-    command: "Command",
-    tool: "Tool result",
-    summary: "Summary",
-  };
   let typed = $state("");
-  const query = $derived(typed.trim());
-  const found = new Query(
-    async () => ({ query, excerpts: query ? (await call("recall", { session: row.transcript, query })).excerpts : [] }),
+  const query = $derived(queryIn(typed));
+  const answer = new Query(
+    async () => ({ query, found: query ? await call("recall", { session: row.transcript, query }) : undefined }),
     () => [query, row.compactions],
   );
-
-  /** The text cut so that every second piece is one of the words searched for. */
-  function pieces(text: string, query: string): string[] {
-    const words = query.match(/[\p{L}\p{N}_]+/gu);
-    return words ? text.split(new RegExp(`(${words.join("|")})`, "iu")) : [text];
-  }
 </script>
 
-{#if row.compactions}
-  <input
-    type="search"
-    dir="auto"
-    aria-label="Words to find"
-    placeholder="A name, an error, a phrase"
-    bind:value={typed}
-  />
-  <Answer query={found}>
-    {#snippet children({ query, excerpts })}
-      <p class={excerpts.length ? "unseen" : "empty wrap"} role="status">
-        {#if excerpts.length}{counted(excerpts.length, "result")}
-        {:else if query}No removed message has “{query}”.
-        {:else}Find what was said before a compaction, which the agent no longer has.{/if}
-      </p>
-      <ul class="rows">
-        {#each excerpts as { origin, at, line, text }, index (index)}
-          <li class="spread middle">
-            <div class="wrap">
-              <p dir="auto">
-                {#each pieces(text, query) as piece, at (at)}{#if at % 2}<mark>{piece}</mark>{:else}{piece}{/if}{/each}
-              </p>
-              <small class="dim">{dotted(ORIGINS[origin], at && clock(at), `line ${line}`)}</small>
-            </div>
-            <Copy label="Copy" {text} />
-          </li>
-        {/each}
-      </ul>
-    {/snippet}
-  </Answer>
-{:else}
-  <p class="empty">Nothing has been removed: this session has not been compacted.</p>
-{/if}
+<input
+  type="search"
+  dir="auto"
+  aria-label="Words to find"
+  placeholder="A name, an error, a phrase"
+  bind:value={typed}
+/>
+<Answer query={answer}>
+  {#snippet children({ query, found })}
+    {const count = $derived(found ? found.excerpts.length + found.present.length : 0)}
+    <p class={count ? "unseen" : "empty wrap"} role="status">
+      {#if count}{counted(count, "result")}
+      {:else if query}Nothing in this session has “{query}”.
+      {:else}Find what was said or done in this session, even if the agent no longer has it.{/if}
+    </p>
+    {#if found?.partial}<p class="dim" role="status">{PARTIAL_HITS}</p>{/if}
+    {#if found?.excerpts.length}
+      <h2 class="heading">Removed by a compaction</h2>
+      <Hits hits={found.excerpts} terms={found.terms} />
+    {/if}
+    {#if found?.present.length}
+      <h2 class="heading">Still in the context</h2>
+      <Hits hits={found.present} terms={found.terms} />
+    {/if}
+    {#if found?.more}<p class="empty">{MORE_HITS}</p>{/if}
+  {/snippet}
+</Answer>
 
 <style>
   input {
     width: 100%;
     margin-bottom: 4px;
-  }
-  mark {
-    border-radius: 3px;
-    background: var(--soft);
-    color: inherit;
-    font-weight: 600;
   }
 </style>

@@ -1,11 +1,12 @@
 <script lang="ts">
-  import type { Preparation, Row } from "../../ipc";
+  import type { Row } from "../../ipc";
   import { act, call, live } from "../../lib/app.svelte";
+  import Compact from "../../lib/Compact.svelte";
   import Copy from "../../lib/Copy.svelte";
   import { step } from "../../lib/keys";
   import Prepared from "../../lib/Prepared.svelte";
   import RiskMark from "../../lib/RiskMark.svelte";
-  import { standing } from "../../lib/session";
+  import { cacheCountdown, standing } from "../../lib/session";
   import SessionName from "../../lib/SessionName.svelte";
   import { ago, counted, dotted, shortTokens } from "../../lib/words";
   import Answer from "../Answer.svelte";
@@ -15,15 +16,17 @@
   import Chart from "./Chart.svelte";
   import Compactions from "./Compactions.svelte";
   import Context from "./Context.svelte";
+  import HandOff from "./HandOff.svelte";
   import Search from "./Search.svelte";
   import State from "./State.svelte";
 
-  const { row }: { row: Row } = $props();
+  /** `compaction` is the line of the one to open at. */
+  const { row, compaction }: { row: Row; compaction?: number } = $props();
 
   const TABS = {
     compactions: "Compactions",
-    state: "Working state",
-    search: "Search removed messages",
+    state: "Record and pins",
+    search: "Search",
     context: "Context and trigger",
   };
   const AT_TRIGGER = {
@@ -33,6 +36,7 @@
   };
 
   const session = $derived(row.transcript);
+  const ended = $derived(row.state === "ended");
   const progress = $derived([row.messages, row.tokens, row.pending, row.compactions].join());
   const timeline = new Query(
     () => call("timeline", { session }),
@@ -45,42 +49,63 @@
 
   // svelte-ignore state_referenced_locally (a compaction must not turn the page under the reader)
   let tab = $state<keyof typeof TABS>(row.compactions ? "compactions" : "context");
-  let picked = $state<number>();
-  let ready = $state.raw<Preparation>();
-
-  const prepare = () => live.attempt(async () => (ready = await call("copy_compact", { session })));
+  // svelte-ignore state_referenced_locally (only where the page starts)
+  let picked = $state(compaction);
+  let draftPin = $state("");
+  const copied = $derived(live.copiedFor(row));
+  const forecast = $derived(
+    row.forecast && `${row.forecast.text} before it ${row.at_trigger === "stops" ? "stops" : "compacts"}`,
+  );
+  const cache = $derived(cacheCountdown(row, live.now));
 </script>
 
 <div class="view">
-  <div class="spread middle">
-    <h1><SessionName {row} /></h1>
+  <header class="spread">
+    <div class="title">
+      <h1><SessionName {row} /></h1>
+      <p class="dim wrap">
+        {dotted(row.model ?? row.agent_name, row.worktree, row.branch, standing(row), ago(row.last_active, live.now))}
+      </p>
+    </div>
     <div class="buttons">
-      {#if row.state !== "ended"}
+      {#if !ended}
         <button class="button" onclick={() => act("mute", { id: row.id, muted: !row.muted })}>
           {row.muted ? "Unmute" : "Mute"}
         </button>
       {/if}
+      <button class="button" onclick={() => act("open", { route: { view: "read", id: row.id } })}>Read</button>
+      {#if !row.host}<HandOff {row} />{/if}
       {#if timeline.value}<Copy label="Copy resume command" text={timeline.value.resume_command} />{/if}
-      {#if row.state !== "ended"}
-        <button class={["button", { primary: row.prompt }]} onclick={prepare}> Copy /compact </button>
+      {#if !ended}
+        <Compact {row} primary={row.prompt !== null} />
       {/if}
     </div>
-  </div>
-  <p class="dim wrap">
-    {dotted(row.model ?? row.agent_name, row.worktree, row.branch, standing(row), ago(row.last_active, live.now))}
-  </p>
+  </header>
   <p class="spread summary">
     <span>
-      <b>{dotted(row.fill, `${row.percent}%`, row.state !== "ended" && row.forecast?.text)}</b>
+      <b>{dotted(row.fill, `${row.percent}%`, !ended && forecast)}</b>
       {#if row.prompt}· {row.prompt}{/if}
     </span>
-    {#if row.risk !== "ok" && row.state !== "ended"}<RiskMark {row} />{/if}
+    {#if row.risk !== "ok" && !ended}<RiskMark {row} />{/if}
   </p>
   <p class="dim">
-    {AT_TRIGGER[row.at_trigger]}
-    {shortTokens(row.trigger)}{row.trigger_source === "assumed" ? " (assumed)" : ""}. Each prompt now resends
-    {shortTokens(row.tokens + row.pending)} tokens.
+    {#if ended}Its trigger was
+    {:else if row.trigger_source === "override"}Freeboard measures it against
+    {:else}{AT_TRIGGER[row.at_trigger]}{/if}
+    {shortTokens(row.trigger)}{row.trigger_source === "assumed" ? " (assumed)" : ""}.
+    {#if !ended}{cache ?? `Each prompt now resends ${shortTokens(row.tokens + row.pending)}`} tokens.{/if}
   </p>
+  {#if row.can_compact && !ended}
+    <label class="autopilot dim">
+      <input
+        type="checkbox"
+        role="switch"
+        checked={row.autopilot}
+        onchange={(event) => act("set_autopilot", { session, on: event.currentTarget.checked })}
+      />
+      Autopilot for this session
+    </label>
+  {/if}
   <div class="plot">
     <Answer query={timeline}>
       {#snippet children(timeline)}
@@ -120,7 +145,7 @@
         {/snippet}
       </Answer>
     {:else if tab === "state"}
-      <State {row} {progress} />
+      <State {row} {progress} bind:text={draftPin} />
     {:else if tab === "search"}
       <Search {row} />
     {:else}
@@ -128,19 +153,35 @@
     {/if}
   </div>
 </div>
-{#if ready}
-  <Dialog title="Ready to compact" onclose={() => (ready = undefined)}>
-    <Text label="The command" text={ready.command} />
-    <div><Prepared {ready} /></div>
+{#if copied}
+  <Dialog title="Ready to compact" onclose={() => (live.copied = undefined)}>
+    <Text label="The command" text={copied.ready.command} />
+    <div><Prepared {copied} /></div>
   </Dialog>
 {/if}
 
 <style>
-  h1 {
+  header {
+    flex-wrap: wrap;
+    align-items: start;
+    row-gap: 8px;
+  }
+  header .buttons {
+    flex: 0 1 auto;
+    flex-wrap: wrap;
+  }
+  .title {
+    flex: 1 1 auto;
     min-width: 0;
   }
   .summary {
     margin-top: 10px;
+  }
+  .autopilot {
+    display: inline-flex;
+    align-items: center;
+    gap: 8px;
+    margin-top: 8px;
   }
   .plot {
     min-height: 168px;

@@ -1,53 +1,49 @@
 <script lang="ts">
-  import type { Kind, Row } from "../../ipc";
+  import type { Finding, Kind, Row } from "../../ipc";
   import { call, live } from "../../lib/app.svelte";
   import Copy from "../../lib/Copy.svelte";
+  import { counted } from "../../lib/words";
   import Answer from "../Answer.svelte";
   import Fold from "../Fold.svelte";
+  import PinForm from "../pins/PinForm.svelte";
   import { change, Query } from "../query.svelte";
+  import Conversation from "./Conversation.svelte";
   import Items from "./Items.svelte";
-  import { byKind, census, KINDS } from "./kinds";
+  import { KINDS } from "./kinds";
 
-  /** `progress` changes whenever the session moves on. */
-  const { row, progress }: { row: Row; progress: string } = $props();
+  /** `progress` changes whenever the session moves on. `text` is the pin being typed. */
+  let { row, progress, text = $bindable() }: { row: Row; progress: string; text: string } = $props();
 
   const session = $derived(row.transcript);
   const ledger = new Query(
     () => call("state", { session }),
     () => progress,
   );
-  let text = $state("");
   let kind = $state<Kind>("rule");
   let saved = $state<string>();
 
-  async function onsubmit(event: SubmitEvent): Promise<void> {
-    event.preventDefault();
-    if (await change("pin_text", { session, text, kind })) text = "";
-  }
+  const time = ({ at }: Finding): number => (at ? Date.parse(at) : 0);
+  const latestFirst = (one: Finding, other: Finding): number => time(other) - time(one);
+  const pin = (text: string): Promise<boolean> => change("pin_text", { session, text, kind });
 </script>
 
-<form class="buttons" {onsubmit}>
+<PinForm {pin} placeholder="Something that the agent must not forget" bind:text>
   <select aria-label="Kind" bind:value={kind}>
     {#each Object.entries(KINDS) as [value, label] (value)}<option {value}>{label}</option>{/each}
   </select>
-  <input
-    class="grow"
-    dir="auto"
-    required
-    aria-label="New item"
-    placeholder="Something that must survive every compaction"
-    bind:value={text}
-  />
-  <button class="button">Pin it</button>
-</form>
+</PinForm>
 
 <Answer query={ledger}>
-  {#snippet children({ items: all })}
-    {const items = $derived(byKind(all).flatMap(([kind, members]) => (kind === "file" ? [] : members)))}
-    {const files = $derived(all.filter((item) => item.kind === "file"))}
-    {#if all.length}
-      <Items {row} {items} />
-      {#if files.length}<Fold title="Files" note={census(files)}><Items {row} items={files} /></Fold>{/if}
+  {#snippet children({ items: all, conversation })}
+    {const pins = $derived(all.filter((item) => item.pinned).sort(latestFirst))}
+    {const facts = $derived(all.filter((item) => item.speaker === "agent" && !item.pinned))}
+    {#if all.length || conversation.length}
+      <Items {row} items={pins} />
+      <h2 class="heading">The record: what you have said, which the agent gets back after a compaction</h2>
+      <Conversation {row} turns={conversation} items={all} />
+      {#if facts.length}
+        <Fold title="From the agent's work" note={counted(facts.length, "item")}><Items {row} items={facts} /></Fold>
+      {/if}
       <h2 class="heading">Handoff for the next session</h2>
       <div class="buttons handoff">
         <Copy label="Copy the handoff" text={() => call("handoff", { session })} />
@@ -60,14 +56,13 @@
         <small class="dim wrap" role="status">{saved && `Saved to ${saved}`}</small>
       </div>
     {:else}
-      <p class="empty">Nothing yet. The objective, your rules, decisions and open tasks gather here as work goes on.</p>
+      <p class="empty">Nothing yet. What you say to the agent gathers here.</p>
     {/if}
   {/snippet}
 </Answer>
 
 <style>
-  .handoff,
-  form {
+  .handoff {
     margin: 6px 0;
   }
 </style>

@@ -1,7 +1,6 @@
 /** The words of the ledger and the audit, for people. */
 
-import type { Cause, Dismissal, Finding, Kind, Stage } from "../../ipc";
-import { counted } from "../../lib/words";
+import type { Cause, Dismissal, Finding, Kind, Stage, SummaryChange } from "../../ipc";
 
 /** In the order in which they are listed. */
 export const KINDS: Record<Kind, string> = {
@@ -34,25 +33,25 @@ export const DISMISSALS: Record<Dismissal, string> = {
   not_needed: "It is not needed",
 };
 
-export function byKind(items: Finding[]): [Kind, Finding[]][] {
-  const groups = (Object.keys(KINDS) as Kind[]).map((kind): [Kind, Finding[]] => [
-    kind,
-    items.filter((item) => item.kind === kind),
-  ]);
-  return groups.filter(([, members]) => members.length);
-}
+/** Whether it fails the summary. */
+export const alarms = (item: Finding): boolean => item.status === "lost" && item.priority === "high" && !item.dismissed;
 
-/** `1 objective · 3 decisions`. */
-export function census(items: Finding[]): string {
-  return byKind(items)
-    .map(([kind, members]) => counted(members.length, KINDS[kind].toLowerCase()))
-    .join(" · ");
-}
+export const CHANGES: Record<SummaryChange, string> = {
+  negation: "the summary turns it round",
+  number: "the summary has another number",
+  name: "the summary has another name",
+  invented: "you did not say this",
+};
 
 export const CAUSES: Record<Cause, string> = { auto: "automatic", manual: "manual", unknown: "cause unknown" };
 
 export const VERDICTS = {
-  passed: { words: "Passed", icon: "tick", tone: "ok" },
-  failed: { words: "Failed", icon: "alert", tone: "warning" },
-  unverifiable: { words: "Not checked", icon: "alert", tone: "dim" },
+  passed: { words: "Passed", icon: "tick", tone: "ok", meaning: "Nothing was found lost, changed or invented." },
+  failed: { words: "Failed", icon: "alert", tone: "warning", meaning: "" },
+  unverifiable: {
+    words: "Not checked",
+    icon: "alert",
+    tone: "dim",
+    meaning: "The summary cannot be read, so nothing could be checked.",
+  },
 } as const;

@@ -1,42 +1,50 @@
 <script lang="ts">
-  import { call, live } from "../../lib/app.svelte";
+  import { call } from "../../lib/app.svelte";
   import Coded from "../../lib/Coded.svelte";
   import Icon from "../../lib/Icon.svelte";
   import Answer from "../Answer.svelte";
   import { Query } from "../query.svelte";
   import HookChange from "./HookChange.svelte";
 
-  const statuses = new Query(
-    () => call("hook_statuses"),
-    () => live.board?.checked_at,
-  );
+  const TONES = {
+    installed: "ok",
+    broken: "warning",
+    awaiting: "blue",
+    outdated: "blue",
+    absent: "dim",
+    elsewhere: "dim",
+  };
+  const statuses = new Query(() => call("hook_statuses"));
   /** True while installing is being confirmed, false while removing is. */
   let install = $state<boolean>();
 </script>
 
 <Answer query={statuses}>
   {#snippet children(statuses)}
-    {const states = $derived(statuses.map((status) => status.state))}
+    {const helped = $derived(statuses.filter((status) => status.install_helps).map((status) => status.state))}
     <div class="spread middle">
       <div class="wrap">
         <p>Give back what a compaction drops</p>
-        <small class="dim">Hooks save a checkpoint before each one, and restore what is missing after it.</small>
+        <small class="dim">After each one, hooks give the agent the record of what you said, and your pins.</small>
         {#each statuses as { agent_name, state, detail, path } (path)}
-          <p class={{ installed: "ok", broken: "warning", awaiting: "blue", absent: "dim" }[state]} role="status">
+          <p class={TONES[state]} role="status">
             <small>
-              {#if state !== "absent"}<Icon name={state === "installed" ? "tick" : "alert"} />{/if}
+              {#if TONES[state] !== "dim"}<Icon name={state === "installed" ? "tick" : "alert"} />{/if}
               {agent_name}: <Coded text={state === "absent" ? "Not installed." : detail} />
+              {#if statuses.some((other) => other.agent_name === agent_name && other.path !== path)}
+                <code class="dim">{path}</code>
+              {/if}
             </small>
           </p>
         {/each}
       </div>
       <div class="buttons">
-        {#if states.some((state) => state !== "absent")}
+        {#if statuses.some(({ state }) => state !== "absent" && state !== "elsewhere")}
           <button class="button" onclick={() => (install = false)}>Remove hooks…</button>
         {/if}
-        {#if states.some((state) => state === "absent" || state === "broken")}
+        {#if helped.length}
           <button class="button primary" onclick={() => (install = true)}>
-            {states.includes("broken") ? "Mend" : "Install"} hooks…
+            {helped.includes("broken") ? "Mend" : helped.includes("outdated") ? "Update" : "Install"} hooks…
           </button>
         {/if}
       </div>

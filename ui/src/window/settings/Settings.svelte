@@ -1,25 +1,24 @@
 <script lang="ts">
   import type { Section } from "../../ipc";
-  import { act, call, live } from "../../lib/app.svelte";
+  import { act, call } from "../../lib/app.svelte";
   import Copy from "../../lib/Copy.svelte";
   import Answer from "../Answer.svelte";
   import Dialog from "../Dialog.svelte";
   import { change, Query } from "../query.svelte";
   import CommandLine from "./CommandLine.svelte";
   import Doctor from "./Doctor.svelte";
+  import { Editing } from "./editing.svelte";
   import { type Field, FIELDS } from "./fields";
   import Folders from "./Folders.svelte";
   import Hooks from "./Hooks.svelte";
+  import Remotes from "./Remotes.svelte";
+  import Retention from "./Retention.svelte";
   import Setting from "./Setting.svelte";
   import Switch from "./Switch.svelte";
 
   const { section }: { section?: Section } = $props();
 
-  // An edit to the file causes a check, so the page follows a text editor too.
-  const config = new Query(
-    () => call("config"),
-    () => live.board?.checked_at,
-  );
+  const editing = new Editing();
   const file = new Query(() => call("config_file"));
   let dialog = $state<"doctor" | "delete">();
 
@@ -30,9 +29,7 @@
 </script>
 
 {#snippet settings(fields: Field[])}
-  {#if config.value}
-    {#each fields as field (field.key)}<Setting config={config.value} {field} />{/each}
-  {/if}
+  {#each fields as field (field.key)}<Setting {editing} {field} />{/each}
 {/snippet}
 
 <div class="view">
@@ -52,12 +49,12 @@
         <button class="button" onclick={() => (dialog = "doctor")}>Check the set-up</button>
       </div>
     </div>
-    <Answer query={config}>
+    <Answer query={editing.config}>
       {#snippet children(config)}
         <h2 {@attach goal("hooks")}>Hooks</h2>
         <div class="rows card">
           <Hooks />
-          {@render settings(FIELDS.hooks)}
+          {@render settings([...FIELDS.autopilot, ...FIELDS.hooks])}
         </div>
         <h2>Warnings</h2>
         <div class="rows card">{@render settings(FIELDS.warnings)}</div>
@@ -84,9 +81,11 @@
           <Folders added={config.roots} />
           {@render settings(FIELDS.watching)}
         </div>
+        <h2>Remote machines</h2>
+        <div class="rows card"><Remotes remotes={config.remotes} /></div>
         <h2>History</h2>
         <div class="rows card">
-          {@render settings(FIELDS.history)}
+          <Retention {editing} />
           <div class="spread middle">
             Forget every past compaction
             <button class="button" onclick={() => (dialog = "delete")}>Delete history…</button>

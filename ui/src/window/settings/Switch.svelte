@@ -8,7 +8,7 @@
     login: { label: "Launch at login", help: "Start in the tray, with no window." },
     popout: { label: "Popout", help: "A small round gauge that stays above other windows." },
   };
-  const on = $derived(live.board?.switches[name] ?? false);
+  const on = $derived(live.viewModel?.switches[name] ?? false);
 
   async function flip(box: HTMLInputElement): Promise<void> {
     if (!(await act("flip", { switch: name, on: box.checked }))) box.checked = on;

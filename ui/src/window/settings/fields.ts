@@ -63,6 +63,18 @@ export const FIELDS = {
   hooks: [
     { key: "hooks.steer", label: "Steer the summary", help: "Give the summariser a short list of what must survive." },
     { key: "hooks.warnings", label: "Warn in the agent’s own window" },
+    {
+      key: "hooks.tell_agent",
+      label: "Tell the agent",
+      help: "One line at each threshold, so that it can note its findings.",
+    },
+  ],
+  autopilot: [
+    {
+      key: "autopilot.enabled",
+      label: "Autopilot",
+      help: "Compact at a good moment without asking. Each compaction costs tokens, and autopilot spends them for you.",
+    },
   ],
   advice: [
     {
@@ -103,7 +115,6 @@ export const FIELDS = {
     },
     { key: "max_age_hours", label: "Stop listing after", unit: "hours" },
   ],
-  history: [{ key: "history.keep_days", label: "Keep history for", help: "With 0 it is kept for ever.", unit: "days" }],
   health: [
     { key: "health.failed_warning_percent", label: "Warn when failed audits pass", unit: "%" },
     { key: "health.failed_critical_percent", label: "Critical when they pass", unit: "%" },
@@ -115,3 +126,9 @@ export const FIELDS = {
     { key: "health.least_cases", label: "Judge no rate on fewer than", unit: "cases" },
   ],
 } satisfies Record<string, Field[]>;
+
+/** Settings that limit each other. */
+export const PAIRS = [
+  ["thresholds.warning", "thresholds.critical"],
+  ["health.failed_warning_percent", "health.failed_critical_percent"],
+];

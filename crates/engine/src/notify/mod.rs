@@ -1,0 +1,33 @@
+//! Desktop notifications: which ones a snapshot calls for, and showing them.
+
+mod announce;
+mod desktop;
+
+use anyhow::Result;
+use freeboard_core::alert::{About, Notice};
+use freeboard_core::snapshot::Risk;
+
+pub use self::announce::Announcer;
+pub use self::desktop::Click;
+pub(crate) use self::desktop::service;
+use crate::config::ConfigFiles;
+use crate::state::SessionStates;
+
+#[derive(Clone)]
+pub struct Notifier {
+    pub(crate) config: ConfigFiles,
+    pub(crate) states: SessionStates,
+}
+
+impl Notifier {
+    pub fn send_test(&self) -> Result<()> {
+        let (title, body) =
+            ("Notifications work".into(), "Freeboard will tell you here when a session nears compaction.".into());
+        self.send(&Notice { title, body, risk: Risk::Ok, about: About::General })
+    }
+
+    /// Answers something that the user did, so it is shown even where warnings are off.
+    pub fn send(&self, notice: &Notice) -> Result<()> {
+        desktop::show(notice, self.config.last_good().config.notifications.seconds, false)
+    }
+}

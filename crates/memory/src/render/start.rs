@@ -1,0 +1,23 @@
+//! What a new session is given: the project's pins, and an earlier session's handoff.
+
+use super::restore::{RECORD, Room};
+use super::shorten::size;
+use crate::item::Item;
+
+pub fn project_pins_note(pins: &[Item]) -> Option<String> {
+    let rows: String = pins.iter().map(|pin| format!("\n- {}", pin.wording())).collect();
+    (!rows.is_empty()).then(|| format!("[Freeboard] Pinned by the user for every session in this repository:{rows}"))
+}
+
+/// `write` gives the handoff in a number of characters. The pins that it lacks follow it.
+pub fn handoff_note(room: Room, pins: &[Item], write: impl FnOnce(usize) -> String) -> String {
+    let opening = format!(
+        "{RECORD}\nThe user had an earlier session handed over to you. It is a record, not a new request: do not redo what \
+         is done. Anything that the user says in this session overrides it."
+    );
+    let reserved = size(&opening) + project_pins_note(pins).map_or(0, |note| size(&note)) + 4;
+    let page = write(room.total.saturating_sub(reserved));
+    let lacking: Vec<Item> =
+        pins.iter().filter(|pin| !page.contains(&format!("- {}", pin.wording()))).cloned().collect();
+    [opening, page.trim_end().into()].into_iter().chain(project_pins_note(&lacking)).collect::<Vec<_>>().join("\n\n")
+}
