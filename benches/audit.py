@@ -1,11 +1,12 @@
 #!/usr/bin/env python3
 """Measures `freeboard audit` on a labelled corpus of real transcripts: accuracy, simulated losses and speed.
 
-CORPUS holds transcripts/NAME.jsonl.gz and labels.jsonl. docs/audit.md describes the labels and the figures.
+CORPUS holds transcripts/NAME.jsonl.gz and labels.jsonl. docs/measurements.md describes the labels and the figures.
 """
 
 import argparse
 import gzip
+import itertools
 import json
 import re
 import shutil
@@ -45,6 +46,14 @@ class Bench:
             raise SystemExit(ran.stderr.decode())
         return json.loads(ran.stdout)["compactions"], took
 
+    def hook(self, event: str, path: Path) -> tuple[bytes, float]:
+        """What a compaction's hook prints, and the seconds that it took."""
+        call = {"hook_event_name": event, "session_id": path.stem, "transcript_path": str(path), "source": "compact"}
+        env, payload = {"HOME": str(self.home), "FREEBOARD_HOME": str(self.home / "own")}, json.dumps(call).encode()
+        start = time.perf_counter()
+        ran = subprocess.run([self.program, "hook"], input=payload, env=env, capture_output=True, check=True)
+        return ran.stdout, time.perf_counter() - start
+
     def save(self, lines: Iterable[bytes]) -> Path:
         path = self.home / "session.jsonl"
         path.write_bytes(b"".join(lines))
@@ -65,7 +74,7 @@ class Tally:
 
     def show(self) -> None:
         for figure, cases in sorted(self.cases.items()):
-            print(f"  {figure:52} {self.hits[figure] / cases:5.2f}  {self.hits[figure]}/{cases}")
+            print(f"  {figure:56} {self.hits[figure] / cases:5.2f}  {self.hits[figure]}/{cases}")
 
 
 def words(text: str) -> list[str]:
@@ -84,29 +93,40 @@ def group(label: Json) -> str:
     return "user's words and todos" if label["kind"] in HIGH_PRIORITY else "dead ends, blockers, identifiers"
 
 
+def half(bench: Bench, name: str) -> str:
+    """The judge was tuned on every second labelled transcript, in the order of their names."""
+    return "tuning" if sorted({label["file"] for label in bench.labels}).index(name) % 2 == 0 else "held out"
+
+
+def given(audit: Json) -> str:
+    return f"{audit['verbatim']}\n{audit['brief']}"
+
+
 def accuracy(bench: Bench) -> None:
-    losses: dict[tuple[str, int], list[Json]] = defaultdict(list)
+    rows: dict[tuple[str, int], list[Json]] = defaultdict(list)
     for label in bench.labels:
-        losses[label["file"], label["boundary"]].extend([label] if label["verdict"] == "lost" else [])
-    audits = {name: bench.audits(lines) for name, lines in bench.transcripts.items()}
-    tally, lengths = Tally(), []
-    for (name, line), lost in losses.items():
-        audit = audits[name].get(line)
-        tally.add("compactions found", audit is not None)
-        if audit is None:
-            continue
-        lengths.append(len(audit["brief"]))
+        rows[label["file"], label["boundary"]].append(label)
+    audits = {name: bench.audits(bench.transcripts[name]) for name in {name for name, _ in rows}}
+    tally, lengths = Tally(), defaultdict(list)
+    for (name, line), labels in rows.items():
+        part, audit = half(bench, name), audits[name][line]
+        lost = [label for label in labels if label["verdict"] == "lost"]
+        lengths[part].append(len(given(audit)))
+        for label in filter(is_distinctive, labels):
+            if label["kind"] in HIGH_PRIORITY - {"todo"}:
+                tally.add(f"{part}, the user's words on the record", quotes(audit["verbatim"], label))
         for label in filter(is_distinctive, lost):
-            tally.add(f"restored: {group(label)}", quotes(audit["brief"], label))
+            tally.add(f"{part}, restored: {group(label)}", quotes(given(audit), label))
         if not lost:
-            tally.add("quiet where nothing was lost", audit["verdict"] != "failed")
+            tally.add(f"{part}, quiet where nothing was lost", audit["verdict"] != "failed")
         if any(label["kind"] in HIGH_PRIORITY for label in lost):
-            tally.add("failed where the user's words were lost", audit["verdict"] == "failed")
+            tally.add(f"{part}, failed where the user's words were lost", audit["verdict"] == "failed")
         for item in audit["items"]:
             if item["status"] == "lost" and item["kind"] in HIGH_PRIORITY:
-                tally.add("called lost, and labelled so", item["line"] in {label["line"] for label in lost})
+                tally.add(f"{part}, called lost, and labelled so", item["line"] in {label["line"] for label in lost})
     tally.show()
-    print(f"  brief: mean {statistics.mean(lengths):,.0f} characters, longest {max(lengths):,}")
+    for part, sizes in sorted(lengths.items()):
+        print(f"  {part}, record and brief: mean {statistics.mean(sizes):,.0f} characters, longest {max(sizes):,}")
 
 
 def without(label: Json, lines: list[bytes]) -> list[bytes]:
@@ -129,9 +149,27 @@ def simulated(bench: Bench) -> None:
     for label in bench.labels:
         if label["verdict"] == "kept" and is_distinctive(label):
             audit = bench.audits(without(label, bench.transcripts[label["file"]]))[label["boundary"]]
-            part = "held out" if int(label["file"], 16) % 3 == 0 else "tuning"
-            tally.add(f"{part}, restored: {group(label)}", quotes(audit["brief"], label))
+            part = half(bench, label["file"])
+            tally.add(f"{part}, restored: {group(label)}", quotes(given(audit), label))
+            if label["kind"] in HIGH_PRIORITY:
+                tally.add(f"{part}, failed: {group(label)}", audit["verdict"] == "failed")
     tally.show()
+
+
+def all_prose(texts: list[str], megabytes: int, prompt_every: int) -> Iterable[bytes]:
+    """A session in which both sides only write, as the corpus's longer replies do, and then a compaction."""
+
+    def line(kind: str, text: str, **more: object) -> bytes:
+        message = {"content": [{"type": "text", "text": text}], "usage": {"input_tokens": 90_000}}
+        return json.dumps({"type": kind, "message": message, **more}).encode() + b"\n"
+
+    size = 0
+    for index, text in enumerate(itertools.cycle(texts)):
+        made = line("user" if index % (prompt_every + 1) == 0 else "assistant", f"{text} ({index})")
+        if (size := size + len(made)) > megabytes * MEGABYTE:
+            break
+        yield made
+    yield line("user", "\n".join(texts[:12]), isCompactSummary=True)
 
 
 def speed(bench: Bench) -> None:
@@ -149,6 +187,24 @@ def speed(bench: Bench) -> None:
             short.append(measure(lines[: audits[0]["line"] + 5], 5)[1])
     for name, times in [("under 50 turns", short), ("3.5 to 4.1 MB", large)]:
         print(f"  {name}: median {statistics.median(times):.1f} ms, slowest {max(times):.1f} ms, of {len(times)}")
+
+    records = [
+        json.loads(line)
+        for lines in bench.transcripts.values()
+        for line in lines
+        if b'"type":"text"' in line.replace(b": ", b":")
+    ]
+    blocks = [block for record in records if record["type"] == "assistant" for block in record["message"]["content"]]
+    prose = [block["text"] for block in blocks if len(block.get("text", "")) > 400]
+    for megabytes, prompt_every in ((4, 10), (4, 1), (100, 10)):
+        size, took, _ = measure(all_prose(prose, megabytes, prompt_every), 5)
+        print(f"  {size:.0f} MB of prose, a prompt for each {prompt_every} of its replies: {took:,.0f} ms")
+
+    path = bench.save(all_prose(prose, 100, 10))
+    shutil.rmtree(bench.home / "own", ignore_errors=True)
+    for event in ("PreCompact", "SessionStart"):
+        said, took = bench.hook(event, path)
+        print(f"  a first compaction on 100 MB of prose, {event}: {len(said):,} characters in {1000 * took:,.0f} ms")
 
     # A prompt with an origin and no parent would be read as a rewind to the start, and void all before it.
     joinable = [lines for lines in bench.transcripts.values() if not any(b'"origin"' in line for line in lines)]

@@ -114,20 +114,18 @@ def appends(pid: int, sessions: list[Session]) -> str:
     return "; ".join(readings)
 
 
-def panel_paints() -> str:
-    """Until the first row's bar is on screen. The first click also starts WebKit."""
-    pixels, times = Screen(), []
+def panel_paints(pixels: Screen) -> float:
+    """From a click until the first row's bar is on screen."""
     bar = (screen()[0] - 355, 146)
     run("xdotool", "mousemove", *Tray().centre())
-    for _ in range(TRIES // 2):
-        since = time.monotonic()
-        subprocess.run(["xdotool", "click", "--delay", "0", "1"], check=True)
-        times.append(pixels.wait(bar, "259A56", since))
-        time.sleep(0.5)
-        keys("Escape")
-        until(lambda: not window(PANEL))
-        time.sleep(2)
-    return f"first {times[0]:.0f} ms, then {spread(times[1:])}"
+    since = time.monotonic()
+    subprocess.run(["xdotool", "click", "--delay", "0", "1"], check=True)
+    took = pixels.wait(bar, "259A56", since)
+    time.sleep(0.5)
+    keys("Escape")
+    until(lambda: not window(PANEL))
+    time.sleep(2)
+    return took
 
 
 def measure(pid: int, live: list[Session], seconds: int) -> None:
@@ -141,14 +139,18 @@ def measure(pid: int, live: list[Session], seconds: int) -> None:
     area(POPOUT)
     print("popout out:", idle(pid, 10))
     tray.choose("Pop out")
-    print("click to panel painted:", panel_paints())
+    pixels = Screen()
+    print(f"first click to panel painted: {panel_paints(pixels):.0f} ms")
+    print("later clicks:", spread([panel_paints(pixels) for _ in range(TRIES // 2)]))
     tray.choose("Open Freeboard")
     area(WINDOW)
     time.sleep(5)
     print("window open:", memory(pid))
     run("wmctrl", "-i", "-c", window(WINDOW))
     time.sleep(10)
-    print("after closing it:", idle(pid, 10))
+    print("10 s after closing it:", memory(pid))
+    print("a minute after closing it:", idle(pid, 50))
+    print(f"a click after that: {panel_paints(pixels):.0f} ms")
 
 
 def main() -> None:

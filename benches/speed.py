@@ -15,7 +15,7 @@ import sys
 import tempfile
 import time
 import uuid
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
@@ -113,16 +113,29 @@ class Bench:
         return (time.perf_counter() - started) * 1000
 
     def measure(
-        self, *command: object, before: Callable[[], object] = int, stdin: Path | None = None, runs: int = 21
-    ) -> list[float]:
-        """The median milliseconds after one run to warm up, and the peak resident MiB of one more."""
-        times = []
+        self,
+        work: str,
+        *command: object,
+        floor: Sequence[object] = (),
+        before: Callable[[], object] = int,
+        stdin: Path | None = None,
+        runs: int = 21,
+    ) -> None:
+        """Prints the median time after one run to warm up, and the peak resident size of one more.
+
+        The runs of `floor` alternate with its own, so that both meet the same load on the machine.
+        """
+        times, floors = [], []
         for _ in range(1 + runs):
             before()
+            floors.append(self.start(*floor) if floor else 0)
             times.append(self.start(*command, stdin=stdin))
         before()
         self.start("time", "-f", "%M", "-o", self.home / "peak", *command, stdin=stdin)
-        return [statistics.median(times[1:]), int((self.home / "peak").read_text().split()[-1]) / 1024]
+        took, least = statistics.median(times[1:]), statistics.median(floors[1:])
+        peak = int((self.home / "peak").read_text().split()[-1]) / 1024
+        ratio = f"{took / least:7.2f} x {floor[0]} ({least:.2f} ms)" if floor else ""
+        print(f"{work:52} {took:9.2f} ms {peak:7.1f} MiB {ratio}", flush=True)
 
     def payload(self, path: Path, event: str, **fields: object) -> Path:
         common = {"hook_event_name": event, "session_id": path.stem, "transcript_path": str(path)}
@@ -131,65 +144,81 @@ class Bench:
         return file
 
 
-def row(work: str, figures: list[float], base: tuple[str, float] | None = None) -> None:
-    ratio = f"{figures[0] / base[1]:7.2f} x {base[0]}" if base else ""
-    print(f"{work:52} {figures[0]:9.2f} ms {figures[1]:7.1f} MiB {ratio}", flush=True)
+def append(path: Path) -> None:
+    """Adds a prompt that follows the transcript's last record."""
+    with path.open("rb+") as file:
+        file.seek(-200_000, os.SEEK_END)
+        last = json.loads(file.read().splitlines()[-1])
+        now = datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+        record = {"parentUuid": last["uuid"], "type": "user", "message": {"role": "user", "content": "Go on."}}
+        file.write(json.dumps(record | {"uuid": str(uuid.uuid4()), "timestamp": now}).encode() + b"\n")
 
 
-def run(bench: Bench) -> None:
-    home, program = bench.home, bench.program
-    for number in range(1_000 * bench.scale):
-        old = transcript(home, f"old{number % (50 * bench.scale)}", 20_000 + number)
-        os.utime(old, (time.time() - 9 * 86_400,) * 2)
-    small, large = (transcript(home, "shop", size * bench.scale * MB) for size in (1, 100))
-    os.sync()
+def forget(bench: Bench) -> None:
+    """Removes all that Freeboard has stored, but for its settings."""
+    for name in ("cache", "sessions"):
+        shutil.rmtree(bench.home / "own" / name, ignore_errors=True)
+    (bench.home / "own/freeboard.db").unlink(missing_ok=True)
 
-    def forget() -> None:
-        shutil.rmtree(home / "own", ignore_errors=True)
 
-    def append() -> None:
-        with large.open("a") as file:
-            print(json.dumps({"type": "user", "message": {"role": "user", "content": "Go on."}}), file=file)
-
-    row("wc -l on the live transcripts", figures := bench.measure("wc", "-l", small, large))
-    wc = ("wc", figures[0])
-    row("check, nothing cached", bench.measure(program, "check", before=forget), wc)
-    row("check, after one appended line", bench.measure(program, "check", before=append), wc)
+def checks(bench: Bench, small: Path, large: Path) -> None:
+    wc, check = ("wc", "-l", small, large), (bench.program, "check")
+    bench.measure("check, nothing cached", *check, floor=wc, before=lambda: forget(bench))
+    bench.measure("check, after one appended line", *check, floor=wc, before=lambda: append(large))
     if bench.peers:
         model, workspace = {"id": "claude-opus-5-6", "display_name": "Opus"}, {"current_dir": ".", "project_dir": "."}
         status = bench.payload(large, "Status", model=model, workspace=workspace)
-        for peer in (["ccstatusline"], ["ccusage", "statusline", "--offline", "--no-cache"]):
-            figures = bench.measure(bench.peers / peer[0], *peer[1:], stdin=status, before=append, runs=3)
-            row(f"{peer[0]}, after one appended line", figures, wc)
+        for name, *words in (["ccstatusline"], ["ccusage", "statusline", "--offline", "--no-cache"]):
+            work, peer = f"{name}, after one appended line", bench.peers / name
+            bench.measure(work, peer, *words, floor=wc, stdin=status, before=lambda: append(large), runs=3)
 
-    row("/bin/true", figures := bench.measure("/bin/true", runs=500))
-    true = ("true", figures[0])
-    for path in (small, large):
-        size = f"{path.stat().st_size / MB:.0f} MB"
-        for event in ("PreToolUse", "PostToolUse", "UserPromptSubmit"):
-            for _ in range(2 * bench.scale):
-                bench.start(program, "hook", stdin=bench.payload(path, "Stop"))
-            call = bench.payload(path, event, tool_name="Edit", tool_input={"new_string": CODE * 20})
-            row(f"{event} hook, {size}", bench.measure(program, "hook", stdin=call, runs=500), true)
-    row(f"Stop hook, {size}", bench.measure(program, "hook", stdin=bench.payload(large, "Stop"), before=append))
 
-    middling = transcript(home, "shop", 4 * MB)
-    summary = f"<summary>{PROSE * 90}</summary>"
+def hooks(bench: Bench, megabytes: int) -> None:
+    path, hook = transcript(bench.home, "hooks", megabytes * MB), (bench.program, "hook")
+    stop = bench.payload(path, "Stop")
+    # A hook reads for about a second, and the next goes on from there.
+    for _ in range(2 + megabytes // 50):
+        bench.start(*hook, stdin=stop)
+    for event in ("PreToolUse", "PostToolUse", "UserPromptSubmit"):
+        call = bench.payload(path, event, tool_name="Edit", tool_input={"new_string": CODE * 20})
+        bench.measure(f"{event} hook, {megabytes} MB", *hook, floor=["true"], stdin=call, runs=500)
+    bench.measure(f"Stop hook, {megabytes} MB, one appended line", *hook, stdin=stop, before=lambda: append(path))
+    path.unlink()
+
+
+def compaction(bench: Bench, megabytes: int) -> None:
+    path, summary = transcript(bench.home, "hooks", megabytes * MB), f"<summary>{PROSE * 90}</summary>"
     for event in ("PreCompact", "SessionStart", "PostCompact"):
-        call = bench.payload(middling, event, trigger="auto", source="compact", compact_summary=summary)
-        row(f"{event} hook, 4 MB, nothing cached", bench.measure(program, "hook", stdin=call, before=forget))
+        call = bench.payload(path, event, trigger="auto", source="compact", compact_summary=summary)
+        work = f"{event} hook, {megabytes} MB, nothing cached"
+        bench.measure(work, bench.program, "hook", stdin=call, before=lambda: forget(bench), runs=7)
+    path.unlink()
 
-    for path in (small, large, middling):
+
+def run(bench: Bench) -> None:
+    for number in range(1_000 * bench.scale):
+        old = transcript(bench.home, f"old{number % (50 * bench.scale)}", 20_000 + number)
+        os.utime(old, (time.time() - 9 * 86_400,) * 2)
+    small, large = (transcript(bench.home, "shop", size * bench.scale * MB) for size in (1, 100))
+    bench.start(bench.program, "install", "--autopilot")
+    os.sync()
+    checks(bench, small, large)
+    for path in (small, large):
         path.unlink()
-    row("wc -l on a Codex rollout", figures := bench.measure("wc", "-l", rollout(home, 100 * bench.scale * MB)))
-    row("check on it, nothing cached", bench.measure(program, "check", before=forget), ("wc", figures[0]))
+    wc = ("wc", "-l", rollout(bench.home, 100 * bench.scale * MB))
+    bench.measure("check on Codex, nothing cached", bench.program, "check", floor=wc, before=lambda: forget(bench))
+    if bench.scale == 1:
+        for megabytes in (10, 1_000):
+            hooks(bench, megabytes)
+        for megabytes in (4, 100):
+            compaction(bench, megabytes)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("program", type=Path)
     parser.add_argument("--peers", type=Path, help="the node_modules/.bin that holds ccstatusline and ccusage")
-    parser.add_argument("--scale", type=int, default=1, help="multiplies every size and count")
+    parser.add_argument("--scale", type=int, default=1, help="measures only `check`, on so many times as much")
     args = parser.parse_args()
     if [name for _, name in socket.if_nameindex()] != ["lo"]:
         os.execvp("unshare", ["unshare", "--net", "--map-root-user", sys.executable, *sys.argv])
