@@ -83,6 +83,8 @@ pub enum Event {
     Link(String),
     /// The agent stopped and the user can type. It may repeat.
     Pause,
+    /// No stop hook is still to run for the `Pause` before this.
+    TurnClosed,
     /// The turn was cut short, by the user or by an error. A `Pause` follows.
     Interrupted,
     /// The agent is at work again, before any prompt or reply shows it.

@@ -48,6 +48,8 @@ pub struct Gauge {
     pub current: Stretch,
     title: Option<(TitleRank, String)>,
     window_lasts: bool,
+    /// The turn of the last pause has had its stop hooks.
+    closed: bool,
     /// The last reply's count was missing or false, so `tokens` is a sum of sizes.
     unmeasured: bool,
     pending_bytes: u64,
@@ -90,6 +92,12 @@ impl Gauge {
     /// Whether the load rests on sizes more than on a count from the API.
     pub fn is_estimate(&self) -> bool {
         self.estimated || self.pending() > self.tokens.max(EMPTY_SESSION.0)
+    }
+
+    /// Whether a stop hook that runs now has its own turn's last reply. A quick turn can end before any of it is
+    /// written, and the pause on disk is then that of the turn before.
+    pub fn has_last_reply(&self) -> bool {
+        self.paused && !self.closed
     }
 
     pub fn title(&self) -> Option<&str> {
@@ -157,7 +165,8 @@ impl Gauge {
                 self.current.refused_at.get_or_insert(self.tokens + estimate_tokens(self.pending_bytes));
             }
             Event::CacheExpiry(at) => self.cache_expires_at = *at,
-            Event::Pause => self.paused = true,
+            Event::Pause => (self.paused, self.closed) = (true, false),
+            Event::TurnClosed => self.closed = true,
             Event::Resumed => self.paused = false,
             Event::Compacted(boundary) => {
                 self.touch(entry.at);

@@ -107,7 +107,9 @@ impl Reader {
             (b"user", _) => self.user(&record, out),
             (b"attachment", _) => self.attachment(&record, out),
             (b"system", _) if boundary => self.boundary(&record, field("compactMetadata"), out),
-            (b"system", b"turn_duration" | b"stop_hook_summary") => out.push(Event::Pause),
+            (b"system", b"turn_duration" | b"stop_hook_summary") => {
+                [Event::Pause, Event::TurnClosed].into_iter().for_each(|event| out.push(event));
+            }
             (b"system", b"informational" | b"local_command") => {
                 let exact = field("contextUsage").get("raw_max_tokens").number().filter(|tokens| *tokens > 0);
                 let exact = exact.map(|tokens| Event::Window { tokens, lasting: false });
@@ -257,7 +259,9 @@ impl Reader {
                     user::beside_results(record).for_each(|said| out.push(Event::Said(said)));
                 }
             }
-            Speech::Interrupt => [Event::Interrupted, Event::Pause].into_iter().for_each(|event| out.push(event)),
+            Speech::Interrupt => {
+                [Event::Interrupted, Event::Pause, Event::TurnClosed].into_iter().for_each(|event| out.push(event));
+            }
             Speech::Clear => self.began_with_clear |= self.first_tokens == 0,
             Speech::Printed(text) => {
                 user::stated_window(&text).or_else(|| user::stated_goal(&text)).into_iter().for_each(|e| out.push(e));

@@ -1,5 +1,7 @@
 //! Advice and the tool-call reminder, as the hooks and `check` give them.
 
+use std::time::Duration;
+
 use freeboard_agents::claude_code::builder::TranscriptBuilder;
 use serde_json::{Value, json};
 
@@ -73,6 +75,22 @@ fn a_pause_before_a_likely_long_turn_is_a_warning() {
     assert_eq!(day.sandbox.session("one")["risk"], "warning");
     day.sandbox.configure("advice.early_warning = false");
     assert_eq!(day.sandbox.session("one")["risk"], "ok");
+}
+
+#[test]
+fn a_turn_that_ends_before_any_of_it_is_written_is_waited_for() {
+    let mut day = Day::at(30_000);
+    day.sandbox.save(day.builder.chained(json!({"type": "system", "subtype": "stop_hook_summary"})));
+    let mut late = day.builder.clone();
+    late.prompt("Read the whole log").reply("Done.", 340_000);
+    std::thread::scope(|scope| {
+        scope.spawn(|| {
+            std::thread::sleep(Duration::from_millis(100));
+            day.sandbox.save(&mut late);
+        });
+        let told = day.hook("Stop", json!({"last_assistant_message": "Done."}));
+        assert!(told.as_ref().is_some_and(|told| told.contains("92% full")), "{told:?}");
+    });
 }
 
 #[test]

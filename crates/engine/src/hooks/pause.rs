@@ -131,7 +131,7 @@ impl HookRun<'_> {
                 .update(&self.transcript.id, |state| (state.acting.occupied, state.hooks.last_call) = (occupied, None)),
         );
         let mut cursor = self.hooks.cache.fold::<SessionFold>(&self.transcript)?;
-        self.await_writes(&mut cursor, REPLY_WAIT, |fold| fold.gauge.paused || !replied)?;
+        self.await_writes(&mut cursor, REPLY_WAIT, |fold| fold.gauge.has_last_reply() || !replied)?;
         let session = self.assess(&mut cursor, State::Idle);
         // A loss comes first; advice keeps until the next pause.
         if let Some(reply) = self.lenient(self.catch_up(session.config.validation, again)).flatten() {
