@@ -92,8 +92,10 @@ def with_the_settings_hooks_everything_happens_once(rig):
     (rig.out / "home/.config/freeboard").mkdir(parents=True)
     (rig.out / "home/.config/freeboard/config.toml").write_text('[advice.reminder]\ntools = "*"\n')
     terminal = begin(rig, kind=Terminal)
-    terminal.say("Tidy the imports.", *[Reply("Running.", 40_000, [ECHO])] * 3, Reply("Tidied.", 340_000), settle=3)
-    assert terminal.screen().count("92% full") == 1, terminal.screen()
+    terminal.say("Tidy the imports.", *[Reply("Running.", 40_000, [ECHO])] * 3, Reply("Tidied.", 340_000))
+    # The client sometimes writes the last reply only after the stop hooks. The warning then comes with this prompt.
+    screen = terminal.say("Thank you.", Reply("Welcome.", 340_100), settle=3)
+    assert screen.count("92% full") == 1, screen
     [state] = own(rig).glob("sessions/*/notes.json")
     assert '"calls":3' in state.read_text().replace(" ", ""), state.read_text()
     rig.stub.summaries.append(summary(FORGETFUL))

@@ -17,6 +17,7 @@ use crate::cursor::Cursor;
 use crate::sessions::{Flags, Session, SessionFold};
 
 /// How long a stop waits for the last reply. The client writes on a timer of 100 ms, which fires late on a busy machine.
+/// Now and then it writes only after the hook has ended, so a longer wait gains nothing; the next prompt's hook warns.
 const REPLY_WAIT: Duration = Duration::from_millis(300);
 /// How many bytes behind the gauge may be for a per-tool hook to catch it up: once for each threshold that is crossed,
 /// and where no threshold is known yet. Past that, the next stop does the work.
