@@ -221,7 +221,8 @@ def knob_in_the_shell(rig):
 
 def in_the_terminal(rig):
     terminal = begin(rig, kind=Terminal)
-    terminal.say("Tidy the imports.", Reply("Tidied.", 340_000))
+    # The client may write an instant reply only after the stop hooks.
+    terminal.say("Tidy the imports.", Reply("Tidied.", 340_000, delay=0.5))
     wait_for(lambda: "Freeboard: 92% full" in terminal.screen())
     rig.stub.summaries.append(summary(FORGETFUL))
     terminal.say("/compact")
