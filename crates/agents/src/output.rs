@@ -24,6 +24,10 @@ impl Output<'_> {
         }
         self.entries.push(Entry { line: self.line, at: self.at, event });
     }
+
+    pub fn extend(&mut self, events: impl IntoIterator<Item = Event>) {
+        events.into_iter().for_each(|event| self.push(event));
+    }
 }
 
 pub fn both_ends(mut text: String) -> String {

@@ -107,15 +107,13 @@ impl Reader {
             (b"user", _) => self.user(&record, out),
             (b"attachment", _) => self.attachment(&record, out),
             (b"system", _) if boundary => self.boundary(&record, field("compactMetadata"), out),
-            (b"system", b"turn_duration" | b"stop_hook_summary") => {
-                [Event::Pause, Event::TurnClosed].into_iter().for_each(|event| out.push(event));
-            }
+            (b"system", b"turn_duration" | b"stop_hook_summary") => out.extend([Event::Pause, Event::TurnClosed]),
             (b"system", b"informational" | b"local_command") => {
                 let exact = field("contextUsage").get("raw_max_tokens").number().filter(|tokens| *tokens > 0);
                 let exact = exact.map(|tokens| Event::Window { tokens, lasting: false });
                 let text = record.content.text();
                 let stated = exact.or_else(|| user::stated_window(&text)).or_else(|| user::stated_goal(&text));
-                stated.into_iter().for_each(|event| out.push(event));
+                out.extend(stated);
             }
             (b"api-request", _) => {
                 self.cache
@@ -181,7 +179,7 @@ impl Reader {
             let iterated = record.usage.iterations > 1;
             out.push(Event::Reply(Reply { tokens, input: record.usage.input, continues, iterated }));
             if !continues {
-                self.cache.reply(record).into_iter().for_each(|event| out.push(event));
+                out.extend(self.cache.reply(record));
             }
             (self.tokens, self.awaits_summary) = (tokens, false);
             if self.first_tokens == 0 {
@@ -259,15 +257,13 @@ impl Reader {
                     user::beside_results(record).for_each(|said| out.push(Event::Said(said)));
                 }
             }
-            Speech::Interrupt => {
-                [Event::Interrupted, Event::Pause, Event::TurnClosed].into_iter().for_each(|event| out.push(event));
-            }
+            Speech::Interrupt => out.extend([Event::Interrupted, Event::Pause, Event::TurnClosed]),
             Speech::Clear => self.began_with_clear |= self.first_tokens == 0,
             Speech::Printed(text) => {
-                user::stated_window(&text).or_else(|| user::stated_goal(&text)).into_iter().for_each(|e| out.push(e));
+                out.extend(user::stated_window(&text).or_else(|| user::stated_goal(&text)));
             }
             Speech::Harness if out.full() => {
-                record.blocks.iter().filter_map(|block| user::finished(&block.text.text())).for_each(|e| out.push(e));
+                out.extend(record.blocks.iter().filter_map(|block| user::finished(&block.text.text())));
             }
             Speech::Summary | Speech::Harness | Speech::Aside(_) => {}
         }
@@ -307,7 +303,7 @@ impl Reader {
         match operation {
             b"enqueue" => {
                 let text = content.prose();
-                user::finished(&text).into_iter().for_each(|event| out.push(event));
+                out.extend(user::finished(&text));
                 if self.queued.len() < QUEUED_KEPT {
                     self.queued.extend(user::queued(&mask(&text)).map(|said| (out.line, said)));
                 }
@@ -343,7 +339,7 @@ impl Reader {
                     _ => user::mid_turn(&text).filter(|_| typed && field("commandMode").raw() != b"task-notification"),
                 };
                 self.unqueue(&text);
-                said.map(Event::Said).or_else(|| user::finished(&text)).into_iter().for_each(|event| out.push(event));
+                out.extend(said.map(Event::Said).or_else(|| user::finished(&text)));
             }
             b"goal_status" if field("met").is_true() => out.push(Event::Goal(None)),
             b"hook_additional_context" => out.push(Event::Injected(field("content").prose())),

@@ -152,7 +152,7 @@ pub fn outcome(block: &Block, record: &Record, servers: &mut ServerCalls, out: &
     said.into_iter().for_each(|said| out.push(Event::Said(said)));
     if served.is_none() && !refused {
         details(result, openings, out);
-        background(result).into_iter().for_each(|event| out.push(event));
+        out.extend(background(result));
     }
 }
 

@@ -242,7 +242,7 @@ impl Reader {
             b"message" | b"agent_message" => {
                 out.push(Event::Added { bytes: weight(item.get("content")), message: false });
                 if out.full() {
-                    parts(item).filter_map(|(kind, text)| given(kind, text)).for_each(|event| out.push(event));
+                    out.extend(parts(item).filter_map(|(kind, text)| given(kind, text)));
                 }
             }
             b"reasoning" => {
@@ -290,7 +290,7 @@ impl Reader {
         let mut kept = Vec::new();
         for message in record.get("replacement_history").items() {
             let (typed, others): (Vec<_>, Vec<_>) = parts(message).partition(|(kind, _)| *kind == b"user.text");
-            others.into_iter().filter_map(|(kind, text)| given(kind, text)).for_each(|event| out.push(event));
+            out.extend(others.into_iter().filter_map(|(kind, text)| given(kind, text)));
             let texts = typed.iter().filter_map(|(_, text)| wrappers::typed(&text.text()).map(String::from));
             kept.extend(Some(texts.collect::<Vec<_>>().join("\n").trim().to_owned()).filter(|text| !text.is_empty()));
         }
