@@ -14,20 +14,27 @@ fn main() -> io::Result<()> {
             hash_tree(&source, &mut hasher)?;
         }
     }
-    println!("cargo::rustc-env=FREEBOARD_SOURCE_HASH={:016x}", hasher.finish());
+    println!(
+        "cargo::rustc-env=FREEBOARD_SOURCE_HASH={:016x}",
+        hasher.finish()
+    );
     Ok(())
 }
 
 fn hash_tree(path: &Path, hasher: &mut DefaultHasher) -> io::Result<()> {
     if path.is_dir() {
-        return sorted_names(path)?.iter().try_for_each(|name| hash_tree(&path.join(name), hasher));
+        return sorted_names(path)?
+            .iter()
+            .try_for_each(|name| hash_tree(&path.join(name), hasher));
     }
     fs::read(path).map(|bytes| bytes.hash(hasher))
 }
 
 /// Hidden files, such as an editor's locks, are left out.
 fn sorted_names(folder: &Path) -> io::Result<Vec<std::ffi::OsString>> {
-    let mut names = fs::read_dir(folder)?.map(|entry| Ok(entry?.file_name())).collect::<io::Result<Vec<_>>>()?;
+    let mut names = fs::read_dir(folder)?
+        .map(|entry| Ok(entry?.file_name()))
+        .collect::<io::Result<Vec<_>>>()?;
     names.retain(|name| !name.as_encoded_bytes().starts_with(b"."));
     names.sort();
     Ok(names)

@@ -25,14 +25,29 @@ pub fn compact(app: &AppHandle, session: &str) -> Result<Option<Copied>> {
     let state = AppState::of(app);
     let (engine, host) = (&state.engine, state.host_of(session));
     let outcome = match &host {
-        Some(host) => engine.remotes.ask(host, &Ask::RequestCompaction { session: session.into() })?,
+        Some(host) => engine.remotes.ask(
+            host,
+            &Ask::RequestCompaction {
+                session: session.into(),
+            },
+        )?,
         None => state::change(app, engine.compactor.request(&state.locate(session)?))?,
     };
-    let Outcome::Refused(why) = outcome else { return Ok(None) };
+    let Outcome::Refused(why) = outcome else {
+        return Ok(None);
+    };
     let ready = match &host {
         Some(host) => {
-            let ready: Preparation = engine.remotes.ask(host, &Ask::Prepare { session: session.into() })?;
-            Preparation { terminal: format!("{}, on {host}", ready.terminal), ..ready }
+            let ready: Preparation = engine.remotes.ask(
+                host,
+                &Ask::Prepare {
+                    session: session.into(),
+                },
+            )?;
+            Preparation {
+                terminal: format!("{}, on {host}", ready.terminal),
+                ..ready
+            }
         }
         None => engine.preparer.prepare(&state.locate(session)?)?,
     };
@@ -42,7 +57,9 @@ pub fn compact(app: &AppHandle, session: &str) -> Result<Option<Copied>> {
 
 /// For the menu and notifications, which have no page to say what was copied.
 pub fn compact_and_tell(app: &AppHandle, session: &str) -> Result<()> {
-    let Some(Copied { why, ready }) = compact(app, session)? else { return Ok(()) };
+    let Some(Copied { why, ready }) = compact(app, session)? else {
+        return Ok(());
+    };
     AppState::of(app).engine.notifier.send(&Notice::copied(
         &ready.session.compact_command,
         &why,
@@ -71,7 +88,10 @@ fn set(app: &AppHandle, switch: Switch, on: bool) -> Result<()> {
             state.announce();
         }
         Switch::Login => {
-            ensure!(!state.args.demo, "The demo does not change what starts at login.");
+            ensure!(
+                !state.args.demo,
+                "The demo does not change what starts at login."
+            );
             login::set(on)?;
             state.switches.lock().unwrap().login = on;
         }

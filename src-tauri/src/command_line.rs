@@ -25,7 +25,8 @@ if ($old.Split(';') -notcontains $env:FREEBOARD_FOLDER) {
 pub fn offer(context: &Context) -> Option<PathBuf> {
     let name = context.program.file_name()?;
     // An app does not get the shell's PATH, so the link's folder is looked at too.
-    let mut folders = searched(context.variable("PATH").unwrap_or_default()).chain(link_folder(context));
+    let mut folders =
+        searched(context.variable("PATH").unwrap_or_default()).chain(link_folder(context));
     let wanted = context.program.exists() && !folders.any(|folder| folder.join(name).exists());
     wanted.then(|| link_folder(context).map_or(context.program.clone(), |folder| folder.join(name)))
 }
@@ -36,11 +37,20 @@ pub fn add(context: &Context) -> Result<()> {
         bail!("PATH was not changed: {reason}");
     }
     if cfg!(target_os = "macos") {
-        return run(Command::new("osascript").args(["-e", LINK_ON_MACOS]).arg(program));
+        return run(Command::new("osascript")
+            .args(["-e", LINK_ON_MACOS])
+            .arg(program));
     }
     let Some(folder) = link_folder(context) else {
-        let arguments = ["-NoProfile", "-NonInteractive", "-Command", EXTEND_ON_WINDOWS];
-        return run(Command::new("powershell").args(arguments).env("FREEBOARD_FOLDER", program.with_file_name("")));
+        let arguments = [
+            "-NoProfile",
+            "-NonInteractive",
+            "-Command",
+            EXTEND_ON_WINDOWS,
+        ];
+        return run(Command::new("powershell")
+            .args(arguments)
+            .env("FREEBOARD_FOLDER", program.with_file_name("")));
     };
     std::fs::create_dir_all(&folder)?;
     run(Command::new("ln").arg("-sf").arg(program).arg(folder))
@@ -63,8 +73,14 @@ fn run(command: &mut Command) -> Result<()> {
     // CREATE_NO_WINDOW keeps a console from flashing.
     #[cfg(windows)]
     std::os::windows::process::CommandExt::creation_flags(command, 0x0800_0000);
-    let output = command.output().with_context(|| format!("cannot run {}", command.get_program().display()))?;
-    ensure!(output.status.success(), "PATH was not changed: {}", String::from_utf8_lossy(&output.stderr).trim());
+    let output = command
+        .output()
+        .with_context(|| format!("cannot run {}", command.get_program().display()))?;
+    ensure!(
+        output.status.success(),
+        "PATH was not changed: {}",
+        String::from_utf8_lossy(&output.stderr).trim()
+    );
     Ok(())
 }
 
@@ -72,6 +88,9 @@ fn run(command: &mut Command) -> Result<()> {
 fn only_absolute_folders_are_searched() {
     let folder = std::env::temp_dir();
     let path = std::env::join_paths(["".as_ref(), ".".as_ref(), folder.as_path()]).unwrap();
-    assert_eq!(searched(path.to_str().unwrap()).collect::<Vec<_>>(), [folder]);
+    assert_eq!(
+        searched(path.to_str().unwrap()).collect::<Vec<_>>(),
+        [folder]
+    );
     assert_eq!(searched("").count(), 0);
 }

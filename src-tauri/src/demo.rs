@@ -13,7 +13,9 @@ use crate::state::AppState;
 pub fn start(app: &AppHandle) -> Result<()> {
     // An orderly exit removes the scratch folder.
     let handle = app.clone();
-    tauri::async_runtime::spawn(async move { tokio::signal::ctrl_c().await.map(|()| handle.exit(0)) });
+    tauri::async_runtime::spawn(
+        async move { tokio::signal::ctrl_c().await.map(|()| handle.exit(0)) },
+    );
 
     let engine = &AppState::of(app).engine;
     let scenes = demo::Scenes::set(&engine.context, &engine.memory)?;

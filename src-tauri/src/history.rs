@@ -17,13 +17,19 @@ use crate::view_model::{Row, Scan};
 pub fn update(app: &AppHandle) -> Result<Vec<Problem>> {
     static RUNNING: Mutex<()> = Mutex::new(());
     let _one_at_a_time = RUNNING.lock().unwrap();
-    let AppState { engine, history_scan, .. } = AppState::of(app);
+    let AppState {
+        engine,
+        history_scan,
+        ..
+    } = AppState::of(app);
     let show = |scan| {
         if std::mem::replace(&mut *history_scan.lock().unwrap(), scan) != scan {
             report(state::redraw(app));
         }
     };
-    let outcome = engine.history.update(|done, total| show((done < total).then_some(Scan { done, total })));
+    let outcome = engine
+        .history
+        .update(|done, total| show((done < total).then_some(Scan { done, total })));
     show(None);
     heap::trim();
     state::check(app)?;
@@ -34,26 +40,44 @@ pub fn update(app: &AppHandle) -> Result<Vec<Problem>> {
 /// or a new verdict on one.
 pub fn is_due(before: &Snapshot, after: &Snapshot) -> bool {
     let is_known = |new: &SessionView| {
-        before
-            .sessions
-            .iter()
-            .any(|old| old.id == new.id && (old.compactions, old.audit) == (new.compactions, new.audit))
+        before.sessions.iter().any(|old| {
+            old.id == new.id && (old.compactions, old.audit) == (new.compactions, new.audit)
+        })
     };
-    let is_new_store = |problem: &Problem| problem.kind == ProblemKind::Store && !before.problems.contains(problem);
+    let is_new_store = |problem: &Problem| {
+        problem.kind == ProblemKind::Store && !before.problems.contains(problem)
+    };
     before.roots != after.roots
         || after.problems.iter().any(is_new_store)
-        || !after.sessions.iter().filter(|new| new.compactions > 0 && new.host.is_none()).all(is_known)
+        || !after
+            .sessions
+            .iter()
+            .filter(|new| new.compactions > 0 && new.host.is_none())
+            .all(is_known)
 }
 
 /// The row of a session that is no longer listed, and so has ended, or `None` once its transcript has gone.
 pub fn past_session(app: &AppHandle, id: &str) -> Result<Option<Row>> {
     let state = AppState::of(app);
-    let Ok(transcript) = state.locate(id) else { return Ok(None) };
-    let session = state.engine.sessions.explain(&transcript, Flags::default())?.session;
-    Ok(Some(Row::of(&SessionView { state: State::Ended, forecast: None, advice: None, compaction: None, ..session })))
+    let Ok(transcript) = state.locate(id) else {
+        return Ok(None);
+    };
+    let session = state
+        .engine
+        .sessions
+        .explain(&transcript, Flags::default())?
+        .session;
+    Ok(Some(Row::of(&SessionView {
+        state: State::Ended,
+        forecast: None,
+        advice: None,
+        compaction: None,
+        ..session
+    })))
 }
 
 pub fn stats(app: &AppHandle, days: Option<u16>, project: Option<&str>) -> Result<Stats> {
-    let since = days.map(|days| Timestamp::now() - SignedDuration::from_hours(24 * i64::from(days)));
+    let since =
+        days.map(|days| Timestamp::now() - SignedDuration::from_hours(24 * i64::from(days)));
     AppState::of(app).engine.history.stats(since, project)
 }

@@ -2,7 +2,9 @@
 
 use freeboard_core::snapshot::{Risk, Snapshot};
 use tauri::image::Image;
-use tiny_skia::{FillRule, LineCap, Paint, Path, PathBuilder, Pixmap, Stroke, StrokeDash, Transform};
+use tiny_skia::{
+    FillRule, LineCap, Paint, Path, PathBuilder, Pixmap, Stroke, StrokeDash, Transform,
+};
 
 /// The tank is this many units high, and the icon is drawn again only when the level passes one.
 const LEVELS: u64 = 12;
@@ -37,9 +39,10 @@ impl Face {
     pub fn of(snapshot: &Snapshot) -> Self {
         match snapshot.worst() {
             // A known danger outranks not knowing the rest.
-            Some(worst) if worst.at_risk() || !snapshot.blind => {
-                Self::Gauge { risk: worst.risk, level: (worst.percent * LEVELS).div_ceil(100).clamp(2, LEVELS) }
-            }
+            Some(worst) if worst.at_risk() || !snapshot.blind => Self::Gauge {
+                risk: worst.risk,
+                level: (worst.percent * LEVELS).div_ceil(100).clamp(2, LEVELS),
+            },
             _ if snapshot.blind => Self::Blind,
             _ => Self::Empty,
         }
@@ -54,43 +57,77 @@ impl Face {
             Self::Empty => canvas.stroke(&hull, GREY, 1.6, None),
             Self::Blind => {
                 canvas.stroke(&hull, GREY, 1.6, StrokeDash::new(vec![2.0, 2.95], 0.0));
-                canvas.stroke(&lines(&[[7.0, 7.0, 13.0, 13.0], [13.0, 7.0, 7.0, 13.0]]), [0xff; 3], 2.0, None);
+                canvas.stroke(
+                    &lines(&[[7.0, 7.0, 13.0, 13.0], [13.0, 7.0, 7.0, 13.0]]),
+                    [0xff; 3],
+                    2.0,
+                    None,
+                );
             }
             Self::Gauge { risk, level } => {
                 // Thresholds can be set low, and the mark needs room.
-                let level = if risk == Risk::Ok { level } else { level.max(LEVELS * 2 / 3) } as f32;
+                let level = if risk == Risk::Ok {
+                    level
+                } else {
+                    level.max(LEVELS * 2 / 3)
+                } as f32;
                 canvas.stroke(&hull, colour(risk), 1.6, None);
-                canvas.fill(&rounded(4.0, 16.0 - level, 12.0, level, (level / 2.0).min(2.4)), colour(risk));
+                canvas.fill(
+                    &rounded(4.0, 16.0 - level, 12.0, level, (level / 2.0).min(2.4)),
+                    colour(risk),
+                );
                 let middle = 16.0 - level / 2.0;
                 match risk {
                     Risk::Ok => {}
-                    Risk::Warning => canvas.stroke(&lines(&[[10.0, middle, 10.0, middle]]), INK, 3.6, None),
+                    Risk::Warning => {
+                        canvas.stroke(&lines(&[[10.0, middle, 10.0, middle]]), INK, 3.6, None)
+                    }
                     Risk::Critical => {
                         let (top, foot) = (middle - level * 0.28, middle + level * 0.3);
-                        let mark = lines(&[[10.0, top, 10.0, foot - 3.0], [10.0, foot, 10.0, foot]]);
+                        let mark =
+                            lines(&[[10.0, top, 10.0, foot - 3.0], [10.0, foot, 10.0, foot]]);
                         canvas.stroke(&mark, INK, 2.1, None);
                     }
                 }
             }
         }
         let straight = canvas.0.pixels().iter().map(|pixel| pixel.demultiply());
-        Image::new_owned(straight.flat_map(|c| [c.red(), c.green(), c.blue(), c.alpha()]).collect(), PIXELS, PIXELS)
+        Image::new_owned(
+            straight
+                .flat_map(|c| [c.red(), c.green(), c.blue(), c.alpha()])
+                .collect(),
+            PIXELS,
+            PIXELS,
+        )
     }
 }
 
 struct Canvas(Pixmap);
 
 impl Canvas {
-    const SCALE: Transform =
-        Transform { sx: PIXELS as f32 / UNITS, sy: PIXELS as f32 / UNITS, kx: 0.0, ky: 0.0, tx: 0.0, ty: 0.0 };
+    const SCALE: Transform = Transform {
+        sx: PIXELS as f32 / UNITS,
+        sy: PIXELS as f32 / UNITS,
+        kx: 0.0,
+        ky: 0.0,
+        tx: 0.0,
+        ty: 0.0,
+    };
 
     fn fill(&mut self, path: &Path, colour: Colour) {
-        self.0.fill_path(path, &paint(colour), FillRule::Winding, Self::SCALE, None);
+        self.0
+            .fill_path(path, &paint(colour), FillRule::Winding, Self::SCALE, None);
     }
 
     fn stroke(&mut self, path: &Path, colour: Colour, width: f32, dash: Option<StrokeDash>) {
-        let stroke = Stroke { width, dash, line_cap: LineCap::Round, ..Stroke::default() };
-        self.0.stroke_path(path, &paint(colour), &stroke, Self::SCALE, None);
+        let stroke = Stroke {
+            width,
+            dash,
+            line_cap: LineCap::Round,
+            ..Stroke::default()
+        };
+        self.0
+            .stroke_path(path, &paint(colour), &stroke, Self::SCALE, None);
     }
 }
 
@@ -131,21 +168,47 @@ mod tests {
     use super::*;
 
     fn face(sessions: &[SessionView], blind: bool) -> Face {
-        let mut snapshot = Snapshot { sessions: sessions.to_vec(), blind, ..Snapshot::default() };
+        let mut snapshot = Snapshot {
+            sessions: sessions.to_vec(),
+            blind,
+            ..Snapshot::default()
+        };
         snapshot.sort();
         Face::of(&snapshot)
     }
 
     #[test]
     fn the_worst_session_that_counts_gives_the_face() {
-        let fine = SessionView { percent: 50, ..SessionView::default() };
-        let full = SessionView { percent: 104, risk: Risk::Critical, ..SessionView::default() };
-        let ended = SessionView { state: State::Ended, ..full.clone() };
-        let muted = SessionView { muted: true, ..full.clone() };
-        let red = Face::Gauge { risk: Risk::Critical, level: LEVELS };
+        let fine = SessionView {
+            percent: 50,
+            ..SessionView::default()
+        };
+        let full = SessionView {
+            percent: 104,
+            risk: Risk::Critical,
+            ..SessionView::default()
+        };
+        let ended = SessionView {
+            state: State::Ended,
+            ..full.clone()
+        };
+        let muted = SessionView {
+            muted: true,
+            ..full.clone()
+        };
+        let red = Face::Gauge {
+            risk: Risk::Critical,
+            level: LEVELS,
+        };
 
         assert_eq!(face(&[fine.clone(), full.clone()], false), red);
-        assert_eq!(face(&[fine.clone(), muted], false), Face::Gauge { risk: Risk::Ok, level: 6 });
+        assert_eq!(
+            face(&[fine.clone(), muted], false),
+            Face::Gauge {
+                risk: Risk::Ok,
+                level: 6
+            }
+        );
         assert_eq!(face(&[ended], false), Face::Empty);
         assert_eq!(face(&[fine], true), Face::Blind);
         assert_eq!(face(&[full], true), red);
@@ -153,14 +216,23 @@ mod tests {
 
     #[test]
     fn faces_differ_in_shape_without_their_colour() {
-        let gauges = [Risk::Ok, Risk::Warning, Risk::Critical].map(|risk| Face::Gauge { risk, level: 10 });
-        let lit = |pixel: &[u8]| pixel[3] > 0x80 && pixel[..3].iter().any(|channel| *channel > 0x70);
+        let gauges =
+            [Risk::Ok, Risk::Warning, Risk::Critical].map(|risk| Face::Gauge { risk, level: 10 });
+        let lit =
+            |pixel: &[u8]| pixel[3] > 0x80 && pixel[..3].iter().any(|channel| *channel > 0x70);
         let shape = |face: &Face| face.image().rgba().chunks(4).map(lit).collect::<Vec<_>>();
-        let shapes: Vec<_> = [Face::Empty, Face::Blind].iter().chain(&gauges).map(shape).collect();
+        let shapes: Vec<_> = [Face::Empty, Face::Blind]
+            .iter()
+            .chain(&gauges)
+            .map(shape)
+            .collect();
         for (index, one) in shapes.iter().enumerate() {
             for other in &shapes[..index] {
                 let differing = one.iter().zip(other).filter(|(a, b)| a != b).count();
-                assert!(differing * 100 > one.len(), "face {index} is too like an earlier one");
+                assert!(
+                    differing * 100 > one.len(),
+                    "face {index} is too like an earlier one"
+                );
             }
         }
     }

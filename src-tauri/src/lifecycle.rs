@@ -39,19 +39,31 @@ pub fn start(app: &AppHandle) -> Result<()> {
     let handle = app.clone();
     let on_click = move |click| spawn(&handle, |app| clicked(app, click));
     state.announcer.get_or_init(|| {
-        Announcer::new(&state.engine.notifier, Flags::default()).spawn(on_click, |error| report(Err(error)))
+        Announcer::new(&state.engine.notifier, Flags::default())
+            .spawn(on_click, |error| report(Err(error)))
     });
     let handle = app.clone();
     let watch = move |snapshot: &Snapshot| report(changed(&handle, snapshot));
-    state.monitor.get_or_init(|| Monitor::start(state.engine.scanner.clone(), Flags::default(), watch));
+    state
+        .monitor
+        .get_or_init(|| Monitor::start(state.engine.scanner.clone(), Flags::default(), watch));
     report(popout::sync(app));
 
-    let mut patience = if state.args.background { TRAY_GRACE_SECONDS } else { 0 };
+    let mut patience = if state.args.background {
+        TRAY_GRACE_SECONDS
+    } else {
+        0
+    };
     while patience > 0 && !tray::is_visible(app) {
         patience -= 1;
         std::thread::sleep(Duration::from_secs(1));
     }
-    let Args { demo, open, background, .. } = state.args;
+    let Args {
+        demo,
+        open,
+        background,
+        ..
+    } = state.args;
     if !(demo || open || background || state.preference(WELCOMED).unwrap_or(false)) {
         window::open(app, Route::Welcome)?;
         state.set_preference(WELCOMED, true)?;
@@ -63,7 +75,10 @@ pub fn start(app: &AppHandle) -> Result<()> {
 
 fn changed(app: &AppHandle, snapshot: &Snapshot) -> Result<()> {
     let state = AppState::of(app);
-    let before = std::mem::replace(&mut *state.snapshot.lock().unwrap(), Arc::new(snapshot.clone()));
+    let before = std::mem::replace(
+        &mut *state.snapshot.lock().unwrap(),
+        Arc::new(snapshot.clone()),
+    );
     if history::is_due(&before, snapshot) {
         spawn(app, |app| history::update(app).map(drop));
     }
@@ -94,7 +109,10 @@ pub fn draw(app: &AppHandle) -> Result<()> {
 
 /// With no tray, no popout and no window, nothing would be left to quit it by.
 pub fn quit_if_invisible(app: &AppHandle) -> Result<()> {
-    if !AppState::of(app).switches().popout && !tray::is_visible(app) && app.webview_windows().is_empty() {
+    if !AppState::of(app).switches().popout
+        && !tray::is_visible(app)
+        && app.webview_windows().is_empty()
+    {
         app.exit(0);
     }
     Ok(())

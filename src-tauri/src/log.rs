@@ -13,17 +13,30 @@ pub fn start(context: &Context) {
     let print_panic = std::panic::take_hook();
     std::panic::set_hook(Box::new(move |panic| {
         // The message could quote a transcript, so only the place is logged.
-        tracing::error!("it crashed at {}", panic.location().map(ToString::to_string).unwrap_or_default());
+        tracing::error!(
+            "it crashed at {}",
+            panic
+                .location()
+                .map(ToString::to_string)
+                .unwrap_or_default()
+        );
         print_panic(panic);
     }));
 }
 
 /// Libraries' events are left out: D-Bus messages, for one, carry the titles of sessions.
 fn subscriber(log: Log) -> impl tracing::Subscriber {
-    let stderr = layer().without_time().with_writer(std::io::stderr.with_max_level(Level::WARN));
+    let stderr = layer()
+        .without_time()
+        .with_writer(std::io::stderr.with_max_level(Level::WARN));
     tracing_subscriber::registry()
         .with(Targets::new().with_target("freeboard", Level::INFO))
-        .with(layer().without_time().with_target(false).with_writer(Arc::new(log)))
+        .with(
+            layer()
+                .without_time()
+                .with_target(false)
+                .with_writer(Arc::new(log)),
+        )
         .with(stderr)
 }
 
@@ -37,6 +50,10 @@ fn the_log_takes_only_our_events_and_stays_small() {
         tracing::error!(target: "zbus", "a session's title");
     });
     let text = std::fs::read_to_string(&log.path).unwrap();
-    assert!(text.ends_with("Z ERROR cannot save: no room left\n"), "{:?}", text.lines().last());
+    assert!(
+        text.ends_with("Z ERROR cannot save: no room left\n"),
+        "{:?}",
+        text.lines().last()
+    );
     assert!(text.len() < 300_000 && log.path.with_added_extension("old").exists());
 }

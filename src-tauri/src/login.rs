@@ -23,9 +23,14 @@ fn entry() -> Result<AutoLaunch> {
     // Read at the start: once an upgrade has replaced the file, Linux adds " (deleted)" to the path.
     static PROGRAM: LazyLock<PathBuf> = LazyLock::new(|| {
         let variable = |name| std::env::var_os(name).map(PathBuf::from);
-        lasting(std::env::current_exe().unwrap_or_default(), variable("APPIMAGE").zip(variable("APPDIR")))
+        lasting(
+            std::env::current_exe().unwrap_or_default(),
+            variable("APPIMAGE").zip(variable("APPDIR")),
+        )
     });
-    let program = PROGRAM.to_str().context("the program's path is not valid Unicode")?;
+    let program = PROGRAM
+        .to_str()
+        .context("the program's path is not valid Unicode")?;
     Ok(AutoLaunchBuilder::new()
         .set_app_name("Freeboard")
         .set_app_path(&escaped(program, std::env::consts::OS))
@@ -38,7 +43,9 @@ fn entry() -> Result<AutoLaunch> {
 /// An AppImage runs from a mount that is gone by the next login. Its variables are inherited, as by a terminal in an editor
 /// that is an AppImage, so they count only for a program inside that mount.
 fn lasting(program: PathBuf, image_and_mount: Option<(PathBuf, PathBuf)>) -> PathBuf {
-    image_and_mount.filter(|(_, mount)| program.starts_with(mount)).map_or(program, |(image, _)| image)
+    image_and_mount
+        .filter(|(_, mount)| program.starts_with(mount))
+        .map_or(program, |(image, _)| image)
 }
 
 /// auto-launch writes the path as it is given. On macOS it must also exist as given, so there it stays bare.
@@ -48,8 +55,11 @@ fn escaped(path: &str, system: &str) -> String {
         "windows" => format!("\"{path}\""),
         // A desktop entry's Exec is unescaped twice: as a string, then as a quoted argument.
         _ => {
-            let argument =
-                ['\\', '"', '`', '$'].iter().fold(path.to_owned(), |text, c| text.replace(*c, &format!("\\{c}")));
+            let argument = ['\\', '"', '`', '$']
+                .iter()
+                .fold(path.to_owned(), |text, c| {
+                    text.replace(*c, &format!("\\{c}"))
+                });
             format!("\"{}\"", argument.replace('\\', "\\\\").replace('%', "%%"))
         }
     }
@@ -61,15 +71,31 @@ mod tests {
 
     #[test]
     fn only_its_own_appimage_is_started() {
-        let started =
-            |program: &str| lasting(program.into(), Some(("/opt/An.AppImage".into(), "/tmp/.mount_A".into())));
-        assert_eq!(started("/tmp/.mount_A/usr/bin/freeboard-tray"), PathBuf::from("/opt/An.AppImage"));
-        assert_eq!(started("/usr/bin/freeboard-tray"), PathBuf::from("/usr/bin/freeboard-tray"));
+        let started = |program: &str| {
+            lasting(
+                program.into(),
+                Some(("/opt/An.AppImage".into(), "/tmp/.mount_A".into())),
+            )
+        };
+        assert_eq!(
+            started("/tmp/.mount_A/usr/bin/freeboard-tray"),
+            PathBuf::from("/opt/An.AppImage")
+        );
+        assert_eq!(
+            started("/usr/bin/freeboard-tray"),
+            PathBuf::from("/usr/bin/freeboard-tray")
+        );
     }
 
     #[test]
     fn a_path_stays_one_argument() {
-        assert_eq!(escaped("/opt/My $5 App/100%", "linux"), r#""/opt/My \\$5 App/100%%""#);
-        assert_eq!(escaped(r"C:\Program Files\tray.exe", "windows"), r#""C:\Program Files\tray.exe""#);
+        assert_eq!(
+            escaped("/opt/My $5 App/100%", "linux"),
+            r#""/opt/My \\$5 App/100%%""#
+        );
+        assert_eq!(
+            escaped(r"C:\Program Files\tray.exe", "windows"),
+            r#""C:\Program Files\tray.exe""#
+        );
     }
 }

@@ -2,7 +2,8 @@
 
 use anyhow::Result;
 use objc2_app_kit::{
-    NSApplicationActivationOptions, NSRunningApplication, NSWindow, NSWindowCollectionBehavior as Behavior, NSWorkspace,
+    NSApplicationActivationOptions, NSRunningApplication, NSWindow,
+    NSWindowCollectionBehavior as Behavior, NSWorkspace,
 };
 use tauri::{AppHandle, Manager};
 
@@ -20,7 +21,10 @@ pub fn join_full_screen_spaces(window: &tauri::WebviewWindow) -> tauri::Result<(
 pub fn give_back_keyboard(app: &AppHandle) -> Result<()> {
     let handle = app.clone();
     Ok(app.run_on_main_thread(move || {
-        let has_no_use_for_it = handle.webview_windows().keys().all(|label| label == "popout");
+        let has_no_use_for_it = handle
+            .webview_windows()
+            .keys()
+            .all(|label| label == "popout");
         // An app with no Dock icon never owns the menu bar, so its owner is the app that the user was in.
         if has_no_use_for_it
             && NSRunningApplication::currentApplication().isActive()

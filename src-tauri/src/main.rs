@@ -54,9 +54,17 @@ fn main() -> ExitCode {
 }
 
 fn run(args: Args) -> Result<ExitCode> {
-    let scratch = args.demo.then(|| tempfile::Builder::new().prefix("freeboard-demo-").tempdir()).transpose()?;
-    let engine =
-        Engine::new(scratch.as_ref().map_or_else(Context::from_process, |home| Ok(Context::scratch(home.path())))?);
+    let scratch = args
+        .demo
+        .then(|| tempfile::Builder::new().prefix("freeboard-demo-").tempdir())
+        .transpose()?;
+    let engine = Engine::new(
+        scratch
+            .as_ref()
+            .map_or_else(Context::from_process, |home| {
+                Ok(Context::scratch(home.path()))
+            })?,
+    );
     log::start(&engine.context);
     #[cfg(target_os = "linux")]
     prepare_gtk().inspect_err(|error| tracing::info!("it could not start: {error:#}"))?;
@@ -80,10 +88,19 @@ fn run(args: Args) -> Result<ExitCode> {
     let code = app.run_return(|app, event| match event {
         RunEvent::Ready => {
             report(tray::create(app));
-            spawn(app, if AppState::of(app).args.demo { demo::start } else { lifecycle::start });
+            spawn(
+                app,
+                if AppState::of(app).args.demo {
+                    demo::start
+                } else {
+                    lifecycle::start
+                },
+            );
         }
         // The last window closed.
-        RunEvent::ExitRequested { code: None, api, .. } => {
+        RunEvent::ExitRequested {
+            code: None, api, ..
+        } => {
             api.prevent_exit();
             heap::trim();
             #[cfg(target_os = "linux")]
@@ -93,7 +110,10 @@ fn run(args: Args) -> Result<ExitCode> {
         #[cfg(target_os = "macos")]
         RunEvent::Reopen { .. } => spawn(app, |app| window::open(app, Route::Home)),
         #[cfg(target_os = "macos")]
-        RunEvent::WindowEvent { event: tauri::WindowEvent::Destroyed, .. } => spawn(app, macos::give_back_keyboard),
+        RunEvent::WindowEvent {
+            event: tauri::WindowEvent::Destroyed,
+            ..
+        } => spawn(app, macos::give_back_keyboard),
         _ => {}
     });
     scratch.iter().for_each(|home| demo::clear(home.path()));

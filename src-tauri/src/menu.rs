@@ -31,21 +31,33 @@ pub enum Entry {
 }
 
 pub fn entries(snapshot: &Snapshot, switches: Switches) -> Vec<Entry> {
-    let live: Vec<_> = snapshot.sessions.iter().filter(|session| session.state != State::Ended).collect();
+    let live: Vec<_> = snapshot
+        .sessions
+        .iter()
+        .filter(|session| session.state != State::Ended)
+        .collect();
     let listed = live.iter().take(LISTED_SESSIONS);
     let mut entries = vec![Entry::Heading(snapshot.headline())];
-    entries.extend(listed.map(|session| Entry::Item(Command::Session(session.id.clone()), label(session))));
+    entries.extend(
+        listed.map(|session| Entry::Item(Command::Session(session.id.clone()), label(session))),
+    );
     if live.len() > LISTED_SESSIONS {
-        entries.push(Entry::Heading(format!("and {} more", live.len() - LISTED_SESSIONS)));
+        entries.push(Entry::Heading(format!(
+            "and {} more",
+            live.len() - LISTED_SESSIONS
+        )));
     }
     entries.push(Entry::Separator);
     let due = live
         .iter()
         .take(LISTED_SESSIONS)
         .filter(|session| session.at_risk() && session.can_compact && session.compaction.is_none());
-    entries.extend(
-        due.map(|session| Entry::Item(Command::Compact(session.id.clone()), format!("Compact {}", name(session)))),
-    );
+    entries.extend(due.map(|session| {
+        Entry::Item(
+            Command::Compact(session.id.clone()),
+            format!("Compact {}", name(session)),
+        )
+    }));
     entries.extend([
         Entry::Item(Command::Check, "Check now".into()),
         Entry::Item(Command::Open, "Open Freeboard".into()),
@@ -78,7 +90,12 @@ pub fn tooltip(snapshot: &Snapshot) -> String {
     let headline = snapshot.headline();
     match snapshot.worst() {
         Some(worst) => {
-            format!("{headline}\n{}\n{}% · {}", clip(&worst.name(), TOOLTIP_NAME_CHARS), worst.percent, worst.fill())
+            format!(
+                "{headline}\n{}\n{}% · {}",
+                clip(&worst.name(), TOOLTIP_NAME_CHARS),
+                worst.percent,
+                worst.fill()
+            )
         }
         None => headline,
     }
@@ -99,14 +116,23 @@ mod tests {
             risk: Risk::Critical,
             ..SessionView::default()
         };
-        Snapshot { sessions: (0..count).map(session).collect(), ..Snapshot::default() }
+        Snapshot {
+            sessions: (0..count).map(session).collect(),
+            ..Snapshot::default()
+        }
     }
 
     #[test]
     fn a_title_stays_text() {
         let entries = entries(&snapshot(1, "R&D\nnotes"), Switches::default());
         assert_eq!(entries[0], Entry::Heading("1 session needs you".into()));
-        assert_eq!(entries[1], Entry::Item(Command::Session("0".into()), "▲ 94%  shop: R&&D notes".into()));
+        assert_eq!(
+            entries[1],
+            Entry::Item(
+                Command::Session("0".into()),
+                "▲ 94%  shop: R&&D notes".into()
+            )
+        );
     }
 
     #[test]
@@ -114,17 +140,34 @@ mod tests {
         let mut snapshot = snapshot(2, "Work");
         snapshot.sessions[1].can_compact = true;
         let entries = entries(&snapshot, Switches::default());
-        let offered: Vec<_> =
-            entries.iter().filter(|entry| matches!(entry, Entry::Item(Command::Compact(_), _))).collect();
-        assert_eq!(offered, [&Entry::Item(Command::Compact("1".into()), "Compact shop: Work".into())]);
+        let offered: Vec<_> = entries
+            .iter()
+            .filter(|entry| matches!(entry, Entry::Item(Command::Compact(_), _)))
+            .collect();
+        assert_eq!(
+            offered,
+            [&Entry::Item(
+                Command::Compact("1".into()),
+                "Compact shop: Work".into()
+            )]
+        );
     }
 
     #[test]
     fn many_sessions_leave_the_commands_in_reach() {
         let mut snapshot = snapshot(200, "Work");
         snapshot.sessions[199].state = State::Ended;
-        let entries = entries(&snapshot, Switches { paused: true, ..Switches::default() });
-        assert_eq!(entries[1 + LISTED_SESSIONS], Entry::Heading("and 191 more".into()));
+        let entries = entries(
+            &snapshot,
+            Switches {
+                paused: true,
+                ..Switches::default()
+            },
+        );
+        assert_eq!(
+            entries[1 + LISTED_SESSIONS],
+            Entry::Heading("and 191 more".into())
+        );
         assert!(entries.contains(&Entry::Switch(Command::Pause, "Pause notifications", true)));
     }
 

@@ -50,7 +50,9 @@ mod folder {
 
     impl tauri::Assets<tauri::Wry> for Folder {
         fn get(&self, key: &AssetKey) -> Option<Cow<'_, [u8]>> {
-            std::fs::read(self.0.join(key.as_ref().trim_start_matches('/'))).ok().map(Cow::Owned)
+            std::fs::read(self.0.join(key.as_ref().trim_start_matches('/')))
+                .ok()
+                .map(Cow::Owned)
         }
 
         fn iter(&self) -> Box<AssetsIter<'_>> {

@@ -44,7 +44,10 @@ pub fn open(app: &AppHandle, anchor: Area) -> Result<()> {
         return Ok(());
     }
     *state.anchor.lock().unwrap() = anchor;
-    let panel = page::floating(app, LABEL).title("Freeboard sessions").inner_size(WIDTH, MAX_HEIGHT).build()?;
+    let panel = page::floating(app, LABEL)
+        .title("Freeboard sessions")
+        .inner_size(WIDTH, MAX_HEIGHT)
+        .build()?;
     #[cfg(target_os = "macos")]
     crate::macos::join_full_screen_spaces(&panel)?;
     let (app, window) = (app.clone(), panel.clone());
@@ -59,13 +62,17 @@ pub fn open(app: &AppHandle, anchor: Area) -> Result<()> {
 
 /// Sizes the panel to its content, places it and shows it. `ratio` is the page's count of pixels to one of its own.
 pub fn fit(app: &AppHandle, height: f64, ratio: f64) -> Result<()> {
-    let Some(panel) = app.get_webview_window(LABEL) else { return Ok(()) };
+    let Some(panel) = app.get_webview_window(LABEL) else {
+        return Ok(());
+    };
     let anchor = *app.state::<Panel>().anchor.lock().unwrap();
     let screen = screen::nearest(&screen::all(app)?, anchor)?;
     // The webview enlarges a page with the desktop's text size, which is also how Linux scales by a fraction.
     let zoom = ratio / panel.scale_factor()?;
     let (width, gap) = (screen.length(WIDTH * zoom), screen.length(GAP));
-    let height = screen.length(height.min(MAX_HEIGHT) * zoom).min(screen.free.height - 2 * gap);
+    let height = screen
+        .length(height.min(MAX_HEIGHT) * zoom)
+        .min(screen.free.height - 2 * gap);
     screen::put(&panel, anchor.beside((width, height), screen.free, gap))?;
     if !panel.is_visible()? {
         panel.show()?;
@@ -75,5 +82,7 @@ pub fn fit(app: &AppHandle, height: f64, ratio: f64) -> Result<()> {
 }
 
 pub fn close(app: &AppHandle) -> Result<()> {
-    Ok(app.get_webview_window(LABEL).map_or(Ok(()), |panel| panel.destroy())?)
+    Ok(app
+        .get_webview_window(LABEL)
+        .map_or(Ok(()), |panel| panel.destroy())?)
 }

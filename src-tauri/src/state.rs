@@ -33,7 +33,17 @@ pub struct AppState {
 impl AppState {
     pub fn new(engine: Engine, args: Args, draw: Draw) -> Self {
         let (history_scan, monitor, announcer, snapshot, switches, revision) = Default::default();
-        Self { engine, args, history_scan, monitor, announcer, snapshot, switches, revision, draw }
+        Self {
+            engine,
+            args,
+            history_scan,
+            monitor,
+            announcer,
+            snapshot,
+            switches,
+            revision,
+            draw,
+        }
     }
 
     pub fn of(app: &AppHandle) -> &Self {
@@ -58,7 +68,13 @@ impl AppState {
 
     pub fn view_model(&self) -> ViewModel {
         let revision = self.revision.load(Ordering::SeqCst);
-        ViewModel::new(&self.snapshot(), revision, self.switches(), *self.history_scan.lock().unwrap(), self.args.demo)
+        ViewModel::new(
+            &self.snapshot(),
+            revision,
+            self.switches(),
+            *self.history_scan.lock().unwrap(),
+            self.args.demo,
+        )
     }
 
     /// `session` is an id or, quicker, a transcript's path.
@@ -68,7 +84,12 @@ impl AppState {
 
     /// The remote that a listed session runs on. `session` is its id or its transcript's path.
     pub fn host_of(&self, session: &str) -> Option<String> {
-        self.snapshot().sessions.iter().find(|view| view.id == session || view.transcript == session)?.host.clone()
+        self.snapshot()
+            .sessions
+            .iter()
+            .find(|view| view.id == session || view.transcript == session)?
+            .host
+            .clone()
     }
 
     pub fn announce(&self) {
@@ -82,7 +103,9 @@ impl AppState {
     }
 
     pub fn set_preference(&self, key: &str, value: impl Serialize) -> Result<()> {
-        self.engine.store.set_preference(key, &serde_json::to_string(&value)?)
+        self.engine
+            .store
+            .set_preference(key, &serde_json::to_string(&value)?)
     }
 }
 

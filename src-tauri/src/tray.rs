@@ -5,7 +5,9 @@ use std::sync::Mutex;
 
 use anyhow::Result;
 use freeboard_core::text::escape_markup;
-use tauri::menu::{CheckMenuItem, IsMenuItem, Menu, MenuEvent, MenuItem, MenuItemKind, PredefinedMenuItem};
+use tauri::menu::{
+    CheckMenuItem, IsMenuItem, Menu, MenuEvent, MenuItem, MenuItemKind, PredefinedMenuItem,
+};
 use tauri::tray::{MouseButton, MouseButtonState, TrayIcon, TrayIconBuilder, TrayIconEvent};
 use tauri::{AppHandle, Wry};
 
@@ -44,7 +46,11 @@ pub fn create(app: &AppHandle) -> Result<()> {
         .on_menu_event(chosen)
         .on_tray_icon_event(clicked);
     // Linux shows no tooltip without a title; macOS would draw one in the menu bar.
-    let builder = if cfg!(target_os = "linux") { builder.title("Freeboard") } else { builder };
+    let builder = if cfg!(target_os = "linux") {
+        builder.title("Freeboard")
+    } else {
+        builder
+    };
     builder.build(app)?;
     Ok(())
 }
@@ -73,10 +79,18 @@ pub fn anchor(app: &AppHandle) -> Result<Area> {
         return Ok(LAST_CLICK.lock().unwrap().or(corner).unwrap_or_default());
     }
     let pointer = screen::pointer(app).unwrap_or_default();
-    let icon = app.tray_by_id(ID).and_then(|tray| tray.rect().ok().flatten()).map(|rect| {
-        let (at, size) = (rect.position.to_physical(1.0), rect.size.to_physical(1.0));
-        Area { x: at.x, y: at.y, width: size.width, height: size.height }
-    });
+    let icon = app
+        .tray_by_id(ID)
+        .and_then(|tray| tray.rect().ok().flatten())
+        .map(|rect| {
+            let (at, size) = (rect.position.to_physical(1.0), rect.size.to_physical(1.0));
+            Area {
+                x: at.x,
+                y: at.y,
+                width: size.width,
+                height: size.height,
+            }
+        });
     let screen = screen::nearest(&screens, pointer)?;
     Ok(icon.and_then(|icon| screen.icon(icon)).unwrap_or(pointer))
 }
@@ -92,7 +106,9 @@ pub fn absence(desktop: &str) -> &'static str {
 }
 
 pub fn redraw(app: &AppHandle) -> tauri::Result<()> {
-    let Some(tray) = app.tray_by_id(ID) else { return Ok(()) };
+    let Some(tray) = app.tray_by_id(ID) else {
+        return Ok(());
+    };
     app.run_on_main_thread(move || report(SHOWN.with_borrow_mut(|shown| shown.update(&tray))))
 }
 
@@ -109,7 +125,11 @@ impl Shown {
         let tooltip = menu::tooltip(&snapshot);
         if self.tooltip != tooltip {
             // A StatusNotifier tooltip is markup.
-            tray.set_tooltip(Some(if cfg!(target_os = "linux") { escape_markup(&tooltip) } else { tooltip.clone() }))?;
+            tray.set_tooltip(Some(if cfg!(target_os = "linux") {
+                escape_markup(&tooltip)
+            } else {
+                tooltip.clone()
+            }))?;
             self.tooltip = tooltip;
         }
         self.set_menu(tray, menu::entries(&snapshot, state.switches()))
@@ -120,11 +140,15 @@ impl Shown {
         if self.entries.iter().map(id).eq(entries.iter().map(id)) {
             for ((item, old), new) in self.items.iter().zip(&self.entries).zip(&entries) {
                 match (item, new) {
-                    (MenuItemKind::MenuItem(item), Entry::Heading(text) | Entry::Item(_, text)) if old != new => {
+                    (MenuItemKind::MenuItem(item), Entry::Heading(text) | Entry::Item(_, text))
+                        if old != new =>
+                    {
                         item.set_text(text)?;
                     }
                     // A click moves the tick by itself, even if the change then fails.
-                    (MenuItemKind::Check(item), Entry::Switch(_, _, on)) if item.is_checked()? != *on => {
+                    (MenuItemKind::Check(item), Entry::Switch(_, _, on))
+                        if item.is_checked()? != *on =>
+                    {
                         item.set_checked(*on)?;
                     }
                     _ => {}
@@ -132,8 +156,15 @@ impl Shown {
             }
         } else {
             let app = tray.app_handle();
-            self.items = entries.iter().map(|entry| item(app, entry)).collect::<tauri::Result<_>>()?;
-            let items: Vec<_> = self.items.iter().map(|item| item as &dyn IsMenuItem<Wry>).collect();
+            self.items = entries
+                .iter()
+                .map(|entry| item(app, entry))
+                .collect::<tauri::Result<_>>()?;
+            let items: Vec<_> = self
+                .items
+                .iter()
+                .map(|item| item as &dyn IsMenuItem<Wry>)
+                .collect();
             tray.set_menu(Some(Menu::with_items(app, &items)?))?;
         }
         self.entries = entries;
@@ -143,7 +174,9 @@ impl Shown {
 
 fn id(entry: &Entry) -> String {
     match entry {
-        Entry::Item(command, _) | Entry::Switch(command, ..) => serde_json::json!(command).to_string(),
+        Entry::Item(command, _) | Entry::Switch(command, ..) => {
+            serde_json::json!(command).to_string()
+        }
         Entry::Heading(_) => "heading".into(),
         Entry::Separator => "separator".into(),
     }
@@ -154,13 +187,17 @@ fn item(app: &AppHandle, entry: &Entry) -> tauri::Result<MenuItemKind<Wry>> {
     Ok(match entry {
         Entry::Heading(text) => MenuItem::new(app, text, false, shortcut)?.kind(),
         Entry::Item(_, text) => MenuItem::with_id(app, id(entry), text, true, shortcut)?.kind(),
-        Entry::Switch(_, text, on) => CheckMenuItem::with_id(app, id(entry), text, true, *on, shortcut)?.kind(),
+        Entry::Switch(_, text, on) => {
+            CheckMenuItem::with_id(app, id(entry), text, true, *on, shortcut)?.kind()
+        }
         Entry::Separator => PredefinedMenuItem::separator(app)?.kind(),
     })
 }
 
 fn chosen(app: &AppHandle, event: MenuEvent) {
-    let Ok(command) = serde_json::from_str(event.id.as_ref()) else { return };
+    let Ok(command) = serde_json::from_str(event.id.as_ref()) else {
+        return;
+    };
     spawn(app, move |app| {
         let now = AppState::of(app).switches();
         match command {
@@ -180,12 +217,20 @@ fn chosen(app: &AppHandle, event: MenuEvent) {
 }
 
 fn clicked(tray: &TrayIcon, event: TrayIconEvent) {
-    if let TrayIconEvent::Click { button: MouseButton::Left, button_state: MouseButtonState::Up, position, .. } = event
+    if let TrayIconEvent::Click {
+        button: MouseButton::Left,
+        button_state: MouseButtonState::Up,
+        position,
+        ..
+    } = event
     {
         // Under XWayland the pointer's place is stale, so the host's word comes first. Some hosts send zeros.
-        let told = (cfg!(target_os = "linux") && position.x + position.y != 0.0).then_some(position);
+        let told =
+            (cfg!(target_os = "linux") && position.x + position.y != 0.0).then_some(position);
         let told = told.map(|at| *LAST_CLICK.lock().unwrap().insert(Area::point(at.x, at.y)));
-        spawn(tray.app_handle(), move |app| panel::toggle(app, told.map_or_else(|| anchor(app), Ok)?));
+        spawn(tray.app_handle(), move |app| {
+            panel::toggle(app, told.map_or_else(|| anchor(app), Ok)?)
+        });
     }
 }
 

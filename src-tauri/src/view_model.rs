@@ -60,7 +60,13 @@ pub struct Dial {
 }
 
 impl ViewModel {
-    pub fn new(snapshot: &Snapshot, revision: u64, switches: Switches, scan: Option<Scan>, demo: bool) -> Self {
+    pub fn new(
+        snapshot: &Snapshot,
+        revision: u64,
+        switches: Switches,
+        scan: Option<Scan>,
+        demo: bool,
+    ) -> Self {
         Self {
             revision,
             headline: snapshot.headline(),
@@ -79,8 +85,11 @@ impl ViewModel {
 impl Row {
     pub fn of(session: &SessionView) -> Self {
         let pressing = session.advice.is_some() || session.risk == Risk::Critical;
-        let is_in_reach = session.counts() || (session.parked && session.may_be_live() && !session.muted);
-        let is_under_way = session.compaction.is_some_and(|stage| stage != RequestStage::Stopped);
+        let is_in_reach =
+            session.counts() || (session.parked && session.may_be_live() && !session.muted);
+        let is_under_way = session
+            .compaction
+            .is_some_and(|stage| stage != RequestStage::Stopped);
         let agent = Agent::with_id(&session.agent).map(|agent| agent.profile());
         Self {
             session: session.clone(),
@@ -99,10 +108,17 @@ impl Row {
 impl Dial {
     pub fn of(snapshot: &Snapshot) -> Self {
         let (risk, percent, text) = match (Face::of(snapshot), snapshot.worst()) {
-            (Face::Gauge { risk, .. }, Some(worst)) => (Some(risk), worst.percent, format!("{}%", worst.percent)),
+            (Face::Gauge { risk, .. }, Some(worst)) => {
+                (Some(risk), worst.percent, format!("{}%", worst.percent))
+            }
             (Face::Blind, _) => (None, 0, "?".into()),
             _ => (None, 0, "–".into()),
         };
-        Self { risk, percent, text, description: crate::menu::tooltip(snapshot) }
+        Self {
+            risk,
+            percent,
+            text,
+            description: crate::menu::tooltip(snapshot),
+        }
     }
 }

@@ -72,11 +72,17 @@ pub fn release_when_unused(app: &AppHandle) {
 /// It outlives every page, and WebKit has no call that ends it. The pages keep nothing in it, and WebKit starts another
 /// for the next one.
 fn end_network_process() {
-    let threads = fs::read_dir("/proc/self/task").into_iter().flatten().flatten();
-    let children: String =
-        threads.filter_map(|thread| fs::read_to_string(thread.path().join("children")).ok()).collect();
+    let threads = fs::read_dir("/proc/self/task")
+        .into_iter()
+        .flatten()
+        .flatten();
+    let children: String = threads
+        .filter_map(|thread| fs::read_to_string(thread.path().join("children")).ok())
+        .collect();
     for child in children.split_whitespace().filter_map(|id| id.parse().ok()) {
-        if fs::read_to_string(format!("/proc/{child}/comm")).is_ok_and(|name| name.trim_end() == NETWORK_PROCESS) {
+        if fs::read_to_string(format!("/proc/{child}/comm"))
+            .is_ok_and(|name| name.trim_end() == NETWORK_PROCESS)
+        {
             // SAFETY: it takes no pointer.
             unsafe { libc::kill(child, libc::SIGTERM) };
         }
@@ -85,9 +91,17 @@ fn end_network_process() {
 
 /// Their pages stay in the system's file cache, which is then free to drop them, and are mapped again when next read.
 fn unmap_libraries() {
-    for (start, length) in unchanged_ranges(&fs::read_to_string("/proc/self/smaps").unwrap_or_default()) {
+    for (start, length) in
+        unchanged_ranges(&fs::read_to_string("/proc/self/smaps").unwrap_or_default())
+    {
         // SAFETY: the range holds only a file's own bytes and cannot be written, so it reads the same afterwards.
-        unsafe { libc::madvise(std::ptr::without_provenance_mut(start), length, libc::MADV_DONTNEED) };
+        unsafe {
+            libc::madvise(
+                std::ptr::without_provenance_mut(start),
+                length,
+                libc::MADV_DONTNEED,
+            )
+        };
     }
 }
 
@@ -107,7 +121,10 @@ fn read_only_range(line: &str) -> Option<(usize, usize)> {
     let (range, file) = line.split_once(" r-")?;
     LIBRARIES.iter().find(|library| file.contains(*library))?;
     let (start, end) = range.split_once('-')?;
-    let (start, end) = (usize::from_str_radix(start, 16).ok()?, usize::from_str_radix(end, 16).ok()?);
+    let (start, end) = (
+        usize::from_str_radix(start, 16).ok()?,
+        usize::from_str_radix(end, 16).ok()?,
+    );
     Some((start, end - start))
 }
 
@@ -123,5 +140,8 @@ fn only_what_webkits_files_can_give_back_is_unmapped() {
     .map(|(range, file, changed)| {
         format!("{range} 00000000 fe:00 42  /lib/{file}\nRss: 4 kB\nAnonymous:  {changed} kB\n")
     });
-    assert_eq!(unchanged_ranges(&smaps.concat()), [(0x1000, 0x2000), (0x3000, 0x1000)]);
+    assert_eq!(
+        unchanged_ranges(&smaps.concat()),
+        [(0x1000, 0x2000), (0x3000, 0x1000)]
+    );
 }

@@ -106,6 +106,10 @@ pub fn open(app: &AppHandle, route: Route) -> Result<()> {
 #[cfg(target_os = "linux")]
 fn text_scale(app: &AppHandle) -> Result<f64> {
     let (answer, dots_per_inch) = std::sync::mpsc::channel();
-    app.run_on_main_thread(move || _ = answer.send(gtk::gdk::Screen::default().map(|screen| screen.resolution())))?;
-    Ok(dots_per_inch.recv()?.map_or(1.0, |dots| (dots / 96.0).max(1.0)))
+    app.run_on_main_thread(move || {
+        _ = answer.send(gtk::gdk::Screen::default().map(|screen| screen.resolution()))
+    })?;
+    Ok(dots_per_inch
+        .recv()?
+        .map_or(1.0, |dots| (dots / 96.0).max(1.0)))
 }

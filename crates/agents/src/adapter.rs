@@ -7,7 +7,9 @@ use freeboard_core::gauge::Gauge;
 use freeboard_core::limit::Nominal;
 
 use crate::plugin::{Files, Placement};
-use crate::{Ban, Consent, HookFile, Knobs, Listing, Location, Reader, Registry, Settings, Transcript};
+use crate::{
+    Ban, Consent, HookFile, Knobs, Listing, Location, Reader, Registry, Settings, Transcript,
+};
 
 pub trait Adapter {
     fn profile(&self) -> &'static Profile;

@@ -85,12 +85,19 @@ impl Agent {
 
     /// The agent whose config folder `root` is.
     pub fn of_root(root: &Path) -> Self {
-        Self::ALL.into_iter().find(|agent| agent.owns_root(root)).unwrap_or(Self::DEFAULT)
+        Self::ALL
+            .into_iter()
+            .find(|agent| agent.owns_root(root))
+            .unwrap_or(Self::DEFAULT)
     }
 
     /// The transcript at a path that the user or a hook gave. The default agent is asked last, as it takes any name.
     pub fn transcript_at(path: PathBuf) -> Transcript {
-        Self::ALL.iter().rev().find_map(|agent| agent.transcript(&path)).expect("the default agent takes any path")
+        Self::ALL
+            .iter()
+            .rev()
+            .find_map(|agent| agent.transcript(&path))
+            .expect("the default agent takes any path")
     }
 }
 

@@ -28,6 +28,8 @@ struct Decoded<R>(R);
 
 impl<R: Read> Read for Decoded<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.0.read(buffer).map_err(|_| io::Error::other("its compressed data is cut short or damaged"))
+        self.0
+            .read(buffer)
+            .map_err(|_| io::Error::other("its compressed data is cut short or damaged"))
     }
 }

@@ -74,15 +74,26 @@ pub struct HookReply {
 
 /// The transcript that a client's input to its status line names. The file may not exist yet.
 pub fn status_line_transcript(bytes: &[u8]) -> Option<Transcript> {
-    Json::parse(bytes).get("transcript_path").some_text().map(|path| Agent::transcript_at(path.into()))
+    Json::parse(bytes)
+        .get("transcript_path")
+        .some_text()
+        .map(|path| Agent::transcript_at(path.into()))
 }
 
 impl HookCall {
     /// `None` if it is not a hook's payload.
     pub fn parse(bytes: &[u8]) -> Option<Self> {
         let fields = Json::parse(bytes).entries();
-        let field = |key: &str| fields.iter().find(|(name, _)| name == key).map_or(Json::default(), |field| field.1);
-        let (name, session) = (field("hook_event_name").some_text()?, field("session_id").some_text()?);
+        let field = |key: &str| {
+            fields
+                .iter()
+                .find(|(name, _)| name == key)
+                .map_or(Json::default(), |field| field.1)
+        };
+        let (name, session) = (
+            field("hook_event_name").some_text()?,
+            field("session_id").some_text()?,
+        );
         let summary = |key| tagged(&field(key).text(), "summary").map(String::from);
         let event = match name.as_str() {
             "SessionStart" => HookEvent::Started(match field("source").raw() {
@@ -94,40 +105,64 @@ impl HookCall {
             "UserPromptSubmit" => slash_command(field("prompt")).unwrap_or(HookEvent::Prompt),
             "ModuleReport" => HookEvent::Report(ModuleReport::parse(field)),
             "PreToolUse" if is_own_tool(&field("tool_name").text()) => {
-                let input = serde_json::from_slice::<Value>(bytes).ok()?.get_mut("tool_input").map(Value::take);
+                let input = serde_json::from_slice::<Value>(bytes)
+                    .ok()?
+                    .get_mut("tool_input")
+                    .map(Value::take);
                 HookEvent::OwnTool(input.filter(Value::is_object).unwrap_or_else(|| json!({})))
             }
             "PreToolUse" => {
                 // Codex makes every edit with this one tool.
                 let is_edit = field("tool_name").raw() == b"apply_patch";
-                let tool = if is_edit { "Edit".into() } else { field("tool_name").string() };
-                HookEvent::BeforeTool { tool, id: field("tool_use_id").string() }
+                let tool = if is_edit {
+                    "Edit".into()
+                } else {
+                    field("tool_name").string()
+                };
+                HookEvent::BeforeTool {
+                    tool,
+                    id: field("tool_use_id").string(),
+                }
             }
             "PostToolUse" => HookEvent::AfterTool,
             "Stop" => HookEvent::Stop {
                 again: field("stop_hook_active").is_true(),
                 replied: field("last_assistant_message").is_text(),
                 asks: ends_with_question(&field("last_assistant_message").text()),
-                delegating: field("background_tasks")
-                    .items()
-                    .iter()
-                    .any(|task| !matches!(task.get("type").raw(), b"shell" | b"local_bash" | b"monitor")),
+                delegating: field("background_tasks").items().iter().any(|task| {
+                    !matches!(
+                        task.get("type").raw(),
+                        b"shell" | b"local_bash" | b"monitor"
+                    )
+                }),
             },
-            "PreCompact" if field("trigger").raw() == b"manual" => HookEvent::BeforeCompaction(Cause::Manual),
+            "PreCompact" if field("trigger").raw() == b"manual" => {
+                HookEvent::BeforeCompaction(Cause::Manual)
+            }
             "PreCompact" => HookEvent::BeforeCompaction(Cause::Auto),
             "SubagentStop" if field("agent_type").raw().is_empty() => {
                 HookEvent::SideReply(summary("last_assistant_message"))
             }
-            "PostCompact" => {
-                HookEvent::AfterCompaction(summary("compact_summary").or(field("compact_summary").some_text()))
-            }
+            "PostCompact" => HookEvent::AfterCompaction(
+                summary("compact_summary").or(field("compact_summary").some_text()),
+            ),
             "SessionEnd" => HookEvent::Ended,
             _ => HookEvent::Other,
         };
-        let transcript = field("transcript_path").some_text().map(|path| Agent::transcript_at(path.into()));
+        let transcript = field("transcript_path")
+            .some_text()
+            .map(|path| Agent::transcript_at(path.into()));
         // A side request has an id of its own, which does not say whose request it was.
-        let from_subagent = !field("agent_id").raw().is_empty() && !matches!(event, HookEvent::SideReply(_));
-        Some(Self { session, transcript, cwd: field("cwd").string().into(), from_subagent, event, name })
+        let from_subagent =
+            !field("agent_id").raw().is_empty() && !matches!(event, HookEvent::SideReply(_));
+        Some(Self {
+            session,
+            transcript,
+            cwd: field("cwd").string().into(),
+            from_subagent,
+            event,
+            name,
+        })
     }
 
     /// What to print, by the only routes that this event has. Anything else would be dropped, or land in the wrong place.
@@ -141,11 +176,20 @@ impl HookCall {
                 );
             }
             (HookEvent::BeforeCompaction(_), text) => {
-                return text.filter(|_| self.transcript.as_ref().is_some_and(|t| t.agent.profile().takes_steering));
+                return text.filter(|_| {
+                    self.transcript
+                        .as_ref()
+                        .is_some_and(|t| t.agent.profile().takes_steering)
+                });
             }
-            (HookEvent::AfterCompaction(_) | HookEvent::SideReply(_) | HookEvent::Ended, _) => return None,
+            (HookEvent::AfterCompaction(_) | HookEvent::SideReply(_) | HookEvent::Ended, _) => {
+                return None;
+            }
             (HookEvent::Stop { .. }, Some(text)) => {
-                output.extend([("decision".into(), "block".into()), ("reason".into(), text.into())]);
+                output.extend([
+                    ("decision".into(), "block".into()),
+                    ("reason".into(), text.into()),
+                ]);
             }
             (_, Some(text)) => {
                 let context = json!({"hookEventName": self.name, "additionalContext": text});
@@ -153,7 +197,11 @@ impl HookCall {
             }
             (_, None) => {}
         }
-        output.extend(reply.for_user.map(|text| ("systemMessage".into(), text.into())));
+        output.extend(
+            reply
+                .for_user
+                .map(|text| ("systemMessage".into(), text.into())),
+        );
         (!output.is_empty()).then(|| serde_json::Value::Object(output).to_string())
     }
 
@@ -182,14 +230,23 @@ impl HookCall {
 
 /// By its exact name, so that no other server's tool and no shell command is ever approved.
 fn is_own_tool(name: &str) -> bool {
-    let mut prefixes = Agent::ALL.into_iter().filter_map(|agent| agent.profile().own_tool_prefix);
-    prefixes.any(|prefix| name.strip_prefix(prefix).is_some_and(|tool| TOOLS.contains(&tool)))
+    let mut prefixes = Agent::ALL
+        .into_iter()
+        .filter_map(|agent| agent.profile().own_tool_prefix);
+    prefixes.any(|prefix| {
+        name.strip_prefix(prefix)
+            .is_some_and(|tool| TOOLS.contains(&tool))
+    })
 }
 
 /// Codex refuses a slash command that it does not know, so the slash may be left out.
 fn slash_command(prompt: Json) -> Option<HookEvent> {
     let opening = prompt.raw();
-    opening.strip_prefix(b"/").unwrap_or(opening).starts_with(b"freeboard:").then_some(())?;
+    opening
+        .strip_prefix(b"/")
+        .unwrap_or(opening)
+        .starts_with(b"freeboard:")
+        .then_some(())?;
     let text = prompt.text();
     let typed = text.split_once(':')?.1;
     let (name, arguments) = typed.split_once(char::is_whitespace).unwrap_or((typed, ""));
@@ -201,5 +258,8 @@ fn slash_command(prompt: Json) -> Option<HookEvent> {
 fn ends_with_question(text: &str) -> bool {
     text.lines()
         .rfind(|line| !line.trim().is_empty())
-        .is_some_and(|line| line.trim_end_matches(['*', ' ', ')']).ends_with(['?', '？']))
+        .is_some_and(|line| {
+            line.trim_end_matches(['*', ' ', ')'])
+                .ends_with(['?', '？'])
+        })
 }

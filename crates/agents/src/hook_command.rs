@@ -12,8 +12,7 @@ use serde_json::{Value, json};
 use crate::Agent;
 
 /// Where installers put the program. A client that the desktop started often has none of them on its `PATH`.
-const USUAL_FOLDERS: &str =
-    "$HOME/.local/bin:$HOME/.cargo/bin:/opt/homebrew/bin:/usr/local/bin:/Applications/Freeboard.app/Contents/MacOS";
+const USUAL_FOLDERS: &str = "$HOME/.local/bin:$HOME/.cargo/bin:/opt/homebrew/bin:/usr/local/bin:/Applications/Freeboard.app/Contents/MacOS";
 const GUARD: &str = "; command -v freeboard >/dev/null || exit 0; exec freeboard ";
 
 /// Which copy of the hooks made a call. A client runs every copy that it finds.
@@ -60,14 +59,25 @@ pub struct InstalledHook {
 impl HookArgs {
     /// Anything unknown is ignored, since a hook must never fail.
     pub fn parse(words: &[String]) -> Self {
-        let value = |flag: &str| words.iter().skip_while(|word| *word != flag).nth(1).map(String::as_str);
+        let value = |flag: &str| {
+            words
+                .iter()
+                .skip_while(|word| *word != flag)
+                .nth(1)
+                .map(String::as_str)
+        };
         let source = match value("--from") {
             Some("project") => HookSource::Project,
             Some("plugin") => HookSource::Plugin,
             Some("module") => HookSource::Module,
             _ => HookSource::User,
         };
-        Self { part: value("--part").and_then(|part| part.parse().ok()).filter(|part| (1..=8).contains(part)), source }
+        Self {
+            part: value("--part")
+                .and_then(|part| part.parse().ok())
+                .filter(|part| (1..=8).contains(part)),
+            source,
+        }
     }
 
     fn words(self) -> String {
@@ -77,7 +87,12 @@ impl HookArgs {
             HookSource::Plugin => " --from plugin",
             HookSource::Module => " --from module",
         };
-        format!("hook{}{from}", self.part.map(|part| format!(" --part {part}")).unwrap_or_default())
+        format!(
+            "hook{}{from}",
+            self.part
+                .map(|part| format!(" --part {part}"))
+                .unwrap_or_default()
+        )
     }
 }
 
@@ -86,17 +101,30 @@ impl InstalledHook {
     pub(crate) fn running(verb: &str, event: &str, handler: &Value) -> Option<Self> {
         let command = handler["command"].as_str()?;
         let (mut words, shell_command): (Vec<String>, _) = match handler["args"].as_array() {
-            Some(args) => {
-                ([command].into_iter().chain(args.iter().filter_map(Value::as_str)).map(String::from).collect(), None)
-            }
+            Some(args) => (
+                [command]
+                    .into_iter()
+                    .chain(args.iter().filter_map(Value::as_str))
+                    .map(String::from)
+                    .collect(),
+                None,
+            ),
             None => (shell_words(command)?, Some(command.into())),
         };
         let arguments = words.split_off(1.min(words.len()));
         let program = words.pop()?;
         let ours = matches!(file_name(&program), "freeboard" | "freeboard.exe")
             && arguments.first().is_some_and(|first| first == verb);
-        let plain = arguments.iter().all(|word| word.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-'));
-        (ours && plain).then(|| Self { event: event.into(), program, arguments, shell_command })
+        let plain = arguments.iter().all(|word| {
+            word.bytes()
+                .all(|byte| byte.is_ascii_alphanumeric() || byte == b'-')
+        });
+        (ours && plain).then(|| Self {
+            event: event.into(),
+            program,
+            arguments,
+            shell_command,
+        })
     }
 
     pub fn args(&self) -> HookArgs {
@@ -105,25 +133,44 @@ impl InstalledHook {
 
     /// Where else its command looks for the program. `search_path` is the `PATH`.
     pub fn other_paths(&self, home: &Path, search_path: &str) -> Vec<PathBuf> {
-        if !self.shell_command.as_ref().is_some_and(|command| command.contains(GUARD)) {
+        if !self
+            .shell_command
+            .as_ref()
+            .is_some_and(|command| command.contains(GUARD))
+        {
             return Vec::new();
         }
-        let usual = USUAL_FOLDERS.split(':').map(|folder| home.join(folder.trim_start_matches("$HOME/")));
-        std::env::split_paths(search_path).chain(usual).map(|folder| folder.join("freeboard")).collect()
+        let usual = USUAL_FOLDERS
+            .split(':')
+            .map(|folder| home.join(folder.trim_start_matches("$HOME/")));
+        std::env::split_paths(search_path)
+            .chain(usual)
+            .map(|folder| folder.join("freeboard"))
+            .collect()
     }
 
     /// The program's path on this machine; `None` where the command names no folder.
     pub fn path(&self, home: &Path) -> Option<PathBuf> {
-        let path =
-            self.program.strip_prefix("$HOME/").map_or_else(|| self.program.clone().into(), |rest| home.join(rest));
+        let path = self
+            .program
+            .strip_prefix("$HOME/")
+            .map_or_else(|| self.program.clone().into(), |rest| home.join(rest));
         Some(path).filter(|path| path.is_absolute())
     }
 }
 
 /// The program and its arguments, from any command that a release of Freeboard has written.
 fn shell_words(command: &str) -> Option<Vec<String>> {
-    if let Some((path, arguments)) = command.strip_prefix("& '").and_then(|rest| rest.rsplit_once("' ")) {
-        return Some([path.replace("''", "'")].into_iter().chain(arguments.split(' ').map(String::from)).collect());
+    if let Some((path, arguments)) = command
+        .strip_prefix("& '")
+        .and_then(|rest| rest.rsplit_once("' "))
+    {
+        return Some(
+            [path.replace("''", "'")]
+                .into_iter()
+                .chain(arguments.split(' ').map(String::from))
+                .collect(),
+        );
     }
     let words = shlex::split(command)?;
     if let [shell, flag, script] = &words[..]
@@ -131,10 +178,20 @@ fn shell_words(command: &str) -> Option<Vec<String>> {
     {
         return shell_words(script);
     }
-    let Some((search, arguments)) = command.split_once(GUARD) else { return Some(words) };
+    let Some((search, arguments)) = command.split_once(GUARD) else {
+        return Some(words);
+    };
     let search = shlex::split(search)?.pop()?;
-    let folder = search.strip_prefix("PATH=")?.split_once(":$PATH").map(|(folder, _)| format!("{folder}/"));
-    Some([folder.unwrap_or_default() + "freeboard"].into_iter().chain(arguments.split(' ').map(String::from)).collect())
+    let folder = search
+        .strip_prefix("PATH=")?
+        .split_once(":$PATH")
+        .map(|(folder, _)| format!("{folder}/"));
+    Some(
+        [folder.unwrap_or_default() + "freeboard"]
+            .into_iter()
+            .chain(arguments.split(' ').map(String::from))
+            .collect(),
+    )
 }
 
 /// The handlers that Freeboard wants for one event. A session's start has one for each part of the record.
@@ -146,8 +203,11 @@ pub(crate) fn handlers(
     windows: bool,
 ) -> Result<Vec<Value>, String> {
     let profile = agent.profile();
-    let parts: Vec<_> =
-        if event == "SessionStart" { (1..=profile.record_parts).map(Some).collect() } else { vec![None] };
+    let parts: Vec<_> = if event == "SessionStart" {
+        (1..=profile.record_parts).map(Some).collect()
+    } else {
+        vec![None]
+    };
     let handler = |part: Option<u8>| {
         let mut handler = command(agent, &HookArgs { part, source }.words(), location, windows)?;
         handler["timeout"] = profile.hook_timeout.into();
@@ -160,11 +220,22 @@ pub(crate) fn handlers(
 }
 
 /// Windows has two shells that quote differently, so there a client that can run a program without one does that.
-pub(crate) fn command(agent: Agent, arguments: &str, location: Location, windows: bool) -> Result<Value, String> {
+pub(crate) fn command(
+    agent: Agent,
+    arguments: &str,
+    location: Location,
+    windows: bool,
+) -> Result<Value, String> {
     let (Location::At { program, .. }, true) = (location, windows) else {
-        return Ok(through_shell(agent, &guarded(arguments, location)?, location));
+        return Ok(through_shell(
+            agent,
+            &guarded(arguments, location)?,
+            location,
+        ));
     };
-    let path = spelled(program)?.trim_start_matches(r"\\?\").replace('\\', "/");
+    let path = spelled(program)?
+        .trim_start_matches(r"\\?\")
+        .replace('\\', "/");
     Ok(if agent.profile().hook_takes_args {
         json!({"type": "command", "command": path, "args": arguments.split(' ').collect::<Vec<_>>()})
     } else {
@@ -174,29 +245,45 @@ pub(crate) fn command(agent: Agent, arguments: &str, location: Location, windows
 
 /// A shell script that runs the program, and ends quietly where there is none.
 pub(crate) fn guarded(arguments: &str, location: Location) -> Result<String, String> {
-    Ok(format!("PATH=\"{}\"{GUARD}{arguments}", search_path(location)?))
+    Ok(format!(
+        "PATH=\"{}\"{GUARD}{arguments}",
+        search_path(location)?
+    ))
 }
 
 fn through_shell(agent: Agent, script: &str, location: Location) -> Value {
     match (agent.profile().hook_takes_args, location) {
         // A teammate on Windows without Git Bash would otherwise have this run by PowerShell, and its failure block the call.
-        (true, Location::Anywhere) => json!({"type": "command", "command": script, "shell": "bash"}),
+        (true, Location::Anywhere) => {
+            json!({"type": "command", "command": script, "shell": "bash"})
+        }
         (true, _) => json!({"type": "command", "command": script}),
         // The client runs it in the user's own shell, which may be fish.
-        (false, _) => json!({"type": "command", "command": format!("/bin/sh -c '{}'", script.replace('\'', r"'\''"))}),
+        (false, _) => {
+            json!({"type": "command", "command": format!("/bin/sh -c '{}'", script.replace('\'', r"'\''"))})
+        }
     }
 }
 
 /// As it stands between double quotes.
 fn search_path(location: Location) -> Result<String, String> {
-    let Location::At { program, home } = location else { return Ok(format!("$PATH:{USUAL_FOLDERS}")) };
+    let Location::At { program, home } = location else {
+        return Ok(format!("$PATH:{USUAL_FOLDERS}"));
+    };
     let folder = program.parent().unwrap_or(program);
-    let (lead, rest) = folder.strip_prefix(home).map_or(("", folder), |rest| ("$HOME/", rest));
+    let (lead, rest) = folder
+        .strip_prefix(home)
+        .map_or(("", folder), |rest| ("$HOME/", rest));
     if spelled(rest)?.contains(':') {
-        return Err("the program's folder has a `:` in its name, which a search path cannot hold".into());
+        return Err(
+            "the program's folder has a `:` in its name, which a search path cannot hold".into(),
+        );
     }
-    let rest: String =
-        spelled(rest)?.chars().flat_map(|c| ["\\$`\"".contains(c).then_some('\\'), Some(c)]).flatten().collect();
+    let rest: String = spelled(rest)?
+        .chars()
+        .flat_map(|c| ["\\$`\"".contains(c).then_some('\\'), Some(c)])
+        .flatten()
+        .collect();
     Ok(format!("{lead}{rest}:$PATH:{USUAL_FOLDERS}"))
 }
 
@@ -206,7 +293,9 @@ pub(crate) fn launcher(location: Location, windows: bool) -> Result<Vec<String>,
         return Ok(vec![spelled(program)?.trim_start_matches(r"\\?\").into()]);
     }
     let script = format!("PATH=\"{}\"; exec freeboard \"$@\"", search_path(location)?);
-    Ok(["/bin/sh", "-c", &script, "freeboard"].map(String::from).into())
+    Ok(["/bin/sh", "-c", &script, "freeboard"]
+        .map(String::from)
+        .into())
 }
 
 /// A plugin's handler that shows `message` the first time that it finds no program.
@@ -220,23 +309,45 @@ pub(crate) fn notice_once(agent: Agent, message: &str) -> Value {
 }
 
 fn spelled(path: &Path) -> Result<&str, String> {
-    path.to_str().ok_or_else(|| "the program's path is not valid Unicode".into())
+    path.to_str()
+        .ok_or_else(|| "the program's path is not valid Unicode".into())
 }
 
 #[test]
 fn every_command_that_is_written_is_known_again() {
     let home = Path::new("/home/jo ann");
-    let places = ["/home/jo ann/.cargo/bin/freeboard", "/opt/it's \"$5\"/freeboard"].map(Path::new);
-    for (agent, windows, program) in Agent::ALL
-        .into_iter()
-        .flat_map(|agent| [(agent, false, places[0]), (agent, false, places[1]), (agent, true, places[1])])
-    {
-        let written =
-            handlers(agent, "SessionStart", Location::At { program, home }, HookSource::User, windows).unwrap();
+    let places = [
+        "/home/jo ann/.cargo/bin/freeboard",
+        "/opt/it's \"$5\"/freeboard",
+    ]
+    .map(Path::new);
+    for (agent, windows, program) in Agent::ALL.into_iter().flat_map(|agent| {
+        [
+            (agent, false, places[0]),
+            (agent, false, places[1]),
+            (agent, true, places[1]),
+        ]
+    }) {
+        let written = handlers(
+            agent,
+            "SessionStart",
+            Location::At { program, home },
+            HookSource::User,
+            windows,
+        )
+        .unwrap();
         let hook = InstalledHook::running("hook", "SessionStart", &written[0]).unwrap();
-        assert_eq!(hook.program.replace("$HOME", "/home/jo ann"), program.to_str().unwrap(), "{}", written[0]);
+        assert_eq!(
+            hook.program.replace("$HOME", "/home/jo ann"),
+            program.to_str().unwrap(),
+            "{}",
+            written[0]
+        );
         assert_eq!(hook.args().part, Some(1));
         // On Windows a missing program must not reach a shell that turns its failure into a blocked call.
-        assert_eq!(hook.shell_command.is_none(), windows && agent.profile().hook_takes_args);
+        assert_eq!(
+            hook.shell_command.is_none(),
+            windows && agent.profile().hook_takes_args
+        );
     }
 }

@@ -31,8 +31,17 @@ pub struct Ban {
 
 impl fmt::Display for Ban {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let mend = if self.managed { "Ask your administrator" } else { "Remove it" };
-        write!(out, "`{}` in {} keeps Freeboard's hooks from running. {mend}.", self.setting, self.file.display())
+        let mend = if self.managed {
+            "Ask your administrator"
+        } else {
+            "Remove it"
+        };
+        write!(
+            out,
+            "`{}` in {} keeps Freeboard's hooks from running. {mend}.",
+            self.setting,
+            self.file.display()
+        )
     }
 }
 
@@ -47,22 +56,37 @@ impl HookFile {
     pub fn parse(text: &str) -> Result<Self, String> {
         let text = if text.trim().is_empty() { "{}\n" } else { text };
         let value: Value = serde_json::from_str(text).map_err(|error| error.to_string())?;
-        let wrong =
-            |key: &str, shape: &str| Err(format!("{key} must be {shape}, or the client ignores the whole file"));
+        let wrong = |key: &str, shape: &str| {
+            Err(format!(
+                "{key} must be {shape}, or the client ignores the whole file"
+            ))
+        };
         if !value.is_object() {
             return wrong("the top level", "an object");
         }
         if value.get("hooks").is_some_and(|hooks| !hooks.is_object()) {
             return wrong("`hooks`", "an object");
         }
-        let is_group =
-            |group: &Value| group["hooks"].as_array().is_some_and(|handlers| handlers.iter().all(Value::is_object));
+        let is_group = |group: &Value| {
+            group["hooks"]
+                .as_array()
+                .is_some_and(|handlers| handlers.iter().all(Value::is_object))
+        };
         for (event, groups) in value["hooks"].as_object().into_iter().flatten() {
-            if !groups.as_array().is_some_and(|groups| groups.iter().all(is_group)) {
-                return wrong(&format!("`hooks.{event}`"), "a list of objects that each have a `hooks` list");
+            if !groups
+                .as_array()
+                .is_some_and(|groups| groups.iter().all(is_group))
+            {
+                return wrong(
+                    &format!("`hooks.{event}`"),
+                    "a list of objects that each have a `hooks` list",
+                );
             }
         }
-        Ok(Self { text: text.into(), value })
+        Ok(Self {
+            text: text.into(),
+            value,
+        })
     }
 
     pub fn installed(&self) -> Vec<InstalledHook> {
@@ -74,7 +98,11 @@ impl HookFile {
     }
 
     pub(crate) fn keys(&self) -> impl Iterator<Item = &str> {
-        self.value.as_object().into_iter().flatten().map(|(key, _)| key.as_str())
+        self.value
+            .as_object()
+            .into_iter()
+            .flatten()
+            .map(|(key, _)| key.as_str())
     }
 
     pub(crate) fn group(&self, event: &str, index: usize) -> &Value {
@@ -82,12 +110,22 @@ impl HookFile {
     }
 
     /// Each of ours with the places of its group and of itself.
-    pub(crate) fn entries(&self) -> impl DoubleEndedIterator<Item = ((usize, usize), InstalledHook)> {
+    pub(crate) fn entries(
+        &self,
+    ) -> impl DoubleEndedIterator<Item = ((usize, usize), InstalledHook)> {
         let mut found = Vec::new();
         for (event, groups) in self.value["hooks"].as_object().into_iter().flatten() {
             for (group, handlers) in groups.as_array().into_iter().flatten().enumerate() {
-                for (place, handler) in handlers["hooks"].as_array().into_iter().flatten().enumerate() {
-                    found.extend(InstalledHook::running("hook", event, handler).map(|hook| ((group, place), hook)));
+                for (place, handler) in handlers["hooks"]
+                    .as_array()
+                    .into_iter()
+                    .flatten()
+                    .enumerate()
+                {
+                    found.extend(
+                        InstalledHook::running("hook", event, handler)
+                            .map(|hook| ((group, place), hook)),
+                    );
                 }
             }
         }
@@ -96,21 +134,45 @@ impl HookFile {
 
     /// The file with a hook for each of the agent's events. One that is there keeps its place, and its bytes too unless
     /// its command is out of date.
-    pub fn with_hooks(&self, agent: Agent, location: Location, source: HookSource) -> Result<String, String> {
-        let wanted =
-            |event: &&'static str| Ok((*event, hook_command::handlers(agent, event, location, source, cfg!(windows))?));
-        let wanted: Vec<_> = agent.profile().hook_events.iter().map(wanted).collect::<Result<_, String>>()?;
+    pub fn with_hooks(
+        &self,
+        agent: Agent,
+        location: Location,
+        source: HookSource,
+    ) -> Result<String, String> {
+        let wanted = |event: &&'static str| {
+            Ok((
+                *event,
+                hook_command::handlers(agent, event, location, source, cfg!(windows))?,
+            ))
+        };
+        let wanted: Vec<_> = agent
+            .profile()
+            .hook_events
+            .iter()
+            .map(wanted)
+            .collect::<Result<_, String>>()?;
         self.edit(|root| {
             root.ensure_multiline();
             let hooks = root.object_value_or_set("hooks");
             for (event, handlers) in wanted {
-                let (groups, mut handlers) = (hooks.array_value_or_set(event), handlers.into_iter());
-                for (((group, place), hook), handler) in
-                    self.entries().filter(|(_, hook)| hook.event == event).zip(&mut handlers)
+                let (groups, mut handlers) =
+                    (hooks.array_value_or_set(event), handlers.into_iter());
+                for (((group, place), hook), handler) in self
+                    .entries()
+                    .filter(|(_, hook)| hook.event == event)
+                    .zip(&mut handlers)
                 {
                     if Some(hook) != InstalledHook::running("hook", event, &handler) {
-                        let held = groups.elements().get(group)?.as_object()?.array_value("hooks")?;
-                        held.elements().get(place)?.as_object()?.replace_with(input(&handler));
+                        let held = groups
+                            .elements()
+                            .get(group)?
+                            .as_object()?
+                            .array_value("hooks")?;
+                        held.elements()
+                            .get(place)?
+                            .as_object()?
+                            .replace_with(input(&handler));
                     }
                 }
                 if handlers.len() > 0 {
@@ -131,18 +193,30 @@ impl HookFile {
 
     /// Freeboard's line goes under one of the user's own.
     pub fn with_status_line(&self, location: Location) -> Result<String, String> {
-        let words = self.our_status_line().map_or("statusline".into(), |line| line.arguments.join(" "));
+        let words = self
+            .our_status_line()
+            .map_or("statusline".into(), |line| line.arguments.join(" "));
         // A status line always goes through a shell, which on Windows is Git Bash.
         let ours = match location {
             Location::At { program, .. } if cfg!(windows) => {
-                let path = program.to_string_lossy().trim_start_matches(r"\\?\").replace('\\', "/");
-                format!("{} {words}", shlex::try_quote(&path).map_err(|error| error.to_string())?)
+                let path = program
+                    .to_string_lossy()
+                    .trim_start_matches(r"\\?\")
+                    .replace('\\', "/");
+                format!(
+                    "{} {words}",
+                    shlex::try_quote(&path).map_err(|error| error.to_string())?
+                )
             }
             _ => hook_command::guarded(&words, location)?,
         };
         let command = match self.status_command() {
             None if self.value[STATUS_LINE].is_null() => ours,
-            None => return Err(format!("`{STATUS_LINE}` has no `command`, so there is no line to add to")),
+            None => {
+                return Err(format!(
+                    "`{STATUS_LINE}` has no `command`, so there is no line to add to"
+                ));
+            }
             Some(_) if self.our_status_line().is_some() => ours,
             Some(held) => match status_command::own_part(held) {
                 Some(own) => status_command::join(&own, &ours),
@@ -180,7 +254,11 @@ impl HookFile {
                 let groups = hooks.array_value(&hook.event)?;
                 let group = groups.elements().get(group)?.as_object()?;
                 let handlers = group.array_value("hooks")?.elements();
-                match (handlers.len(), groups.elements().len(), hooks.properties().len()) {
+                match (
+                    handlers.len(),
+                    groups.elements().len(),
+                    hooks.properties().len(),
+                ) {
                     (1, 1, 1) => root.get("hooks")?.remove(),
                     (1, 1, _) => hooks.get(&hook.event)?.remove(),
                     (1, ..) => group.remove(),
@@ -192,14 +270,17 @@ impl HookFile {
     }
 
     fn edit(&self, change: impl FnOnce(&CstObject) -> Option<()>) -> Result<String, String> {
-        let tree = CstRootNode::parse(&self.text, &Default::default()).map_err(|error| error.to_string())?;
+        let tree = CstRootNode::parse(&self.text, &Default::default())
+            .map_err(|error| error.to_string())?;
         change(&tree.object_value_or_set()).ok_or("a key appears twice in it")?;
         Self::parse(&tree.to_string()).map(|checked| checked.text)
     }
 }
 
 fn set_status_command(root: &CstObject, command: String) -> Option<()> {
-    root.object_value(STATUS_LINE)?.get("command").map(|held| held.set_value(CstInputValue::String(command)))
+    root.object_value(STATUS_LINE)?
+        .get("command")
+        .map(|held| held.set_value(CstInputValue::String(command)))
 }
 
 fn input(value: &Value) -> CstInputValue {
@@ -209,6 +290,11 @@ fn input(value: &Value) -> CstInputValue {
         Value::Number(number) => CstInputValue::Number(number.to_string()),
         Value::String(text) => CstInputValue::String(text.clone()),
         Value::Array(items) => CstInputValue::Array(items.iter().map(input).collect()),
-        Value::Object(fields) => CstInputValue::Object(fields.iter().map(|(key, v)| (key.clone(), input(v))).collect()),
+        Value::Object(fields) => CstInputValue::Object(
+            fields
+                .iter()
+                .map(|(key, v)| (key.clone(), input(v)))
+                .collect(),
+        ),
     }
 }

@@ -21,12 +21,17 @@ pub struct Scan<'a> {
 
 /// Whether `line` holds a whole object, so that a last line needs no newline to be read.
 pub fn is_complete(line: &[u8]) -> bool {
-    Scan::new(line).value().is_some_and(|value| value.0.starts_with(b"{"))
+    Scan::new(line)
+        .value()
+        .is_some_and(|value| value.0.starts_with(b"{"))
 }
 
 impl<'a> Scan<'a> {
     pub fn new(bytes: &'a [u8]) -> Self {
-        Self { bytes: bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes), at: 0 }
+        Self {
+            bytes: bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes),
+            at: 0,
+        }
     }
 
     /// The first byte of the next value.
@@ -42,7 +47,10 @@ impl<'a> Scan<'a> {
 
     /// Visits an object's fields. A value that `visit` leaves alone is stepped over, as is anything but an object.
     #[inline]
-    pub fn fields(&mut self, mut visit: impl FnMut(&'a [u8], &mut Self) -> Option<()>) -> Option<()> {
+    pub fn fields(
+        &mut self,
+        mut visit: impl FnMut(&'a [u8], &mut Self) -> Option<()>,
+    ) -> Option<()> {
         self.members(b'{', b'}', |scan| {
             let start = scan.at + 1;
             (scan.bytes[scan.at] == b'"').then_some(())?;
@@ -65,7 +73,11 @@ impl<'a> Scan<'a> {
         match first {
             b'"' => self.skip_string()?,
             b'{' | b'[' => self.skip_nested()?,
-            _ => self.at += self.bytes[start..].iter().position(|byte| matches!(byte, b',' | b'}' | b']' | ..=b' '))?,
+            _ => {
+                self.at += self.bytes[start..]
+                    .iter()
+                    .position(|byte| matches!(byte, b',' | b'}' | b']' | ..=b' '))?
+            }
         }
         (self.at > start).then(|| Json(&self.bytes[start..self.at]))
     }
@@ -76,7 +88,12 @@ impl<'a> Scan<'a> {
     }
 
     #[inline]
-    fn members(&mut self, open: u8, close: u8, mut member: impl FnMut(&mut Self) -> Option<()>) -> Option<()> {
+    fn members(
+        &mut self,
+        open: u8,
+        close: u8,
+        mut member: impl FnMut(&mut Self) -> Option<()>,
+    ) -> Option<()> {
         if self.peek()? != open {
             return self.value().map(drop);
         }
@@ -97,16 +114,26 @@ impl<'a> Scan<'a> {
         self.peek()?;
         let start = self.at;
         visit(self)?;
-        if self.at == start { self.value().map(drop) } else { Some(()) }
+        if self.at == start {
+            self.value().map(drop)
+        } else {
+            Some(())
+        }
     }
 
     /// Most strings are keys and ids, which end within a first look at sixteen bytes.
     #[inline(always)]
     fn skip_string(&mut self) -> Option<()> {
         let from = self.at + 1;
-        let quotes = self.bytes[from..].first_chunk().map_or(0, |chunk| places(chunk, b'"'));
+        let quotes = self.bytes[from..]
+            .first_chunk()
+            .map_or(0, |chunk| places(chunk, b'"'));
         let end = from + quotes.trailing_zeros() as usize;
-        self.at = 1 + if quotes != 0 && self.bytes[end - 1] != b'\\' { end } else { closing_quote(self.bytes, from)? };
+        self.at = 1 + if quotes != 0 && self.bytes[end - 1] != b'\\' {
+            end
+        } else {
+            closing_quote(self.bytes, from)?
+        };
         Some(())
     }
 
@@ -139,10 +166,24 @@ fn places(chunk: &[u8; 16], byte: u8) -> u32 {
 /// The end of the string whose text starts at `from`. Source code in a string is full of escaped quotes, which are
 /// passed over 64 bytes at a time.
 fn closing_quote(bytes: &[u8], mut from: usize) -> Option<usize> {
-    let closes = |at: usize| bytes[..at].iter().rev().take_while(|byte| **byte == b'\\').count() % 2 == 0;
+    let closes = |at: usize| {
+        bytes[..at]
+            .iter()
+            .rev()
+            .take_while(|byte| **byte == b'\\')
+            .count()
+            % 2
+            == 0
+    };
     while let Some(block) = bytes[from..].first_chunk::<64>() {
-        let all =
-            |byte| block.as_chunks().0.iter().rev().fold(0, |bits, chunk| bits << 16 | u64::from(places(chunk, byte)));
+        let all = |byte| {
+            block
+                .as_chunks()
+                .0
+                .iter()
+                .rev()
+                .fold(0, |bits, chunk| bits << 16 | u64::from(places(chunk, byte)))
+        };
         let mut quotes = all(b'"');
         if quotes != 0 {
             // After exactly one backslash a quote is escaped. Any other case, and a block's start, is counted out.
@@ -193,7 +234,11 @@ impl<'a> Json<'a> {
     /// A string's bytes with their escapes left in, for ids, tags and prefixes. Empty for any other value.
     #[inline]
     pub fn raw(self) -> &'a [u8] {
-        if let [b'"', inner @ .., b'"'] = self.0 { inner } else { &[] }
+        if let [b'"', inner @ .., b'"'] = self.0 {
+            inner
+        } else {
+            &[]
+        }
     }
 
     /// A string, decoded; empty for any other value. Clients cut text in the middle of a surrogate pair, which only
@@ -202,7 +247,10 @@ impl<'a> Json<'a> {
         if memchr::memchr(b'\\', self.raw()).is_none() {
             return String::from_utf8_lossy(self.raw());
         }
-        serde_json::Deserializer::from_slice(self.0).deserialize_bytes(Lossy).unwrap_or_default().into()
+        serde_json::Deserializer::from_slice(self.0)
+            .deserialize_bytes(Lossy)
+            .unwrap_or_default()
+            .into()
     }
 
     pub fn string(self) -> String {
@@ -215,16 +263,18 @@ impl<'a> Json<'a> {
 
     /// A string's text, or a number as it is written.
     pub fn scalar(self) -> Option<String> {
-        self.some_text().or_else(|| self.number().map(|number| number.to_string()))
+        self.some_text()
+            .or_else(|| self.number().map(|number| number.to_string()))
     }
 
     /// A whole number, capped far above any real count so that sums cannot overflow.
     pub fn number(self) -> Option<u64> {
         let digits = self.0.iter().take_while(|byte| byte.is_ascii_digit());
-        self.0
-            .first()?
-            .is_ascii_digit()
-            .then(|| digits.fold(0_u64, |number, digit| (number * 10 + u64::from(digit - b'0')).min(1 << 44)))
+        self.0.first()?.is_ascii_digit().then(|| {
+            digits.fold(0_u64, |number, digit| {
+                (number * 10 + u64::from(digit - b'0')).min(1 << 44)
+            })
+        })
     }
 
     /// Whether it is an object whose first field is `key`.
@@ -235,7 +285,12 @@ impl<'a> Json<'a> {
     }
 
     pub fn get(self, key: &str) -> Self {
-        Scan { bytes: self.within(key).0, at: 0 }.value().unwrap_or_default()
+        Scan {
+            bytes: self.within(key).0,
+            at: 0,
+        }
+        .value()
+        .unwrap_or_default()
     }
 
     /// The object under `key`, without the cost of finding its end. It serves only to look up its fields.
@@ -271,8 +326,19 @@ impl<'a> Json<'a> {
         if self.is_text() {
             return self.string();
         }
-        let part = |item: Self| if item.is_text() { item } else { item.get("text") }.some_text();
-        self.items().into_iter().filter_map(part).collect::<Vec<_>>().join("\n")
+        let part = |item: Self| {
+            if item.is_text() {
+                item
+            } else {
+                item.get("text")
+            }
+            .some_text()
+        };
+        self.items()
+            .into_iter()
+            .filter_map(part)
+            .collect::<Vec<_>>()
+            .join("\n")
     }
 }
 
@@ -299,12 +365,21 @@ mod tests {
 
     #[test]
     fn half_a_surrogate_pair_costs_only_itself() {
-        assert!(Json::parse(br#"{"a":"cut \ud83d"}"#).get("a").text().starts_with("cut \u{fffd}"));
+        assert!(
+            Json::parse(br#"{"a":"cut \ud83d"}"#)
+                .get("a")
+                .text()
+                .starts_with("cut \u{fffd}")
+        );
     }
 
     #[test]
     fn nesting_needs_no_stack() {
-        let deep = format!(r#"{{"a":{}{},"b":7}}"#, "[".repeat(1_000_000), "]".repeat(1_000_000));
+        let deep = format!(
+            r#"{{"a":{}{},"b":7}}"#,
+            "[".repeat(1_000_000),
+            "]".repeat(1_000_000)
+        );
         assert_eq!(Json::parse(deep.as_bytes()).get("b").number(), Some(7));
     }
 

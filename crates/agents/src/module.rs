@@ -50,8 +50,12 @@ impl ModuleReport {
     pub(crate) fn parse<'a>(field: impl Fn(&str) -> Json<'a>) -> Self {
         let limits = field("limits");
         // With the source `auto`, the client reports a threshold and does not act on it.
-        let acts = limits.get("isAutoCompactEnabled").is_true() && limits.get("autocompactSource").raw() != b"auto";
-        let counts = limits.get("rawMaxTokens").number().zip(limits.get("autoCompactThreshold").number());
+        let acts = limits.get("isAutoCompactEnabled").is_true()
+            && limits.get("autocompactSource").raw() != b"auto";
+        let counts = limits
+            .get("rawMaxTokens")
+            .number()
+            .zip(limits.get("autoCompactThreshold").number());
         Self {
             occasion: match field("occasion").raw() {
                 b"started" => Occasion::Started,

@@ -22,7 +22,11 @@ impl Output<'_> {
         if let (Event::Said(said), Detail::Counts) = (&mut event, self.detail) {
             said.text.clear();
         }
-        self.entries.push(Entry { line: self.line, at: self.at, event });
+        self.entries.push(Entry {
+            line: self.line,
+            at: self.at,
+            event,
+        });
     }
 
     pub fn extend(&mut self, events: impl IntoIterator<Item = Event>) {
@@ -32,7 +36,8 @@ impl Output<'_> {
 
 pub fn both_ends(mut text: String) -> String {
     if text.len() > 2 * OUTPUT_END {
-        let middle = text.floor_char_boundary(OUTPUT_END)..text.floor_char_boundary(text.len() - OUTPUT_END);
+        let middle =
+            text.floor_char_boundary(OUTPUT_END)..text.floor_char_boundary(text.len() - OUTPUT_END);
         text.replace_range(middle, "\n…\n");
     }
     text

@@ -45,9 +45,12 @@ pub(crate) fn manifest() -> Value {
 pub(crate) fn hooks(agent: Agent, location: Location, events: &[&str]) -> Result<Value, String> {
     let mut hooks = json!({});
     for event in events {
-        let mut handlers = hook_command::handlers(agent, event, location, HookSource::Plugin, cfg!(windows))?;
+        let mut handlers =
+            hook_command::handlers(agent, event, location, HookSource::Plugin, cfg!(windows))?;
         match location {
-            Location::Anywhere if *event == "SessionStart" => handlers.push(hook_command::notice_once(agent, MISSING)),
+            Location::Anywhere if *event == "SessionStart" => {
+                handlers.push(hook_command::notice_once(agent, MISSING))
+            }
             Location::Anywhere => {}
             Location::At { .. } => handlers.truncate(1),
         }
@@ -74,11 +77,22 @@ pub(crate) fn placed(folder: &Path, mut files: Files) -> (PathBuf, Files) {
 #[test]
 fn the_repositorys_copy_is_up_to_date() {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../plugin");
-    for (path, text) in Agent::ALL.into_iter().flat_map(|agent| agent.plugin_files(Location::Anywhere).unwrap()) {
+    for (path, text) in Agent::ALL
+        .into_iter()
+        .flat_map(|agent| agent.plugin_files(Location::Anywhere).unwrap())
+    {
         let path = folder.join(path);
-        if std::env::var_os("UPDATE_PLUGIN").is_some() && std::fs::read_to_string(&path).ok().as_ref() != Some(&text) {
-            std::fs::create_dir_all(path.parent().unwrap()).and_then(|()| std::fs::write(&path, &text)).unwrap();
+        if std::env::var_os("UPDATE_PLUGIN").is_some()
+            && std::fs::read_to_string(&path).ok().as_ref() != Some(&text)
+        {
+            std::fs::create_dir_all(path.parent().unwrap())
+                .and_then(|()| std::fs::write(&path, &text))
+                .unwrap();
         }
-        assert_eq!(std::fs::read_to_string(&path).ok(), Some(text), "run this test with UPDATE_PLUGIN=1");
+        assert_eq!(
+            std::fs::read_to_string(&path).ok(),
+            Some(text),
+            "run this test with UPDATE_PLUGIN=1"
+        );
     }
 }

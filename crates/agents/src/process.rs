@@ -12,17 +12,33 @@ pub struct Start {
 
 #[cfg(target_os = "linux")]
 pub fn is_alive(pid: u32, start: &Start) -> bool {
-    let Ok(stat) = std::fs::read_to_string(format!("/proc/{pid}/stat")) else { return false };
-    let mut fields = stat.rsplit(')').next().unwrap_or_default().split_whitespace();
-    fields.next() != Some("Z") && start.stamp.as_deref().is_none_or(|stamp| fields.nth(18) == Some(stamp))
+    let Ok(stat) = std::fs::read_to_string(format!("/proc/{pid}/stat")) else {
+        return false;
+    };
+    let mut fields = stat
+        .rsplit(')')
+        .next()
+        .unwrap_or_default()
+        .split_whitespace();
+    fields.next() != Some("Z")
+        && start
+            .stamp
+            .as_deref()
+            .is_none_or(|stamp| fields.nth(18) == Some(stamp))
 }
 
 #[cfg(not(target_os = "linux"))]
 pub fn is_alive(pid: u32, start: &Start) -> bool {
     use sysinfo::{Pid, ProcessRefreshKind, ProcessesToUpdate, System};
     let (pid, mut system) = (Pid::from_u32(pid), System::new());
-    system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), true, ProcessRefreshKind::nothing());
-    system.process(pid).is_some_and(|process| could_have_begun(process.start_time(), start.session))
+    system.refresh_processes_specifics(
+        ProcessesToUpdate::Some(&[pid]),
+        true,
+        ProcessRefreshKind::nothing(),
+    );
+    system
+        .process(pid)
+        .is_some_and(|process| could_have_begun(process.start_time(), start.session))
 }
 
 /// A process that started after the session has only inherited its id. The margin allows for a clock that was set.
@@ -45,14 +61,21 @@ pub fn is_local(domain: &str) -> bool {
 #[cfg(not(target_os = "linux"))]
 pub fn is_local(domain: &str) -> bool {
     let system = if cfg!(windows) { "win32" } else { "darwin" };
-    names_machine(domain, system, &sysinfo::System::host_name().unwrap_or_default())
+    names_machine(
+        domain,
+        system,
+        &sysinfo::System::host_name().unwrap_or_default(),
+    )
 }
 
 /// Windows writes `win32:<host>`. macOS writes `darwin` alone, so one Mac cannot be told from another.
 #[cfg(any(test, not(target_os = "linux")))]
 fn names_machine(domain: &str, system: &str, host: &str) -> bool {
     let mut parts = domain.split(':');
-    parts.next() == Some(system) && parts.next().is_none_or(|named| named.eq_ignore_ascii_case(host))
+    parts.next() == Some(system)
+        && parts
+            .next()
+            .is_none_or(|named| named.eq_ignore_ascii_case(host))
 }
 
 #[cfg(test)]
@@ -69,8 +92,15 @@ mod tests {
 
     #[test]
     fn another_machines_domain_is_not_ours() {
-        assert!(names_machine("win32:desk", "win32", "DESK") && names_machine("darwin", "darwin", "air"));
+        assert!(
+            names_machine("win32:desk", "win32", "DESK")
+                && names_machine("darwin", "darwin", "air")
+        );
         assert!(!names_machine("win32:laptop", "win32", "DESK"));
-        assert!(!names_machine("linux:0f3a:pid:[4026531836]", "win32", "DESK"));
+        assert!(!names_machine(
+            "linux:0f3a:pid:[4026531836]",
+            "win32",
+            "DESK"
+        ));
     }
 }

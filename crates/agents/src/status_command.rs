@@ -7,12 +7,18 @@ const BETWEEN: &str = r#")); [ -z "$own" ] || printf '%s\n' "$own"; printf '%s\n
 const AFTER: &str = ") || true";
 
 pub(crate) fn join(own: &str, ours: &str) -> String {
-    format!("{BEFORE}'{}'{BETWEEN}{ours}{AFTER}", own.replace('\'', r"'\''"))
+    format!(
+        "{BEFORE}'{}'{BETWEEN}{ours}{AFTER}",
+        own.replace('\'', r"'\''")
+    )
 }
 
 /// The user's command, if this one was made by `join`.
 pub(crate) fn own_part(command: &str) -> Option<String> {
-    let (quoted, _) = command.strip_prefix(BEFORE)?.strip_suffix(AFTER)?.rsplit_once(BETWEEN)?;
+    let (quoted, _) = command
+        .strip_prefix(BEFORE)?
+        .strip_suffix(AFTER)?
+        .rsplit_once(BETWEEN)?;
     let [own] = shlex::split(quoted)?.try_into().ok()?;
     Some(own)
 }

@@ -18,7 +18,11 @@ pub struct ToolText {
 
 impl ToolText {
     pub(crate) fn new(timestamp: &[u8], tool: Option<String>, text: String) -> Self {
-        Self { at: DateTimeParser::new().parse_timestamp(timestamp).ok(), tool, text }
+        Self {
+            at: DateTimeParser::new().parse_timestamp(timestamp).ok(),
+            tool,
+            text,
+        }
     }
 }
 
@@ -32,9 +36,21 @@ pub(crate) fn arguments(input: Json) -> String {
 fn add_lines(name: &str, value: Json, depth: usize, lines: &mut Vec<String>) {
     if let Some(text) = value.scalar() {
         let gap = if text.contains('\n') { '\n' } else { ' ' };
-        return lines.push(if name.is_empty() { text } else { format!("{name}:{gap}{text}") });
+        return lines.push(if name.is_empty() {
+            text
+        } else {
+            format!("{name}:{gap}{text}")
+        });
     }
-    let Some(depth) = depth.checked_sub(1) else { return };
-    value.entries().into_iter().for_each(|(name, value)| add_lines(&name, value, depth, lines));
-    value.items().into_iter().for_each(|value| add_lines(name, value, depth, lines));
+    let Some(depth) = depth.checked_sub(1) else {
+        return;
+    };
+    value
+        .entries()
+        .into_iter()
+        .for_each(|(name, value)| add_lines(&name, value, depth, lines));
+    value
+        .items()
+        .into_iter()
+        .for_each(|value| add_lines(name, value, depth, lines));
 }

@@ -30,7 +30,9 @@ pub struct Stamp {
 
 impl Stamp {
     pub fn of(path: &Path) -> Option<Self> {
-        fs::metadata(path).ok().map(|metadata| Self::from(&metadata))
+        fs::metadata(path)
+            .ok()
+            .map(|metadata| Self::from(&metadata))
     }
 
     pub fn time(self) -> Timestamp {
@@ -40,7 +42,10 @@ impl Stamp {
 
 impl From<&Metadata> for Stamp {
     fn from(metadata: &Metadata) -> Self {
-        Self { size: metadata.len(), modified: metadata.modified().unwrap_or(UNIX_EPOCH).max(UNIX_EPOCH) }
+        Self {
+            size: metadata.len(),
+            modified: metadata.modified().unwrap_or(UNIX_EPOCH).max(UNIX_EPOCH),
+        }
     }
 }
 
@@ -73,14 +78,21 @@ impl Listing {
                 if entry.file_type().is_ok_and(|kind| !kind.is_file()) {
                     self.walk(&path, depth - 1, keep);
                 }
-            } else if [".jsonl", ".jsonl.zst"]
-                .iter()
-                .any(|end| entry.file_name().as_encoded_bytes().ends_with(end.as_bytes()))
-            {
+            } else if [".jsonl", ".jsonl.zst"].iter().any(|end| {
+                entry
+                    .file_name()
+                    .as_encoded_bytes()
+                    .ends_with(end.as_bytes())
+            }) {
                 // Windows keeps a listing's sizes stale while a writer holds the file, and a listing follows no link.
-                let listed = entry.metadata().ok().filter(|metadata| cfg!(unix) && metadata.is_file());
+                let listed = entry
+                    .metadata()
+                    .ok()
+                    .filter(|metadata| cfg!(unix) && metadata.is_file());
                 match listed.map_or_else(|| fs::metadata(&path), Ok) {
-                    Ok(metadata) if !metadata.is_file() => self.failures.push((path, io::Error::other("not a file"))),
+                    Ok(metadata) if !metadata.is_file() => {
+                        self.failures.push((path, io::Error::other("not a file")))
+                    }
                     Ok(metadata) => self.found.extend(keep((path, Stamp::from(&metadata)))),
                     Err(error) => self.failures.push((path, error)),
                 }
@@ -129,12 +141,23 @@ pub(crate) fn version(text: &str) -> Option<Version> {
 impl Registry {
     /// What a hook knows without looking: its own session is running.
     pub fn only(id: &str, state: State) -> Self {
-        let running = Presence::Running(Running { state: Some(state), pid: None, name: None });
-        Self { entries: [(id.into(), running)].into(), ..Self::default() }
+        let running = Presence::Running(Running {
+            state: Some(state),
+            pid: None,
+            name: None,
+        });
+        Self {
+            entries: [(id.into(), running)].into(),
+            ..Self::default()
+        }
     }
 
     pub fn presence(&self, id: &str, place: &freeboard_core::event::Place) -> Presence {
-        let registers = place.version.as_deref().and_then(version).is_some_and(|client| client >= self.kept_since);
+        let registers = place
+            .version
+            .as_deref()
+            .and_then(version)
+            .is_some_and(|client| client >= self.kept_since);
         match (self.entries.get(id), self.changed) {
             (Some(presence), _) => presence.clone(),
             (None, Some(changed)) if registers && !place.embedded => Presence::Gone(changed),
@@ -143,7 +166,10 @@ impl Registry {
     }
 
     pub fn running(&self) -> impl Iterator<Item = &str> {
-        self.entries.keys().map(String::as_str).filter(|id| self.is_running(id))
+        self.entries
+            .keys()
+            .map(String::as_str)
+            .filter(|id| self.is_running(id))
     }
 
     pub fn is_running(&self, id: &str) -> bool {

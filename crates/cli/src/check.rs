@@ -48,16 +48,26 @@ pub struct Args {
 }
 
 fn percentage(text: &str) -> Result<f64, &'static str> {
-    text.trim_end_matches('%').parse().ok().filter(|share| (1.0..=100.0).contains(share)).ok_or("expected 1 to 100")
+    text.trim_end_matches('%')
+        .parse()
+        .ok()
+        .filter(|share| (1.0..=100.0).contains(share))
+        .ok_or("expected 1 to 100")
 }
 
 fn positive(text: &str) -> Result<f64, &'static str> {
-    text.parse().ok().filter(|number| *number > 0.0 && *number <= 1e9).ok_or("expected a number above 0")
+    text.parse()
+        .ok()
+        .filter(|number| *number > 0.0 && *number <= 1e9)
+        .ok_or("expected a number above 0")
 }
 
 pub fn run(engine: &Engine, args: &Args) -> Result<Outcome> {
     if let (Some(warn_at), Some(red_at)) = (args.warn_at, args.red_at) {
-        ensure!(warn_at <= red_at, "--warn-at {warn_at} is above --red-at {red_at}");
+        ensure!(
+            warn_at <= red_at,
+            "--warn-at {warn_at} is above --red-at {red_at}"
+        );
     }
     let flags = Flags {
         local: args.local,
@@ -71,13 +81,18 @@ pub fn run(engine: &Engine, args: &Args) -> Result<Outcome> {
     let mut announcer = Announcer::new(&engine.notifier, flags);
     let mut report = |snapshot: Snapshot| {
         if args.notify {
-            announcer.announce(&snapshot).unwrap_or_else(|error| style::warn(format_args!("{error:#}")));
+            announcer
+                .announce(&snapshot)
+                .unwrap_or_else(|error| style::warn(format_args!("{error:#}")));
         }
         show(snapshot, args)
     };
     let Some(seconds) = args.watch else {
         let snapshot = engine.scanner.survey(flags);
-        let (blind, at_risk) = (snapshot.blind, snapshot.sessions.iter().any(SessionView::at_risk));
+        let (blind, at_risk) = (
+            snapshot.blind,
+            snapshot.sessions.iter().any(SessionView::at_risk),
+        );
         report(snapshot)?;
         if blind {
             bail!("no folder of sessions could be read");
@@ -101,7 +116,10 @@ pub fn run(engine: &Engine, args: &Args) -> Result<Outcome> {
 fn show(mut snapshot: Snapshot, args: &Args) -> Result<()> {
     if args.quiet {
         snapshot.sessions.retain(SessionView::at_risk);
-        let about_flags = snapshot.problems.iter().any(|problem| problem.path.starts_with("--"));
+        let about_flags = snapshot
+            .problems
+            .iter()
+            .any(|problem| problem.path.starts_with("--"));
         if snapshot.sessions.is_empty() && !snapshot.blind && !about_flags {
             return Ok(());
         }
@@ -110,7 +128,10 @@ fn show(mut snapshot: Snapshot, args: &Args) -> Result<()> {
         (true, Some(_)) => return say(serde_json::to_string(&snapshot)?),
         (true, None) => return say_json(&snapshot),
         _ if !snapshot.sessions.is_empty() => say(table(&snapshot))?,
-        _ if !args.quiet => say(format_args!("No recent sessions in {}.", snapshot.roots.join(" or ")))?,
+        _ if !args.quiet => say(format_args!(
+            "No recent sessions in {}.",
+            snapshot.roots.join(" or ")
+        ))?,
         _ => {}
     }
     snapshot.problems.iter().for_each(style::warn);
@@ -118,13 +139,37 @@ fn show(mut snapshot: Snapshot, args: &Args) -> Result<()> {
 }
 
 fn table(snapshot: &Snapshot) -> String {
-    let titles =
-        ["STATUS", ">FULL", ">CURRENT", ">TRIGGER", ">PEAK", ">MESSAGES", "LAST ACTIVE", "STATE", "ID", "SESSION"];
-    let rows: Vec<_> = snapshot.sessions.iter().map(|session| row(session, snapshot)).collect();
+    let titles = [
+        "STATUS",
+        ">FULL",
+        ">CURRENT",
+        ">TRIGGER",
+        ">PEAK",
+        ">MESSAGES",
+        "LAST ACTIVE",
+        "STATE",
+        "ID",
+        "SESSION",
+    ];
+    let rows: Vec<_> = snapshot
+        .sessions
+        .iter()
+        .map(|session| row(session, snapshot))
+        .collect();
     let mut text = style::table(titles, &rows);
-    let mut notes: Vec<_> = snapshot.sessions.iter().filter_map(|session| note(session, snapshot)).collect();
-    if snapshot.sessions.iter().any(|session| session.source == Source::Assumed || session.estimated) {
-        notes.push(format!("{DIM}~ is an estimate or an assumption; `freeboard explain ID` says why.{DIM:#}"));
+    let mut notes: Vec<_> = snapshot
+        .sessions
+        .iter()
+        .filter_map(|session| note(session, snapshot))
+        .collect();
+    if snapshot
+        .sessions
+        .iter()
+        .any(|session| session.source == Source::Assumed || session.estimated)
+    {
+        notes.push(format!(
+            "{DIM}~ is an estimate or an assumption; `freeboard explain ID` says why.{DIM:#}"
+        ));
     }
     if !notes.is_empty() {
         text = format!("{text}\n\n{}", notes.join("\n"));
@@ -134,15 +179,37 @@ fn table(snapshot: &Snapshot) -> String {
 
 /// Enough of the id to tell it from the others listed. Codex's begin with the time, so they share long prefixes.
 fn short_id(session: &SessionView, snapshot: &Snapshot) -> String {
-    let shared = |other: &SessionView| other.id.chars().zip(session.id.chars()).take_while(|(a, b)| a == b).count();
-    let longest = snapshot.sessions.iter().filter(|other| other.id != session.id).map(shared).max();
-    let id: String = one_line(&session.id, 80).chars().take(longest.map_or(0, |shared| shared + 1).max(8)).collect();
-    session.host.as_ref().map_or(id.clone(), |host| format!("{host}:{id}"))
+    let shared = |other: &SessionView| {
+        other
+            .id
+            .chars()
+            .zip(session.id.chars())
+            .take_while(|(a, b)| a == b)
+            .count()
+    };
+    let longest = snapshot
+        .sessions
+        .iter()
+        .filter(|other| other.id != session.id)
+        .map(shared)
+        .max();
+    let id: String = one_line(&session.id, 80)
+        .chars()
+        .take(longest.map_or(0, |shared| shared + 1).max(8))
+        .collect();
+    session
+        .host
+        .as_ref()
+        .map_or(id.clone(), |host| format!("{host}:{id}"))
 }
 
 fn row(session: &SessionView, snapshot: &Snapshot) -> [(Style, String); 10] {
     let ended = session.state == State::Ended;
-    let (risk, rest) = if ended { (DIM, DIM) } else { (style::of_risk(session.risk), PLAIN) };
+    let (risk, rest) = if ended {
+        (DIM, DIM)
+    } else {
+        (style::of_risk(session.risk), PLAIN)
+    };
     let status = if ended { "ended" } else { session.risk.id() };
     let about = |unsure: bool| if unsure { "~" } else { "" };
     let state = if session.stale {
@@ -155,8 +222,22 @@ fn row(session: &SessionView, snapshot: &Snapshot) -> [(Style, String); 10] {
     [
         (risk, status.into()),
         (risk, format!("{}%", session.percent)),
-        (rest, format!("{}{}", about(session.estimated), short_tokens(session.load()))),
-        (rest, format!("{}{}", about(session.source == Source::Assumed), short_tokens(session.trigger))),
+        (
+            rest,
+            format!(
+                "{}{}",
+                about(session.estimated),
+                short_tokens(session.load())
+            ),
+        ),
+        (
+            rest,
+            format!(
+                "{}{}",
+                about(session.source == Source::Assumed),
+                short_tokens(session.trigger)
+            ),
+        ),
         (rest, short_tokens(session.peak)),
         (rest, session.messages.to_string()),
         (rest, ago(session.last_active, snapshot.checked_at)),
@@ -168,16 +249,21 @@ fn row(session: &SessionView, snapshot: &Snapshot) -> [(Style, String); 10] {
 
 /// What a row has no room for: the forecast, the advice, a session that will stop, and the cache countdown.
 fn note(session: &SessionView, snapshot: &Snapshot) -> Option<String> {
-    let forecast = session.forecast.as_ref().filter(|_| session.percent >= 40).map(|forecast| &forecast.text);
+    let forecast = session
+        .forecast
+        .as_ref()
+        .filter(|_| session.percent >= 40)
+        .map(|forecast| &forecast.text);
     let text = match (&session.advice, forecast) {
         _ if session.state == State::Ended => return None,
         _ if session.at_risk() => Some(freeboard_core::alert::warning(session)),
         _ if session.at_trigger == AtTrigger::Stops => {
             Some("Auto-compaction is off: it will stop at its trigger.".into())
         }
-        (Some(advice), Some(forecast)) if !session.is_handled() => {
-            Some(format!("{forecast} before it compacts. {}", advice.message(&session.compact_command)))
-        }
+        (Some(advice), Some(forecast)) if !session.is_handled() => Some(format!(
+            "{forecast} before it compacts. {}",
+            advice.message(&session.compact_command)
+        )),
         (_, forecast) => forecast.map(|forecast| format!("{forecast} before it compacts.")),
     };
     let cache = session
@@ -185,5 +271,11 @@ fn note(session: &SessionView, snapshot: &Snapshot) -> Option<String> {
         .filter(|_| session.percent >= 40)
         .map(|countdown| format!("Prompt {countdown}."));
     let sentences: Vec<_> = text.into_iter().chain(cache).collect();
-    (!sentences.is_empty()).then(|| format!("{DIM}{}{DIM:#}  {}", short_id(session, snapshot), sentences.join(" ")))
+    (!sentences.is_empty()).then(|| {
+        format!(
+            "{DIM}{}{DIM:#}  {}",
+            short_id(session, snapshot),
+            sentences.join(" ")
+        )
+    })
 }

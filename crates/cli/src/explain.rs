@@ -21,17 +21,27 @@ pub struct Args {
 
 pub fn run(engine: &Engine, args: &Args) -> Result<Outcome> {
     engine.config.user()?;
-    let intent = if args.set_trigger.is_some() { Intent::Write } else { Intent::Read };
+    let intent = if args.set_trigger.is_some() {
+        Intent::Write
+    } else {
+        Intent::Read
+    };
     let transcript = engine.sessions.locate(args.session.as_deref(), intent)?;
     if let Some(trigger) = args.set_trigger {
-        engine.sessions.set_trigger(&transcript.id, Some(trigger).filter(|trigger| *trigger > 0))?;
+        engine
+            .sessions
+            .set_trigger(&transcript.id, Some(trigger).filter(|trigger| *trigger > 0))?;
     }
     let explanation = engine.sessions.explain(&transcript, Flags::default())?;
     if args.json {
         return say_json(&explanation).map(|()| Outcome::Fine);
     }
     let session = &explanation.session;
-    say(format_args!("{BOLD}{}{BOLD:#}  {DIM}{}{DIM:#}\n", session.name(), one_line(&session.id, 80)))?;
+    say(format_args!(
+        "{BOLD}{}{BOLD:#}  {DIM}{}{DIM:#}\n",
+        session.name(),
+        one_line(&session.id, 80)
+    ))?;
     for (number, step) in (1..).zip(&explanation.steps) {
         say(format_args!("  {number}. {}", one_line(step, 600)))?;
     }

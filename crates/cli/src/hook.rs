@@ -18,17 +18,31 @@ const LOG_LIMIT: Duration = Duration::from_millis(100);
 static PRINTING: Mutex<()> = Mutex::new(());
 
 pub fn run(args: HookArgs) {
-    let Ok(hooks) = Context::from_process().map(Engine::for_hook) else { return };
+    let Ok(hooks) = Context::from_process().map(Engine::for_hook) else {
+        return;
+    };
     let logger = hooks.clone();
     // The message could quote a transcript, so only the place is logged.
     std::panic::set_hook(Box::new(move |panic| {
-        logger.log_fault(&anyhow!("it crashed at {}", panic.location().map(ToString::to_string).unwrap_or_default()));
+        logger.log_fault(&anyhow!(
+            "it crashed at {}",
+            panic
+                .location()
+                .map(ToString::to_string)
+                .unwrap_or_default()
+        ));
     }));
     watch_the_time(hooks.clone());
-    match catch_unwind(AssertUnwindSafe(|| hooks.answer(args, std::io::stdin().lock()).and_then(carry_out))) {
+    match catch_unwind(AssertUnwindSafe(|| {
+        hooks
+            .answer(args, std::io::stdin().lock())
+            .and_then(carry_out)
+    })) {
         Ok(Ok(output)) => {
             let _printing = PRINTING.lock();
-            output.into_iter().for_each(|text| _ = writeln!(std::io::stdout(), "{text}"));
+            output
+                .into_iter()
+                .for_each(|text| _ = writeln!(std::io::stdout(), "{text}"));
         }
         Ok(Err(fault)) => hooks.log_fault(&fault),
         Err(_) => {}
@@ -56,7 +70,11 @@ fn carry_out(answer: Answer) -> Result<Option<String>> {
     };
     let mut command = Command::new(std::env::current_exe()?);
     // The user typed it, so it must not pass for a command from the agent's shell.
-    Agent::ALL.iter().for_each(|agent| _ = command.env_remove(agent.profile().session_variable));
+    Agent::ALL
+        .iter()
+        .for_each(|agent| _ = command.env_remove(agent.profile().session_variable));
     let output = command.args(arguments).stdin(Stdio::null()).output()?;
-    Ok(Some(HookCall::command_output(String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).trim())))
+    Ok(Some(HookCall::command_output(
+        String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).trim(),
+    )))
 }

@@ -77,14 +77,22 @@ enum Outcome {
 
 impl Outcome {
     fn attention_if(needed: bool) -> Self {
-        if needed { Self::NeedsAttention } else { Self::Fine }
+        if needed {
+            Self::NeedsAttention
+        } else {
+            Self::Fine
+        }
     }
 }
 
 fn main() -> ExitCode {
     // Before the arguments are parsed: to a client, exit 2 from a hook means "block".
-    let words: Vec<String> = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into()).collect();
-    if words.first().is_some_and(|word| word == "hook") && words.iter().all(|word| word != "--help") {
+    let words: Vec<String> = std::env::args_os()
+        .skip(1)
+        .map(|word| word.to_string_lossy().into())
+        .collect();
+    if words.first().is_some_and(|word| word == "hook") && words.iter().all(|word| word != "--help")
+    {
         // Under `ulimit -f`, a write must fail and not kill the hook.
         #[cfg(unix)]
         signal_hook::flag::register(signal_hook::consts::SIGXFSZ, Default::default()).ok();
@@ -99,17 +107,27 @@ fn main() -> ExitCode {
 
 fn run_here_or_there(words: &[String]) -> Result<ExitCode> {
     // No flag is made of signs alone, so `->` is text. The space hides it from the parser, and a query is trimmed.
-    let is_signs =
-        |word: &str| word.starts_with('-') && word.contains(|c| c != '-') && !word.contains(char::is_alphanumeric);
+    let is_signs = |word: &str| {
+        word.starts_with('-')
+            && word.contains(|c| c != '-')
+            && !word.contains(char::is_alphanumeric)
+    };
     let recalls = words.first().is_some_and(|word| word == "recall");
-    let matches = Cli::command().get_matches_from(std::env::args_os().map(|word| match word.to_str() {
-        Some(signs) if recalls && is_signs(signs) => format!(" {signs}").into(),
-        _ => word,
-    }));
+    let matches =
+        Cli::command().get_matches_from(std::env::args_os().map(|word| match word.to_str() {
+            Some(signs) if recalls && is_signs(signs) => format!(" {signs}").into(),
+            _ => word,
+        }));
     let args = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let engine = Engine::new(Context::from_process()?);
-    let session = matches.subcommand().and_then(|(_, args)| args.try_get_one::<String>("session").ok()?);
-    if let Some(code) = session.map(|session| remote::run_there(&engine, session, words)).transpose()?.flatten() {
+    let session = matches
+        .subcommand()
+        .and_then(|(_, args)| args.try_get_one::<String>("session").ok()?);
+    if let Some(code) = session
+        .map(|session| remote::run_there(&engine, session, words))
+        .transpose()?
+        .flatten()
+    {
         return Ok(code);
     }
     let outcome = run(&engine, args.command.unwrap_or(Command::Check(args.check)))?;
@@ -132,6 +150,8 @@ fn run(engine: &Engine, command: Command) -> Result<Outcome> {
         Command::Completions { shell } => {
             style::say(manual::completions(Cli::command(), shell)?).map(|()| Outcome::Fine)
         }
-        Command::Manual { folder } => manual::write_all(Cli::command(), &folder).map(|()| Outcome::Fine),
+        Command::Manual { folder } => {
+            manual::write_all(Cli::command(), &folder).map(|()| Outcome::Fine)
+        }
     }
 }

@@ -20,7 +20,10 @@ pub fn completions(mut command: Command, shell: Shell) -> Result<String> {
 pub fn write_all(command: Command, folder: &Path) -> Result<()> {
     fs::create_dir_all(folder)?;
     for shell in [Shell::Bash, Shell::Zsh, Shell::Fish] {
-        fs::write(folder.join(format!("freeboard.{shell}")), completions(command.clone(), shell)?)?;
+        fs::write(
+            folder.join(format!("freeboard.{shell}")),
+            completions(command.clone(), shell)?,
+        )?;
     }
     Ok(fs::write(folder.join("freeboard.1"), page(command)?)?)
 }
@@ -34,10 +37,15 @@ fn page(mut command: Command) -> Result<Vec<u8>> {
     man.render_extra_section(&mut page)?;
     command.build();
     writeln!(page, ".SH COMMANDS")?;
-    for inner in command.get_subcommands_mut().filter(|inner| !inner.is_hide_set() && inner.get_name() != "help") {
+    for inner in command
+        .get_subcommands_mut()
+        .filter(|inner| !inner.is_hide_set() && inner.get_name() != "help")
+    {
         let mut roff = Roff::new();
         roff.control("SS", [inner.get_name()]).control("nf", []);
-        roff.text([roman(inner.render_help().to_string())]).control("fi", []).to_writer(&mut page)?;
+        roff.text([roman(inner.render_help().to_string())])
+            .control("fi", [])
+            .to_writer(&mut page)?;
     }
     Ok(page)
 }

@@ -3,24 +3,31 @@
 use anyhow::{Context as _, Result};
 use freeboard_engine::{AgentTools, Caller};
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListToolsResult,
-    PaginatedRequestParams, ServerCapabilities, ServerConfig, Tool,
+    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
+    ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig, Tool,
 };
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use serde_json::{Value, json};
 
 /// Both clients send this to the model up front, and a tool's description only when the model asks for it.
-const INSTRUCTIONS: &str = "Finds what compactions removed and what this repository's earlier sessions said.";
+const INSTRUCTIONS: &str =
+    "Finds what compactions removed and what this repository's earlier sessions said.";
 
 struct Server(AgentTools);
 
 pub fn serve(tools: AgentTools) -> Result<()> {
-    tokio::runtime::Builder::new_current_thread().enable_time().build()?.block_on(async {
-        let running = Server(tools).serve(rmcp::transport::stdio()).await;
-        running.context("this command is for an agent's client to start")?.waiting().await?;
-        Ok(())
-    })
+    tokio::runtime::Builder::new_current_thread()
+        .enable_time()
+        .build()?
+        .block_on(async {
+            let running = Server(tools).serve(rmcp::transport::stdio()).await;
+            running
+                .context("this command is for an agent's client to start")?
+                .waiting()
+                .await?;
+            Ok(())
+        })
 }
 
 /// Every word here costs context in every session.
@@ -28,7 +35,9 @@ fn listing() -> serde_json::Result<Vec<Tool>> {
     let (text, number) = (json!({"type": "string"}), json!({"type": "integer"}));
     let tool = |name: &str, description: &str, properties: Value, required: Option<&str>| {
         let mut schema = json!({"type": "object", "properties": properties});
-        required.into_iter().for_each(|key| schema["required"] = json!([key]));
+        required
+            .into_iter()
+            .for_each(|key| schema["required"] = json!([key]));
         let annotations = match name {
             "note" => json!({"destructiveHint": false, "openWorldHint": false}),
             _ => json!({"readOnlyHint": true}),
@@ -54,7 +63,12 @@ fn listing() -> serde_json::Result<Vec<Tool>> {
             json!({"from": text, "offset": number}),
             None
         ),
-        tool("note", "Keep a note of yours across compactions.", json!({"text": text}), Some("text")),
+        tool(
+            "note",
+            "Keep a note of yours across compactions.",
+            json!({"text": text}),
+            Some("text")
+        ),
         tool("context", "How full your context is.", json!({}), None),
     ]))
 }
@@ -86,7 +100,9 @@ impl ServerHandler for Server {
         arguments.retain(|_, value| !value.is_null());
         let id = |value: Option<&Value>| value.and_then(Value::as_str).map(String::from);
         let stated = id(context.meta.get("threadId")).map(Caller::Stated);
-        let caller = stated.or_else(|| id(arguments.get("session")).map(Caller::Claimed)).unwrap_or(Caller::Unnamed);
+        let caller = stated
+            .or_else(|| id(arguments.get("session")).map(Caller::Claimed))
+            .unwrap_or(Caller::Unnamed);
         let call = serde_json::from_value(json!({"name": request.name, "arguments": arguments}));
         let answer = tokio::task::spawn_blocking(move || tools.call(&caller, call?)).await;
         Ok(match answer.unwrap_or_else(|fault| Err(fault.into())) {

@@ -35,29 +35,54 @@ pub fn run(engine: &Engine, args: &Args) -> Result<Outcome> {
             1 => "; 1 needs you".into(),
             _ => format!("; {needy} need you"),
         };
-        say(format_args!("{} since {}{need}.", counted(report.sessions.len(), "session"), local_time(report.since)))?;
-        report.sessions.iter().try_for_each(|one| say(session(one)))?;
+        say(format_args!(
+            "{} since {}{need}.",
+            counted(report.sessions.len(), "session"),
+            local_time(report.since)
+        ))?;
+        report
+            .sessions
+            .iter()
+            .try_for_each(|one| say(session(one)))?;
     }
     Ok(Outcome::attention_if(needy > 0))
 }
 
 fn session(one: &SessionReport) -> String {
     let (view, account) = (&one.session, &one.account);
-    let (colour, when) = (if one.needs_you { WARN } else { PLAIN }, ago(view.last_active, Timestamp::now()));
+    let (colour, when) = (
+        if one.needs_you { WARN } else { PLAIN },
+        ago(view.last_active, Timestamp::now()),
+    );
     let mut rows = vec![
-        format!("\n{BOLD}{}{BOLD:#}  {DIM}{} {}{DIM:#}", view.name(), view.agent_name, view.id),
+        format!(
+            "\n{BOLD}{}{BOLD:#}  {DIM}{} {}{DIM:#}",
+            view.name(),
+            view.agent_name,
+            view.id
+        ),
         format!("{colour}{}{colour:#} {DIM}({when}){DIM:#}", one.outcome),
     ];
     rows.extend(one.compactions_in_brief.clone());
     rows.extend(one.compactions.iter().flat_map(compaction));
     let earlier = account.effects.len().saturating_sub(LISTED);
-    rows.extend(
-        (earlier > 0).then(|| format!("{DIM}({earlier} earlier commits and other actions are in --json){DIM:#}")),
-    );
+    rows.extend((earlier > 0).then(|| {
+        format!("{DIM}({earlier} earlier commits and other actions are in --json){DIM:#}")
+    }));
     rows.extend(account.effects[earlier..].iter().cloned());
     let colour = if account.test_failed { BAD } else { PLAIN };
-    rows.extend(account.last_test.iter().map(|test| format!("Last test: {colour}{test}{colour:#}")));
-    rows.extend(account.last_words.iter().map(|words| format!("Last words: {DIM}{words}{DIM:#}")));
+    rows.extend(
+        account
+            .last_test
+            .iter()
+            .map(|test| format!("Last test: {colour}{test}{colour:#}")),
+    );
+    rows.extend(
+        account
+            .last_words
+            .iter()
+            .map(|words| format!("Last words: {DIM}{words}{DIM:#}")),
+    );
     rows.join("\n  ")
 }
 
@@ -67,11 +92,25 @@ fn compaction(one: &CompactionReport) -> Vec<String> {
         Verdict::Unverifiable => "its summary cannot be checked".into(),
         _ => "no loss found".into(),
     };
-    let given = if one.record_given { "the record was given back" } else { "the record was not given back" };
-    let when = one.at.map(|at| format!(" at {}", local_time(at))).unwrap_or_default();
+    let given = if one.record_given {
+        "the record was given back"
+    } else {
+        "the record was not given back"
+    };
+    let when = one
+        .at
+        .map(|at| format!(" at {}", local_time(at)))
+        .unwrap_or_default();
     let losses = one.lost.iter().take(LISTED).map(|loss| {
-        let (colour, word) = if loss.given_back { (GOOD, "given back") } else { (BAD, "lost") };
+        let (colour, word) = if loss.given_back {
+            (GOOD, "given back")
+        } else {
+            (BAD, "lost")
+        };
         format!("    {colour}{word}:{colour:#} {}", loss.text)
     });
-    [format!("  #{}{when}: {found}; {given}", one.number)].into_iter().chain(losses).collect()
+    [format!("  #{}{when}: {found}; {given}", one.number)]
+        .into_iter()
+        .chain(losses)
+        .collect()
 }

@@ -35,7 +35,8 @@ pub enum Command {
     },
 }
 
-pub const AUTOPILOT_COST: &str = " Each compaction costs tokens, and autopilot spends them for you.";
+pub const AUTOPILOT_COST: &str =
+    " Each compaction costs tokens, and autopilot spends them for you.";
 
 #[derive(clap::Args)]
 pub struct HookArgs {
@@ -49,14 +50,23 @@ pub struct HookArgs {
 
 impl HookArgs {
     fn reach(&self) -> Reach {
-        if self.project { Reach::Project } else { Reach::User }
+        if self.project {
+            Reach::Project
+        } else {
+            Reach::User
+        }
     }
 }
 
 pub fn run(engine: &Engine, command: Command) -> Result<Outcome> {
     match command {
         Command::Install { args, autopilot } => {
-            if set_installed(engine, &engine.setup.plan_install(args.reach())?, &args, true)? {
+            if set_installed(
+                engine,
+                &engine.setup.plan_install(args.reach())?,
+                &args,
+                true,
+            )? {
                 engine.config.create()?;
                 if autopilot {
                     engine.config.set("autopilot.enabled", &true.into())?;
@@ -64,13 +74,25 @@ pub fn run(engine: &Engine, command: Command) -> Result<Outcome> {
                 }
                 let statuses = engine.setup.hook_statuses(args.reach());
                 for status in &statuses {
-                    let several = statuses.iter().filter(|other| other.agent_name == status.agent_name).count() > 1;
-                    let place = if several { format!(" ({})", status.path.display()) } else { String::new() };
+                    let several = statuses
+                        .iter()
+                        .filter(|other| other.agent_name == status.agent_name)
+                        .count()
+                        > 1;
+                    let place = if several {
+                        format!(" ({})", status.path.display())
+                    } else {
+                        String::new()
+                    };
                     let fine = status.state == HookState::Installed;
                     say(format_args!(
                         "{}{place}: {}",
                         status.agent_name,
-                        if fine { "hooks are installed." } else { &status.detail }
+                        if fine {
+                            "hooks are installed."
+                        } else {
+                            &status.detail
+                        }
                     ))?;
                 }
             }
@@ -99,14 +121,35 @@ pub fn run(engine: &Engine, command: Command) -> Result<Outcome> {
 }
 
 /// False for a dry run.
-fn set_installed(engine: &Engine, changes: &[Change], args: &HookArgs, wanted: bool) -> Result<bool> {
-    let backups = if args.dry_run { Vec::new() } else { engine.setup.set_installed(changes, args.reach(), wanted)? };
+fn set_installed(
+    engine: &Engine,
+    changes: &[Change],
+    args: &HookArgs,
+    wanted: bool,
+) -> Result<bool> {
+    let backups = if args.dry_run {
+        Vec::new()
+    } else {
+        engine.setup.set_installed(changes, args.reach(), wanted)?
+    };
     show_made(changes, &backups, args.dry_run)?;
-    for (folder, _) in if wanted && !args.project { engine.setup.plugin_folders()? } else { Vec::new() } {
-        let verb = if args.dry_run { "would go in" } else { "loads in new sessions from" };
+    for (folder, _) in if wanted && !args.project {
+        engine.setup.plugin_folders()?
+    } else {
+        Vec::new()
+    } {
+        let verb = if args.dry_run {
+            "would go in"
+        } else {
+            "loads in new sessions from"
+        };
         say(format_args!("The plugin {verb} {}", folder.display()))?;
     }
-    for fault in if args.project { Vec::new() } else { engine.setup.left_alone(wanted) } {
+    for fault in if args.project {
+        Vec::new()
+    } else {
+        engine.setup.left_alone(wanted)
+    } {
         style::warn(format_args!("{fault:#}"));
     }
     Ok(!args.dry_run)
@@ -114,7 +157,9 @@ fn set_installed(engine: &Engine, changes: &[Change], args: &HookArgs, wanted: b
 
 pub fn show_made(changes: &[Change], backups: &[std::path::PathBuf], dry_run: bool) -> Result<()> {
     show(changes, dry_run)?;
-    backups.iter().try_for_each(|backup| say(format_args!("The file as it was: {}", backup.display())))
+    backups
+        .iter()
+        .try_for_each(|backup| say(format_args!("The file as it was: {}", backup.display())))
 }
 
 fn show(changes: &[Change], dry_run: bool) -> Result<()> {
@@ -124,7 +169,10 @@ fn show(changes: &[Change], dry_run: bool) -> Result<()> {
             (false, true) => "Would change",
             (false, false) => "Changed",
         };
-        say(format_args!("{verb} {BOLD}{}{BOLD:#}", change.path.display()))?;
+        say(format_args!(
+            "{verb} {BOLD}{}{BOLD:#}",
+            change.path.display()
+        ))?;
         style::say_diff(&change.diff)?;
     }
     Ok(())
@@ -141,8 +189,14 @@ fn doctor(engine: &Engine, json: bool) -> Result<Outcome> {
                 Health::Note => (WARN, "note"),
                 Health::Fault => (BAD, "FAULT"),
             };
-            say(format_args!("{style}{word:5}{style:#}  {:17}  {}", check.subject, one_line(&check.detail, 1_000)))?;
+            say(format_args!(
+                "{style}{word:5}{style:#}  {:17}  {}",
+                check.subject,
+                one_line(&check.detail, 1_000)
+            ))?;
         }
     }
-    Ok(Outcome::attention_if(checks.iter().any(|check| check.health == Health::Fault)))
+    Ok(Outcome::attention_if(
+        checks.iter().any(|check| check.health == Health::Fault),
+    ))
 }

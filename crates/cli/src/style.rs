@@ -34,7 +34,9 @@ pub fn say(text: impl Display) -> Result<()> {
 
 fn print(mut out: impl Write, text: &str) -> Result<()> {
     match out.write_all(text.as_bytes()) {
-        Err(error) if error.kind() == ErrorKind::BrokenPipe => READER_GONE.store(true, Ordering::Relaxed),
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => {
+            READER_GONE.store(true, Ordering::Relaxed)
+        }
         outcome => outcome?,
     }
     Ok(())
@@ -46,7 +48,10 @@ pub fn reader_has_gone() -> bool {
 
 pub fn say_json(value: &impl Serialize) -> Result<()> {
     // JSON has no colour to take out.
-    print(std::io::stdout(), &(serde_json::to_string_pretty(value)? + "\n"))
+    print(
+        std::io::stdout(),
+        &(serde_json::to_string_pretty(value)? + "\n"),
+    )
 }
 
 /// A unified diff, which may quote a user's file.
@@ -57,7 +62,10 @@ pub fn say_diff(diff: &str) -> Result<()> {
             Some(b'-') => BAD,
             _ => DIM,
         };
-        say(format_args!("{style}{}{style:#}", line.replace(|c: char| c.is_control() && c != '\t', " ")))
+        say(format_args!(
+            "{style}{}{style:#}",
+            line.replace(|c: char| c.is_control() && c != '\t', " ")
+        ))
     })
 }
 
@@ -69,13 +77,26 @@ pub fn warn(text: impl Display) {
 pub fn table<const N: usize>(titles: [&str; N], rows: &[[(Style, String); N]]) -> String {
     let header = titles.map(|title| (DIM, title.trim_start_matches('>').to_owned()));
     let rows = || [&header].into_iter().chain(rows);
-    let widths: [usize; N] = std::array::from_fn(|column| rows().map(|row| row[column].1.width()).max().unwrap_or(0));
+    let widths: [usize; N] =
+        std::array::from_fn(|column| rows().map(|row| row[column].1.width()).max().unwrap_or(0));
     let line = |row: &[(Style, String); N]| {
-        let cells = row.iter().enumerate().filter(|(column, _)| widths[*column] > 0).map(|(column, (style, text))| {
-            let gap = " ".repeat(widths[column] - text.width());
-            let text = if text.is_empty() { String::new() } else { format!("{style}{text}{style:#}") };
-            if titles[column].starts_with('>') { gap + &text } else { text + &gap }
-        });
+        let cells = row
+            .iter()
+            .enumerate()
+            .filter(|(column, _)| widths[*column] > 0)
+            .map(|(column, (style, text))| {
+                let gap = " ".repeat(widths[column] - text.width());
+                let text = if text.is_empty() {
+                    String::new()
+                } else {
+                    format!("{style}{text}{style:#}")
+                };
+                if titles[column].starts_with('>') {
+                    gap + &text
+                } else {
+                    text + &gap
+                }
+            });
         cells.collect::<Vec<_>>().join("  ").trim_end().to_owned()
     };
     rows().map(line).collect::<Vec<_>>().join("\n")

@@ -27,13 +27,17 @@ impl Told {
 
     /// The same, whether or not anything can be done about it.
     pub fn rose(&mut self, session: &SessionView) -> bool {
-        let emptied = session.risk == Risk::Ok && (session.load() as f64) < session.warning_at as f64 * REARM_BELOW;
+        let emptied = session.risk == Risk::Ok
+            && (session.load() as f64) < session.warning_at as f64 * REARM_BELOW;
         if self.risk > Risk::Ok && (emptied || session.compactions != self.compactions) {
             *self = Self::default();
         }
         let crossed = session.risk > self.risk;
         if crossed {
-            *self = Self { compactions: session.compactions, risk: session.risk };
+            *self = Self {
+                compactions: session.compactions,
+                risk: session.risk,
+            };
         }
         crossed
     }
@@ -51,7 +55,11 @@ pub struct Notice {
 #[derive(Clone, Debug, PartialEq)]
 pub enum About {
     /// The session with this id is filling, and `command` compacts it. Freeboard can do that itself if `direct`.
-    Room { id: String, command: String, direct: bool },
+    Room {
+        id: String,
+        command: String,
+        direct: bool,
+    },
     /// A compaction of the session with this id lost something.
     Loss(String),
     /// Several sessions, or none.
@@ -60,7 +68,11 @@ pub enum About {
 
 impl About {
     fn room(session: &SessionView) -> Self {
-        Self::Room { id: session.id.clone(), command: session.compact_command.clone(), direct: session.can_compact }
+        Self::Room {
+            id: session.id.clone(),
+            command: session.compact_command.clone(),
+            direct: session.can_compact,
+        }
     }
 }
 
@@ -70,28 +82,56 @@ impl Notice {
         let risk = sessions.iter().map(|session| session.risk).max()?;
         if let [session] = sessions {
             let title = format!("{} · {}", risk.words(), session.name());
-            return Some(Self { title, body: warning(session), risk, about: About::room(session) });
+            return Some(Self {
+                title,
+                body: warning(session),
+                risk,
+                about: About::room(session),
+            });
         }
-        let row = |session: &&SessionView| format!("{}, {} left", session.name(), short_tokens(session.room()));
+        let row = |session: &&SessionView| {
+            format!("{}, {} left", session.name(), short_tokens(session.room()))
+        };
         let mut rows: Vec<_> = sessions.iter().take(NAMED_IN_A_MERGE).map(row).collect();
         if sessions.len() > NAMED_IN_A_MERGE {
             rows.push(format!("and {} more", sessions.len() - NAMED_IN_A_MERGE));
         }
-        let title = format!("{} are close to compaction", counted(sessions.len(), "session"));
-        Some(Self { title, body: rows.join("\n"), risk, about: About::General })
+        let title = format!(
+            "{} are close to compaction",
+            counted(sessions.len(), "session")
+        );
+        Some(Self {
+            title,
+            body: rows.join("\n"),
+            risk,
+            about: About::General,
+        })
     }
 
     /// A good moment in a session that is already known to be at risk.
     pub fn moment(session: &SessionView) -> Self {
         let title = format!("Good moment to compact · {}", session.name());
-        Self { title, body: warning(session), risk: session.risk, about: About::room(session) }
+        Self {
+            title,
+            body: warning(session),
+            risk: session.risk,
+            about: About::room(session),
+        }
     }
 
     /// Confirms a press of a button that could only copy, when no window is there to do so.
     pub fn copied(command: &str, why: &str, terminal: &str, chores: &[Chore]) -> Self {
-        let first: String = chores.iter().map(|chore| format!("\nFirst: {}", chore.title)).collect();
+        let first: String = chores
+            .iter()
+            .map(|chore| format!("\nFirst: {}", chore.title))
+            .collect();
         let body = format!("Paste it into {terminal}. Freeboard cannot compact it: {why}.{first}");
-        Self { title: format!("Checkpoint saved and {command} copied"), body, risk: Risk::Ok, about: About::General }
+        Self {
+            title: format!("Checkpoint saved and {command} copied"),
+            body,
+            risk: Risk::Ok,
+            about: About::General,
+        }
     }
 
     /// One notice, however many sessions have each lost so many items.
@@ -99,10 +139,17 @@ impl Notice {
         let (title, about) = match losses {
             [] => return None,
             [(session, lost)] => (
-                format!("Compaction lost {} · {}", counted(*lost, "item"), session.name()),
+                format!(
+                    "Compaction lost {} · {}",
+                    counted(*lost, "item"),
+                    session.name()
+                ),
                 About::Loss(session.id.clone()),
             ),
-            _ => (format!("Compactions lost something in {} sessions", losses.len()), About::General),
+            _ => (
+                format!("Compactions lost something in {} sessions", losses.len()),
+                About::General,
+            ),
         };
         Some(Self {
             title,
@@ -119,9 +166,17 @@ pub fn warning(session: &SessionView) -> String {
         AtTrigger::Compacts | AtTrigger::CompactsWhenRefused => "it compacts",
         AtTrigger::Stops => "it stops without compacting",
     };
-    let forecast = session.forecast.as_ref().map(|forecast| format!(", {}", forecast.text)).unwrap_or_default();
+    let forecast = session
+        .forecast
+        .as_ref()
+        .map(|forecast| format!(", {}", forecast.text))
+        .unwrap_or_default();
     let action = next_step(session);
-    format!("{} left before {outcome} ({}{forecast}). {action}", short_tokens(session.room()), session.fill())
+    format!(
+        "{} left before {outcome} ({}{forecast}). {action}",
+        short_tokens(session.room()),
+        session.fill()
+    )
 }
 
 /// One line for the agent at a threshold. It must not make the agent hurry or stop.
@@ -136,7 +191,9 @@ pub fn for_agent(session: &SessionView) -> String {
 
 pub fn next_step(session: &SessionView) -> String {
     match session.compaction {
-        Some(RequestStage::Sent | RequestStage::Queued) => return "Queued: it compacts when this turn ends.".into(),
+        Some(RequestStage::Sent | RequestStage::Queued) => {
+            return "Queued: it compacts when this turn ends.".into();
+        }
         Some(RequestStage::Running) => return "Compacting…".into(),
         Some(RequestStage::Done) => return "Compacted.".into(),
         _ if session.is_handled() => return "Autopilot will compact it at a good moment.".into(),
@@ -160,7 +217,16 @@ mod tests {
         let (warning_at, critical_at, trigger) = (133_600, 150_300, 167_000);
         let risk = Risk::of(tokens, warning_at, critical_at);
         let project = "shop".into();
-        SessionView { project, tokens, compactions, warning_at, critical_at, trigger, risk, ..SessionView::default() }
+        SessionView {
+            project,
+            tokens,
+            compactions,
+            warning_at,
+            critical_at,
+            trigger,
+            risk,
+            ..SessionView::default()
+        }
     }
 
     #[test]
@@ -179,13 +245,21 @@ mod tests {
         ];
         let mut told = Told::default();
         for (tokens, compactions, expected) in day {
-            assert_eq!(told.crossed(&session(tokens, compactions)), expected, "at {tokens}");
+            assert_eq!(
+                told.crossed(&session(tokens, compactions)),
+                expected,
+                "at {tokens}"
+            );
         }
     }
 
     #[test]
     fn a_busy_session_is_told_to_wait_for_its_pause() {
-        let busy = SessionView { state: State::Busy, at_trigger: AtTrigger::Stops, ..session(151_000, 0) };
+        let busy = SessionView {
+            state: State::Busy,
+            at_trigger: AtTrigger::Stops,
+            ..session(151_000, 0)
+        };
         let body = Notice::crossings(&[&busy]).unwrap().body;
         assert!(body.starts_with("16k left before it stops"), "{body}");
         assert!(body.ends_with("at its next pause."), "{body}");
@@ -194,13 +268,19 @@ mod tests {
     #[test]
     fn losses_that_come_together_are_one_notice() {
         let lossy = session(40_000, 1);
-        assert_eq!(Notice::losses(&[(&lossy, 2); 20]).unwrap().title, "Compactions lost something in 20 sessions");
+        assert_eq!(
+            Notice::losses(&[(&lossy, 2); 20]).unwrap().title,
+            "Compactions lost something in 20 sessions"
+        );
     }
 
     #[test]
     fn crossings_that_come_together_are_merged() {
         let (a, b) = (session(140_000, 0), session(160_000, 0));
         let notice = Notice::crossings(&[&b, &a]).unwrap();
-        assert_eq!((notice.risk, notice.body.as_str()), (Risk::Critical, "shop, 7k left\nshop, 27k left"));
+        assert_eq!(
+            (notice.risk, notice.body.as_str()),
+            (Risk::Critical, "shop, 7k left\nshop, 27k left")
+        );
     }
 }

@@ -75,23 +75,40 @@ pub struct Imminent {
 
 pub fn at_rest(fill: Fill, rest: Rest, now: Timestamp) -> Decision {
     let small = fill.load * 2 < fill.trigger || fill.saving * LEAST_SAVING_SHARE < fill.trigger;
-    if small || rest.declined_at.is_some_and(|load| fill.load.abs_diff(load) < CHANGE) {
+    if small
+        || rest
+            .declined_at
+            .is_some_and(|load| fill.load.abs_diff(load) < CHANGE)
+    {
         return Decision::Wait(None);
     }
     let full = fill.load >= fill.warning_at;
-    let left = rest.cache_expires_at.filter(|_| full).map(|expiry| expiry.duration_since(now));
+    let left = rest
+        .cache_expires_at
+        .filter(|_| full)
+        .map(|expiry| expiry.duration_since(now));
     let reason = match () {
         () if rest.occupied => None,
         () if rest.turn_just_ended
-            && fill.load + fill.next_turn.max(USUAL_TURN).min(fill.trigger / LONGEST_TURN_SHARE) >= fill.trigger =>
+            && fill.load
+                + fill
+                    .next_turn
+                    .max(USUAL_TURN)
+                    .min(fill.trigger / LONGEST_TURN_SHARE)
+                >= fill.trigger =>
         {
             Some(Reason::NoRoom)
         }
         () if rest.turn_just_ended && rest.good_moment && full => Some(Reason::GoodMoment),
-        () => left.filter(|left| (TOO_LATE..=CACHE_LEAD).contains(left)).map(|_| Reason::CacheExpiry),
+        () => left
+            .filter(|left| (TOO_LATE..=CACHE_LEAD).contains(left))
+            .map(|_| Reason::CacheExpiry),
     };
     reason.map_or(
-        Decision::Wait(left.filter(|left| *left > CACHE_LEAD).map(|left| now + (left - CACHE_LEAD))),
+        Decision::Wait(
+            left.filter(|left| *left > CACHE_LEAD)
+                .map(|left| now + (left - CACHE_LEAD)),
+        ),
         Decision::Compact,
     )
 }
@@ -104,8 +121,14 @@ pub fn holds(fill: Fill, imminent: Imminent) -> bool {
         Some(refused) => !refused && fill.load * 10 >= fill.trigger * 8,
         None => fill.load >= fill.trigger,
     };
-    let has_room = imminent.ceiling.is_some_and(|ceiling| fill.load.max(fill.trigger) + HEADROOM <= ceiling);
-    imminent.after_tool && by_threshold && has_room && !imminent.at_milestone && fill.load < fill.trigger + LONGEST_HOLD
+    let has_room = imminent
+        .ceiling
+        .is_some_and(|ceiling| fill.load.max(fill.trigger) + HEADROOM <= ceiling);
+    imminent.after_tool
+        && by_threshold
+        && has_room
+        && !imminent.at_milestone
+        && fill.load < fill.trigger + LONGEST_HOLD
 }
 
 impl Reason {
@@ -116,7 +139,10 @@ impl Reason {
             Self::GoodMoment => "the work is at a good point",
             Self::CacheExpiry => "the session is idle and its prompt cache is about to go cold",
         };
-        format!("Autopilot compacts at {} tokens, because {why}.", short_tokens(load))
+        format!(
+            "Autopilot compacts at {} tokens, because {why}.",
+            short_tokens(load)
+        )
     }
 }
 
@@ -127,29 +153,107 @@ mod tests {
     const NOW: Timestamp = Timestamp::UNIX_EPOCH;
 
     fn fill(load: Tokens) -> Fill {
-        Fill { load, trigger: 367_000, warning_at: 293_600, saving: load.saturating_sub(40_000), next_turn: 20_000 }
+        Fill {
+            load,
+            trigger: 367_000,
+            warning_at: 293_600,
+            saving: load.saturating_sub(40_000),
+            next_turn: 20_000,
+        }
     }
 
     #[test]
     fn between_turns_it_compacts_only_for_a_reason_and_with_nobody_in_the_way() {
         use Decision::{Compact, Wait};
-        let ended = Rest { turn_just_ended: true, ..Rest::default() };
-        let cache =
-            |seconds| Rest { cache_expires_at: Some(NOW + SignedDuration::from_secs(seconds)), ..Rest::default() };
+        let ended = Rest {
+            turn_just_ended: true,
+            ..Rest::default()
+        };
+        let cache = |seconds| Rest {
+            cache_expires_at: Some(NOW + SignedDuration::from_secs(seconds)),
+            ..Rest::default()
+        };
         let table = [
             (fill(340_000), ended, Wait(None)),
             (fill(350_000), ended, Compact(Reason::NoRoom)),
-            (Fill { next_turn: 0, ..fill(360_000) }, ended, Compact(Reason::NoRoom)),
-            (fill(350_000), Rest { occupied: true, ..ended }, Wait(None)),
-            (fill(350_000), Rest { declined_at: Some(345_000), ..ended }, Wait(None)),
-            (fill(360_000), Rest { declined_at: Some(345_000), ..ended }, Compact(Reason::NoRoom)),
-            (fill(290_000), Rest { good_moment: true, ..ended }, Wait(None)),
-            (fill(300_000), Rest { good_moment: true, ..ended }, Compact(Reason::GoodMoment)),
-            (Fill { saving: 20_000, ..fill(360_000) }, ended, Wait(None)),
-            (Fill { next_turn: 300_000, ..fill(200_000) }, ended, Wait(None)),
-            (fill(300_000), cache(300), Wait(Some(NOW + SignedDuration::from_secs(255)))),
+            (
+                Fill {
+                    next_turn: 0,
+                    ..fill(360_000)
+                },
+                ended,
+                Compact(Reason::NoRoom),
+            ),
+            (
+                fill(350_000),
+                Rest {
+                    occupied: true,
+                    ..ended
+                },
+                Wait(None),
+            ),
+            (
+                fill(350_000),
+                Rest {
+                    declined_at: Some(345_000),
+                    ..ended
+                },
+                Wait(None),
+            ),
+            (
+                fill(360_000),
+                Rest {
+                    declined_at: Some(345_000),
+                    ..ended
+                },
+                Compact(Reason::NoRoom),
+            ),
+            (
+                fill(290_000),
+                Rest {
+                    good_moment: true,
+                    ..ended
+                },
+                Wait(None),
+            ),
+            (
+                fill(300_000),
+                Rest {
+                    good_moment: true,
+                    ..ended
+                },
+                Compact(Reason::GoodMoment),
+            ),
+            (
+                Fill {
+                    saving: 20_000,
+                    ..fill(360_000)
+                },
+                ended,
+                Wait(None),
+            ),
+            (
+                Fill {
+                    next_turn: 300_000,
+                    ..fill(200_000)
+                },
+                ended,
+                Wait(None),
+            ),
+            (
+                fill(300_000),
+                cache(300),
+                Wait(Some(NOW + SignedDuration::from_secs(255))),
+            ),
             (fill(300_000), cache(45), Compact(Reason::CacheExpiry)),
-            (fill(300_000), Rest { occupied: true, ..cache(45) }, Wait(None)),
+            (
+                fill(300_000),
+                Rest {
+                    occupied: true,
+                    ..cache(45)
+                },
+                Wait(None),
+            ),
             (fill(300_000), cache(-1), Wait(None)),
             (fill(200_000), cache(45), Wait(None)),
         ];
@@ -160,17 +264,62 @@ mod tests {
 
     #[test]
     fn it_holds_only_a_threshold_compaction_in_mid_turn_far_from_a_known_limit() {
-        let usual = Imminent { after_tool: true, refused: Some(false), ceiling: Some(1_000_000), at_milestone: false };
-        assert!(holds(fill(370_000), usual) && holds(fill(350_000), usual) && holds(fill(426_000), usual));
+        let usual = Imminent {
+            after_tool: true,
+            refused: Some(false),
+            ceiling: Some(1_000_000),
+            at_milestone: false,
+        };
+        assert!(
+            holds(fill(370_000), usual)
+                && holds(fill(350_000), usual)
+                && holds(fill(426_000), usual)
+        );
         for (load, imminent) in [
             (427_000, usual),
             (200_000, usual),
-            (350_000, Imminent { refused: None, ..usual }),
-            (370_000, Imminent { refused: Some(true), ..usual }),
-            (370_000, Imminent { after_tool: false, ..usual }),
-            (370_000, Imminent { ceiling: None, ..usual }),
-            (370_000, Imminent { ceiling: Some(400_000), ..usual }),
-            (370_000, Imminent { at_milestone: true, ..usual }),
+            (
+                350_000,
+                Imminent {
+                    refused: None,
+                    ..usual
+                },
+            ),
+            (
+                370_000,
+                Imminent {
+                    refused: Some(true),
+                    ..usual
+                },
+            ),
+            (
+                370_000,
+                Imminent {
+                    after_tool: false,
+                    ..usual
+                },
+            ),
+            (
+                370_000,
+                Imminent {
+                    ceiling: None,
+                    ..usual
+                },
+            ),
+            (
+                370_000,
+                Imminent {
+                    ceiling: Some(400_000),
+                    ..usual
+                },
+            ),
+            (
+                370_000,
+                Imminent {
+                    at_milestone: true,
+                    ..usual
+                },
+            ),
         ] {
             assert!(!holds(fill(load), imminent), "{load} {imminent:?}");
         }

@@ -111,17 +111,31 @@ impl Gauge {
 
     /// What the session costs with no conversation in it.
     pub fn empty_size(&self) -> Tokens {
-        self.empty_size.unwrap_or(0).clamp(EMPTY_SESSION.0, EMPTY_SESSION.1)
+        self.empty_size
+            .unwrap_or(0)
+            .clamp(EMPTY_SESSION.0, EMPTY_SESSION.1)
     }
 
     /// The gauge without the evidence of contexts in which Freeboard held a compaction back, each known by the number
     /// of compactions before it. Those ran past the trigger for another reason than its being higher.
     pub fn without_held(&self, held: &[u64]) -> Cow<'_, Self> {
         let mut gauge = Cow::Borrowed(self);
-        for back in held.iter().filter_map(|number| self.compactions.checked_sub(*number)) {
-            let Self { current, earlier, .. } = gauge.to_mut();
-            if let Some(stretch) = [current].into_iter().chain(earlier.iter_mut().rev()).nth(back as usize) {
-                *stretch = Stretch { first_input: stretch.first_input, ..Stretch::default() };
+        for back in held
+            .iter()
+            .filter_map(|number| self.compactions.checked_sub(*number))
+        {
+            let Self {
+                current, earlier, ..
+            } = gauge.to_mut();
+            if let Some(stretch) = [current]
+                .into_iter()
+                .chain(earlier.iter_mut().rev())
+                .nth(back as usize)
+            {
+                *stretch = Stretch {
+                    first_input: stretch.first_input,
+                    ..Stretch::default()
+                };
             }
         }
         gauge
@@ -136,7 +150,14 @@ impl Gauge {
                 self.place.clone_from(place);
             }
             Event::Title { text, named } => {
-                self.entitle(if *named { TitleRank::Named } else { TitleRank::Generated }, text);
+                self.entitle(
+                    if *named {
+                        TitleRank::Named
+                    } else {
+                        TitleRank::Generated
+                    },
+                    text,
+                );
             }
             Event::Model(model) => self.switch_model(model),
             Event::Window { tokens, lasting } => {
@@ -159,10 +180,16 @@ impl Gauge {
             }
             Event::Reply(reply) => {
                 self.touch(entry.at);
-                if self.believes(reply) { self.count(reply) } else { self.estimate(reply) }
+                if self.believes(reply) {
+                    self.count(reply)
+                } else {
+                    self.estimate(reply)
+                }
             }
             Event::Overflow if !self.estimated && self.tokens > 0 => {
-                self.current.refused_at.get_or_insert(self.tokens + estimate_tokens(self.pending_bytes));
+                self.current
+                    .refused_at
+                    .get_or_insert(self.tokens + estimate_tokens(self.pending_bytes));
             }
             Event::CacheExpiry(at) => self.cache_expires_at = *at,
             Event::Pause => (self.paused, self.closed) = (true, false),
@@ -172,7 +199,9 @@ impl Gauge {
                 self.touch(entry.at);
                 self.compact(boundary, entry.line);
             }
-            Event::Estimate(tokens) => (self.tokens, self.pending_bytes, self.estimated) = (*tokens, 0, true),
+            Event::Estimate(tokens) => {
+                (self.tokens, self.pending_bytes, self.estimated) = (*tokens, 0, true)
+            }
             Event::Rewind { after, before } => self.rewind(*after, *before),
             _ => {}
         }
@@ -193,7 +222,11 @@ impl Gauge {
     }
 
     fn switch_model(&mut self, model: &str) {
-        if self.model.replace(model.into()).is_some_and(|before| before != model) {
+        if self
+            .model
+            .replace(model.into())
+            .is_some_and(|before| before != model)
+        {
             self.stated_window = None;
             self.excused = true;
             self.forget_evidence();
@@ -203,7 +236,10 @@ impl Gauge {
     /// What was seen under another model or window says nothing about this one.
     fn forget_evidence(&mut self) {
         self.earlier.clear();
-        self.current = Stretch { first_input: self.current.first_input, ..Stretch::default() };
+        self.current = Stretch {
+            first_input: self.current.first_input,
+            ..Stretch::default()
+        };
     }
 
     /// Some proxies report no input, a token figure, or only the part that was not cached. A large count is believed
@@ -219,12 +255,21 @@ impl Gauge {
 
     /// An estimate is no evidence of the trigger, so `current` is left alone.
     fn estimate(&mut self, reply: &Reply) {
-        let output = if reply.continues { 0 } else { reply.tokens.saturating_sub(reply.input) };
+        let output = if reply.continues {
+            0
+        } else {
+            reply.tokens.saturating_sub(reply.input)
+        };
         self.tokens = self.tokens.max(self.empty_size()) + self.pending() + output;
         self.peak = self.peak.max(self.tokens);
         self.turns += u64::from(!reply.continues);
         self.paused &= reply.continues;
-        (self.pending_bytes, self.estimated, self.unmeasured, self.excused) = (0, true, true, true);
+        (
+            self.pending_bytes,
+            self.estimated,
+            self.unmeasured,
+            self.excused,
+        ) = (0, true, true, true);
     }
 
     fn count(&mut self, reply: &Reply) {
@@ -239,9 +284,15 @@ impl Gauge {
         // After replies with no true count, this one is not what the context began with.
         let late = self.unmeasured || (self.empty_size.is_none() && self.turns > OPENING_TURNS);
         self.unmeasured = false;
-        self.current.refused_at.take_if(|refused| reply.input > *refused);
+        self.current
+            .refused_at
+            .take_if(|refused| reply.input > *refused);
         self.empty_size.get_or_insert(reply.input);
-        self.current.first_input.get_or_insert(if late { reply.input.min(EMPTY_SESSION.1) } else { reply.input });
+        self.current.first_input.get_or_insert(if late {
+            reply.input.min(EMPTY_SESSION.1)
+        } else {
+            reply.input
+        });
         self.current.peak = self.current.peak.max(reply.tokens);
         self.peak = self.peak.max(reply.tokens);
         (self.tokens, self.estimated, self.excused) = (reply.tokens, false, reply.iterated);
@@ -268,7 +319,8 @@ impl Gauge {
         if let Some((_, tokens)) = self.prompts.iter().find(|(line, _)| *line > after) {
             (self.tokens, self.pending_bytes, self.estimated) = (*tokens, 0, true);
         }
-        self.prompts.retain(|(line, _)| *line <= after || *line >= before);
+        self.prompts
+            .retain(|(line, _)| *line <= after || *line >= before);
     }
 }
 

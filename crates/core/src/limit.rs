@@ -43,7 +43,8 @@ pub struct Rung {
 impl Rung {
     fn refuted_by(&self, stretch: &Stretch) -> bool {
         stretch.peak > self.ceiling
-            || (self.at_trigger != AtTrigger::CompactsWhenRefused && stretch.carried >= self.trigger)
+            || (self.at_trigger != AtTrigger::CompactsWhenRefused
+                && stretch.carried >= self.trigger)
     }
 
     /// The count that an agent reports for a compaction is only an estimate, and can fall a little short.
@@ -88,28 +89,52 @@ impl Nominal {
     /// Takes the client's own figures in place of those worked out from tables and settings.
     pub fn take_report(&mut self, window: Tokens, trigger: Tokens) {
         // The report leaves out a percentage override, which lowers the trigger within the same window.
-        let lowered = self.source == Source::Settings && self.rung.window == window && self.rung.trigger < trigger;
+        let lowered = self.source == Source::Settings
+            && self.rung.window == window
+            && self.rung.trigger < trigger;
         if self.source == Source::Override || lowered {
             return;
         }
         if self.source == Source::Assumed || self.rung.trigger != trigger {
             self.source = Source::Observed;
         }
-        self.rung = Rung { window, trigger, ceiling: self.rung.ceiling.max(window), at_trigger: AtTrigger::Compacts };
+        self.rung = Rung {
+            window,
+            trigger,
+            ceiling: self.rung.ceiling.max(window),
+            at_trigger: AtTrigger::Compacts,
+        };
         self.raises_to = None;
-        self.steps
-            .push(format!("The client itself reports a trigger of {}, through Freeboard's plugin.", grouped(trigger)));
+        self.steps.push(format!(
+            "The client itself reports a trigger of {}, through Freeboard's plugin.",
+            grouped(trigger)
+        ));
     }
 }
 
 pub fn settle(nominal: Nominal, gauge: &Gauge, forced_trigger: Option<Tokens>) -> Limit {
-    let mut verdict = Verdict { rung: nominal.rung, source: nominal.source, early: Vec::new(), note: None };
+    let mut verdict = Verdict {
+        rung: nominal.rung,
+        source: nominal.source,
+        early: Vec::new(),
+        note: None,
+    };
     if nominal.source != Source::Override {
-        gauge.earlier.iter().chain([&gauge.current]).for_each(|stretch| verdict.weigh(stretch, &nominal));
+        gauge
+            .earlier
+            .iter()
+            .chain([&gauge.current])
+            .for_each(|stretch| verdict.weigh(stretch, &nominal));
     }
-    let Verdict { mut rung, mut source, note, .. } = verdict;
+    let Verdict {
+        mut rung,
+        mut source,
+        note,
+        ..
+    } = verdict;
     let raised = raised(rung, &gauge.current, &nominal);
-    let ceiling = (nominal.knows_ceiling && note.is_none() && forced_trigger.is_none()).then_some(rung.ceiling);
+    let ceiling = (nominal.knows_ceiling && note.is_none() && forced_trigger.is_none())
+        .then_some(rung.ceiling);
     let mut steps = nominal.steps;
     steps.extend(note);
     if raised != rung {
@@ -122,9 +147,19 @@ pub fn settle(nominal: Nominal, gauge: &Gauge, forced_trigger: Option<Tokens>) -
     }
     if let Some(trigger) = forced_trigger {
         (rung.trigger, rung.window, source) = (trigger, rung.window.max(trigger), Source::Override);
-        steps.push(format!("You set the trigger to {} in Freeboard.", grouped(trigger)));
+        steps.push(format!(
+            "You set the trigger to {} in Freeboard.",
+            grouped(trigger)
+        ));
     }
-    Limit { window: rung.window, trigger: rung.trigger.max(1), source, at_trigger: rung.at_trigger, ceiling, steps }
+    Limit {
+        window: rung.window,
+        trigger: rung.trigger.max(1),
+        source,
+        at_trigger: rung.at_trigger,
+        ceiling,
+        steps,
+    }
 }
 
 fn raised(rung: Rung, stretch: &Stretch, nominal: &Nominal) -> Rung {
@@ -138,7 +173,12 @@ fn raised(rung: Rung, stretch: &Stretch, nominal: &Nominal) -> Rung {
 
 fn with_trigger(rung: Rung, trigger: Tokens) -> Rung {
     let window = trigger + rung.window.saturating_sub(rung.trigger).min(33_000);
-    Rung { window, trigger, ceiling: rung.ceiling.max(window), ..rung }
+    Rung {
+        window,
+        trigger,
+        ceiling: rung.ceiling.max(window),
+        ..rung
+    }
 }
 
 struct Verdict {
@@ -151,12 +191,22 @@ struct Verdict {
 
 impl Verdict {
     fn weigh(&mut self, stretch: &Stretch, nominal: &Nominal) {
-        let known = || [nominal.rung].into_iter().chain(nominal.others.iter().copied());
+        let known = || {
+            [nominal.rung]
+                .into_iter()
+                .chain(nominal.others.iter().copied())
+        };
         if raised(self.rung, stretch, nominal).refuted_by(stretch) {
-            let standing = known().filter(|rung| rung.trigger > self.rung.trigger && !rung.refuted_by(stretch));
+            let standing = known()
+                .filter(|rung| rung.trigger > self.rung.trigger && !rung.refuted_by(stretch));
             let next = standing.min_by_key(|rung| rung.trigger);
-            self.rung = next.unwrap_or_else(|| with_trigger(self.rung, stretch.peak.next_power_of_two()));
-            self.source = if next.is_some() { Source::Observed } else { Source::Assumed };
+            self.rung =
+                next.unwrap_or_else(|| with_trigger(self.rung, stretch.peak.next_power_of_two()));
+            self.source = if next.is_some() {
+                Source::Observed
+            } else {
+                Source::Assumed
+            };
             self.early.clear();
             self.note = Some(format!(
                 "The session carried on to {} without compacting, so the trigger is taken to be {}.",
@@ -165,15 +215,21 @@ impl Verdict {
             ));
         }
         if let Some(refused_at) = stretch.refused_at.filter(|load| *load < self.rung.trigger) {
-            self.rung =
-                Rung { window: refused_at, trigger: refused_at, ceiling: refused_at, at_trigger: AtTrigger::Stops };
+            self.rung = Rung {
+                window: refused_at,
+                trigger: refused_at,
+                ceiling: refused_at,
+                at_trigger: AtTrigger::Stops,
+            };
             self.source = Source::Observed;
             self.note = Some(format!(
                 "A request of about {} was refused as too long, so the session is taken to stop there.",
                 grouped(refused_at)
             ));
         }
-        let Some(fired_at) = stretch.fired_at else { return };
+        let Some(fired_at) = stretch.fired_at else {
+            return;
+        };
         if !self.rung.is_early(fired_at) {
             self.early.clear();
             return;
@@ -183,8 +239,13 @@ impl Verdict {
             return;
         }
         let lowest = self.early.drain(..).min().unwrap_or(fired_at);
-        let rung = known().find(|rung| rung.explains(lowest)).unwrap_or_else(|| with_trigger(self.rung, lowest));
-        self.rung = Rung { at_trigger: AtTrigger::Compacts, ..rung };
+        let rung = known()
+            .find(|rung| rung.explains(lowest))
+            .unwrap_or_else(|| with_trigger(self.rung, lowest));
+        self.rung = Rung {
+            at_trigger: AtTrigger::Compacts,
+            ..rung
+        };
         self.source = Source::Observed;
         self.note = Some(format!(
             "The session compacted by itself at {}, sooner than that, so the trigger is taken to be {}.",

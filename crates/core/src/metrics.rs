@@ -91,7 +91,10 @@ pub struct Bucket {
     pub count: usize,
 }
 
-fn whole_if_it_is<S: serde::Serializer>(value: &Option<f64>, serializer: S) -> Result<S::Ok, S::Error> {
+fn whole_if_it_is<S: serde::Serializer>(
+    value: &Option<f64>,
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
     match value {
         Some(value) if value.fract() == 0.0 => serializer.serialize_u64(*value as u64),
         _ => value.serialize(serializer),
@@ -140,23 +143,52 @@ impl Histogram {
     fn of(values: impl Iterator<Item = f64>, bounds: &[f64]) -> Self {
         let mut values: Vec<f64> = values.collect();
         values.sort_by(f64::total_cmp);
-        let (count, sum) = (values.len(), values.iter().fold(0.0, |sum, value| sum + value));
-        let rank = |percent: usize| values.get((count * percent).div_ceil(100).saturating_sub(1)).copied();
+        let (count, sum) = (
+            values.len(),
+            values.iter().fold(0.0, |sum, value| sum + value),
+        );
+        let rank = |percent: usize| {
+            values
+                .get((count * percent).div_ceil(100).saturating_sub(1))
+                .copied()
+        };
         let mut below = 0;
         let bucket = |up_to: Option<f64>| {
             let through = values.partition_point(|value| up_to.is_none_or(|bound| *value <= bound));
-            Bucket { up_to, count: through - std::mem::replace(&mut below, through) }
+            Bucket {
+                up_to,
+                count: through - std::mem::replace(&mut below, through),
+            }
         };
-        let buckets = bounds.iter().copied().map(Some).chain([None]).map(bucket).collect();
-        Self { count, sum, mean: (count > 0).then(|| sum / count as f64), p50: rank(50), p95: rank(95), buckets }
+        let buckets = bounds
+            .iter()
+            .copied()
+            .map(Some)
+            .chain([None])
+            .map(bucket)
+            .collect();
+        Self {
+            count,
+            sum,
+            mean: (count > 0).then(|| sum / count as f64),
+            p50: rank(50),
+            p95: rank(95),
+            buckets,
+        }
     }
 }
 
 impl Metrics {
     /// `sessions` counts those that never compacted too.
     pub fn of<'a>(records: impl Iterator<Item = &'a Record> + Clone, sessions: usize) -> Self {
-        let count = |which: &dyn Fn(&Record) -> bool| records.clone().filter(|record| which(record)).count();
-        let sessions_compacted = records.clone().map(|record| &record.session).collect::<HashSet<_>>().len();
+        let count = |which: &dyn Fn(&Record) -> bool| {
+            records.clone().filter(|record| which(record)).count()
+        };
+        let sessions_compacted = records
+            .clone()
+            .map(|record| &record.session)
+            .collect::<HashSet<_>>()
+            .len();
         let sessions = sessions.max(sessions_compacted);
         Self {
             detected: count(&|_| true),
@@ -166,9 +198,18 @@ impl Metrics {
             failed: count(&|record| record.verdict == Verdict::Failed),
             unverifiable: count(&|record| record.verdict == Verdict::Unverifiable),
             crashed: count(&|record| record.crashed),
-            validation_ms: Histogram::of(records.clone().map(|record| record.validation_ms), &MILLISECOND_BOUNDS),
-            turn: Histogram::of(records.clone().map(|record| record.turn as f64), &COUNT_BOUNDS),
-            messages_removed: Histogram::of(records.clone().map(|r| r.messages_removed as f64), &COUNT_BOUNDS),
+            validation_ms: Histogram::of(
+                records.clone().map(|record| record.validation_ms),
+                &MILLISECOND_BOUNDS,
+            ),
+            turn: Histogram::of(
+                records.clone().map(|record| record.turn as f64),
+                &COUNT_BOUNDS,
+            ),
+            messages_removed: Histogram::of(
+                records.clone().map(|r| r.messages_removed as f64),
+                &COUNT_BOUNDS,
+            ),
             restored: records.map(|record| u64::from(record.restored)).sum(),
             sessions,
             sessions_compacted,
@@ -186,36 +227,78 @@ pub enum Restoring {
 }
 
 /// Critical ones first. Only automatic compactions count against the user: a manual one is what Freeboard asks for.
-pub fn alerts(records: &[Record], sessions: usize, limits: &HealthLimits, restoring: Restoring) -> Vec<Alert> {
+pub fn alerts(
+    records: &[Record],
+    sessions: usize,
+    limits: &HealthLimits,
+    restoring: Restoring,
+) -> Vec<Alert> {
     let automatic = records.iter().filter(|record| record.cause == Cause::Auto);
-    let (all, auto) = (Metrics::of(records.iter(), sessions), Metrics::of(automatic.clone(), sessions));
+    let (all, auto) = (
+        Metrics::of(records.iter(), sessions),
+        Metrics::of(automatic.clone(), sessions),
+    );
     let scaled = |figure: fn(&Record) -> u64| {
         Histogram::of(
-            automatic.clone().map(|record| figure(record) as f64 * FULL_TRIGGER / record.trigger.max(1) as f64),
+            automatic
+                .clone()
+                .map(|record| figure(record) as f64 * FULL_TRIGGER / record.trigger.max(1) as f64),
             &[],
         )
     };
     let enough = |cases: usize| cases >= limits.least_cases.max(1) as usize;
     let mut alerts = Vec::new();
-    let mut raise = |level, setting, message, advice| alerts.push(Alert { level, setting, message, advice });
+    let mut raise = |level, setting, message, advice| {
+        alerts.push(Alert {
+            level,
+            setting,
+            message,
+            advice,
+        })
+    };
 
     if all.crashed > limits.crashes as usize {
-        let message = format!("Validation crashed on {} of {} compactions.", all.crashed, all.detected);
-        raise(Risk::Critical, "crashes", message, "That is a fault in Freeboard. Update it, or report it.");
+        let message = format!(
+            "Validation crashed on {} of {} compactions.",
+            all.crashed, all.detected
+        );
+        raise(
+            Risk::Critical,
+            "crashes",
+            message,
+            "That is a fault in Freeboard. Update it, or report it.",
+        );
     }
-    if let Some(time) = all.validation_ms.p95.filter(|time| enough(all.detected) && *time > limits.validation_ms) {
+    if let Some(time) = all
+        .validation_ms
+        .p95
+        .filter(|time| enough(all.detected) && *time > limits.validation_ms)
+    {
         let message = format!("One audit in twenty takes {:.1} s or more.", time / 1_000.0);
         let advice = "Hooks give up after two seconds. Keep transcripts on a local disk, and start afresh more often.";
         raise(Risk::Critical, "validation_ms", message, advice);
     }
     let judged = auto.passed + auto.failed;
     let levels = [
-        (Risk::Critical, "failed_critical_percent", limits.failed_critical_percent),
-        (Risk::Warning, "failed_warning_percent", limits.failed_warning_percent),
+        (
+            Risk::Critical,
+            "failed_critical_percent",
+            limits.failed_critical_percent,
+        ),
+        (
+            Risk::Warning,
+            "failed_warning_percent",
+            limits.failed_warning_percent,
+        ),
     ];
-    let over = |(.., limit): &(_, _, f64)| enough(judged) && auto.failed as f64 * 100.0 > limit * judged as f64;
+    let over = |(.., limit): &(_, _, f64)| {
+        enough(judged) && auto.failed as f64 * 100.0 > limit * judged as f64
+    };
     if let Some((level, setting, _)) = levels.into_iter().find(over) {
-        let message = format!("{} of {judged} automatic compactions failed validation.", auto.failed);
+        let message = format!(
+            "{} of {judged} automatic compactions failed validation.",
+            auto.failed
+        );
         let advice = match restoring {
             Restoring::NotInstalled => {
                 "Run `freeboard install` so that losses are restored, and `freeboard promote` for rules that last."
@@ -229,24 +312,33 @@ pub fn alerts(records: &[Record], sessions: usize, limits: &HealthLimits, restor
         };
         raise(level, setting, message, advice);
     }
-    if let Some(mean) = scaled(|r| r.turn).mean.filter(|mean| enough(auto.detected) && *mean < limits.mean_turn) {
+    if let Some(mean) = scaled(|r| r.turn)
+        .mean
+        .filter(|mean| enough(auto.detected) && *mean < limits.mean_turn)
+    {
         let real = auto.turn.mean.unwrap_or(mean);
-        let message =
-            format!("Sessions compact early: at turn {real:.0} on average, or {mean:.0} scaled to a 1M window.");
+        let message = format!(
+            "Sessions compact early: at turn {real:.0} on average, or {mean:.0} scaled to a 1M window."
+        );
         let advice = "Large tool results are filling the context. Read files in parts, and hand searches to subagents.";
         raise(Risk::Warning, "mean_turn", message, advice);
     }
     let removed = scaled(|record| record.messages_removed).p95;
-    if let Some(most) = removed.filter(|most| enough(auto.detected) && *most > limits.messages_removed) {
+    if let Some(most) =
+        removed.filter(|most| enough(auto.detected) && *most > limits.messages_removed)
+    {
         let real = auto.messages_removed.p95.unwrap_or(most);
-        let message =
-            format!("One compaction in twenty removes {real:.0} messages or more, or {most:.0} scaled to a 1M window.");
+        let message = format!(
+            "One compaction in twenty removes {real:.0} messages or more, or {most:.0} scaled to a 1M window."
+        );
         let advice = "One summary cannot hold that much. Compact it yourself at milestones, with `freeboard prepare`.";
         raise(Risk::Warning, "messages_removed", message, advice);
     }
     if enough(auto.sessions) && auto.compacted_share * 100.0 > limits.compacted_percent {
-        let message =
-            format!("{} of {} sessions were compacted automatically.", auto.sessions_compacted, auto.sessions);
+        let message = format!(
+            "{} of {} sessions were compacted automatically.",
+            auto.sessions_compacted, auto.sessions
+        );
         raise(
             Risk::Warning,
             "compacted_percent",
@@ -262,7 +354,11 @@ mod tests {
     use super::*;
 
     /// `count` healthy automatic compactions on a 1M window, the first `changed` of them changed.
-    fn raised(count: usize, changed: usize, change: impl Fn(&mut Record)) -> Vec<(Risk, &'static str)> {
+    fn raised(
+        count: usize,
+        changed: usize,
+        change: impl Fn(&mut Record),
+    ) -> Vec<(Risk, &'static str)> {
         let mut records: Vec<_> = (0..count)
             .map(|session| Record {
                 session: session.to_string(),
@@ -292,34 +388,73 @@ mod tests {
     fn failures_alert_only_past_their_share_and_with_enough_cases() {
         let fail = |record: &mut Record| record.verdict = Verdict::Failed;
         assert_eq!(raised(20, 2, fail), []);
-        assert_eq!(raised(20, 5, fail), [(Risk::Warning, "failed_warning_percent")]);
-        assert_eq!(raised(20, 6, fail), [(Risk::Critical, "failed_critical_percent")]);
+        assert_eq!(
+            raised(20, 5, fail),
+            [(Risk::Warning, "failed_warning_percent")]
+        );
+        assert_eq!(
+            raised(20, 6, fail),
+            [(Risk::Critical, "failed_critical_percent")]
+        );
         assert_eq!(raised(9, 9, fail), []);
     }
 
     #[test]
     fn turns_and_messages_are_scaled_by_the_trigger() {
-        assert_eq!(raised(10, 10, |record| record.turn = 60), [(Risk::Warning, "mean_turn")]);
-        assert_eq!(raised(10, 10, |r| (r.turn, r.messages_removed, r.trigger) = (60, 60, 167_000)), []);
-        assert_eq!(raised(10, 10, |record| record.trigger = 167_000), [(Risk::Warning, "messages_removed")]);
+        assert_eq!(
+            raised(10, 10, |record| record.turn = 60),
+            [(Risk::Warning, "mean_turn")]
+        );
+        assert_eq!(
+            raised(10, 10, |r| (r.turn, r.messages_removed, r.trigger) =
+                (60, 60, 167_000)),
+            []
+        );
+        assert_eq!(
+            raised(10, 10, |record| record.trigger = 167_000),
+            [(Risk::Warning, "messages_removed")]
+        );
     }
 
     #[test]
     fn manual_compactions_do_not_count_against_the_user() {
-        assert_eq!(raised(21, 0, |_| {}), [(Risk::Warning, "compacted_percent")]);
-        assert_eq!(raised(30, 30, |r| (r.cause, r.turn, r.verdict) = (Cause::Manual, 5, Verdict::Failed)), []);
+        assert_eq!(
+            raised(21, 0, |_| {}),
+            [(Risk::Warning, "compacted_percent")]
+        );
+        assert_eq!(
+            raised(30, 30, |r| (r.cause, r.turn, r.verdict) =
+                (Cause::Manual, 5, Verdict::Failed)),
+            []
+        );
     }
 
     #[test]
     fn faults_in_validation_are_critical() {
-        assert_eq!(raised(1, 1, |record| record.crashed = true), [(Risk::Critical, "crashes")]);
-        assert_eq!(raised(10, 1, |record| record.validation_ms = 1_200.0), [(Risk::Critical, "validation_ms")]);
+        assert_eq!(
+            raised(1, 1, |record| record.crashed = true),
+            [(Risk::Critical, "crashes")]
+        );
+        assert_eq!(
+            raised(10, 1, |record| record.validation_ms = 1_200.0),
+            [(Risk::Critical, "validation_ms")]
+        );
     }
 
     #[test]
     fn a_histogram_counts_each_value_once() {
         let histogram = Histogram::of((1..=100).map(f64::from), &[25.0, 50.0]);
-        assert_eq!((histogram.p50, histogram.p95, histogram.mean), (Some(50.0), Some(95.0), Some(50.5)));
-        assert_eq!(histogram.buckets.iter().map(|bucket| bucket.count).collect::<Vec<_>>(), [25, 25, 50]);
+        assert_eq!(
+            (histogram.p50, histogram.p95, histogram.mean),
+            (Some(50.0), Some(95.0), Some(50.5))
+        );
+        assert_eq!(
+            histogram
+                .buckets
+                .iter()
+                .map(|bucket| bucket.count)
+                .collect::<Vec<_>>(),
+            [25, 25, 50]
+        );
     }
 }

@@ -130,7 +130,9 @@ pub enum State {
     Unknown,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, TS)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, TS,
+)]
 #[serde(rename_all = "snake_case")]
 pub enum Risk {
     #[default]
@@ -189,13 +191,22 @@ pub enum Verdict {
 
 impl Problem {
     pub fn new(kind: ProblemKind, path: impl Display, cause: impl Display) -> Self {
-        Self { kind, path: path.to_string(), cause: cause.to_string() }
+        Self {
+            kind,
+            path: path.to_string(),
+            cause: cause.to_string(),
+        }
     }
 }
 
 impl Display for Problem {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        write!(formatter, "{}: {}", one_line(&self.path, 400), one_line(&self.cause, 400))
+        write!(
+            formatter,
+            "{}: {}",
+            one_line(&self.path, 400),
+            one_line(&self.cause, 400)
+        )
     }
 }
 
@@ -256,7 +267,10 @@ impl SessionView {
 
     /// Whether a compaction is on its way, or autopilot will see to one, so that the user need do nothing.
     pub fn is_handled(&self) -> bool {
-        let on_its_way = matches!(self.compaction, Some(RequestStage::Queued | RequestStage::Running));
+        let on_its_way = matches!(
+            self.compaction,
+            Some(RequestStage::Queued | RequestStage::Running)
+        );
         on_its_way || (self.autopilot && self.can_compact && !self.headless)
     }
 
@@ -267,12 +281,17 @@ impl SessionView {
 
     /// `cache cold in 4 min, then the next prompt re-reads 345k`.
     pub fn cache_countdown(&self, now: Timestamp) -> Option<String> {
-        let left =
-            self.cache_expires_at.filter(|_| matches!(self.state, State::Idle | State::Waiting))?.duration_since(now);
+        let left = self
+            .cache_expires_at
+            .filter(|_| matches!(self.state, State::Idle | State::Waiting))?
+            .duration_since(now);
         let tokens = short_tokens(self.load());
         Some(match left.as_secs() {
             ..=0 => format!("cache cold, so the next prompt re-reads {tokens}"),
-            seconds => format!("cache cold in {} min, then the next prompt re-reads {tokens}", (seconds + 59) / 60),
+            seconds => format!(
+                "cache cold in {} min, then the next prompt re-reads {tokens}",
+                (seconds + 59) / 60
+            ),
         })
     }
 
@@ -293,7 +312,9 @@ impl SessionView {
             None => self.project.clone(),
         };
         let place = one_line(&place, 60);
-        self.host.as_ref().map_or(place.clone(), |host| format!("{place} on {host}"))
+        self.host
+            .as_ref()
+            .map_or(place.clone(), |host| format!("{place} on {host}"))
     }
 
     /// `shop (feat/codes): Discount codes`.
@@ -308,7 +329,11 @@ impl SessionView {
     pub fn fill(&self) -> String {
         let about = |unsure: bool| if unsure { "~" } else { "" };
         let (load, trigger) = (short_tokens(self.load()), short_tokens(self.trigger));
-        format!("{}{load} of {}{trigger}", about(self.estimated), about(self.source == Source::Assumed))
+        format!(
+            "{}{load} of {}{trigger}",
+            about(self.estimated),
+            about(self.source == Source::Assumed)
+        )
     }
 }
 
@@ -316,7 +341,12 @@ impl Snapshot {
     pub fn sort(&mut self) {
         self.sessions.sort_by_cached_key(|session| {
             let fullness = std::cmp::Reverse((session.risk, session.percent, session.last_active));
-            (session.state == State::Ended, !session.counts(), fullness, session.id.clone())
+            (
+                session.state == State::Ended,
+                !session.counts(),
+                fullness,
+                session.id.clone(),
+            )
         });
     }
 
@@ -327,19 +357,29 @@ impl Snapshot {
 
     /// `1 session needs you`.
     pub fn headline(&self) -> String {
-        let has_lost =
-            |session: &SessionView| session.audit.is_some_and(|audit| audit.unrestored > 0 && !audit.briefed);
+        let has_lost = |session: &SessionView| {
+            session
+                .audit
+                .is_some_and(|audit| audit.unrestored > 0 && !audit.briefed)
+        };
         let is_filling = |session: &SessionView| session.at_risk() && !session.is_handled();
         let counted_sessions = || self.sessions.iter().filter(|session| session.counts());
-        let needy = counted_sessions().filter(|session| is_filling(session) || has_lost(session)).count();
+        let needy = counted_sessions()
+            .filter(|session| is_filling(session) || has_lost(session))
+            .count();
         match needy {
             1.. if !counted_sessions().any(is_filling) => "A compaction lost something".into(),
             0 if self.blind => "Cannot see your sessions".into(),
-            0 if self.sessions.iter().all(|session| session.state == State::Ended) => "No live sessions".into(),
             0 if self
                 .sessions
                 .iter()
-                .any(|session| session.parked && session.may_be_live() && session.at_risk() && !session.muted) =>
+                .all(|session| session.state == State::Ended) =>
+            {
+                "No live sessions".into()
+            }
+            0 if self.sessions.iter().any(|session| {
+                session.parked && session.may_be_live() && session.at_risk() && !session.muted
+            }) =>
             {
                 "Only parked sessions are nearly full".into()
             }

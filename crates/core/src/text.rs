@@ -55,18 +55,25 @@ pub fn one_line(text: &str, limit: usize) -> String {
     if plain && !text.contains("  ") {
         return text.trim().into();
     }
-    let words = text.split(|c: char| c.is_whitespace() || is_hidden(c)).filter(|word| !word.is_empty());
+    let words = text
+        .split(|c: char| c.is_whitespace() || is_hidden(c))
+        .filter(|word| !word.is_empty());
     clip(&words.take(limit).collect::<Vec<_>>().join(" "), limit).into_owned()
 }
 
 /// Outside text with its lines and tabs, and nothing else that could steer a terminal.
 pub fn printable(text: &str) -> Cow<'_, str> {
     let unwanted = |c: char| is_hidden(c) && !matches!(c, '\n' | '\t');
-    let plain = text.bytes().fold(true, |plain, byte| plain & matches!(byte, b' '..=b'~' | b'\n' | b'\t'));
+    let plain = text.bytes().fold(true, |plain, byte| {
+        plain & matches!(byte, b' '..=b'~' | b'\n' | b'\t')
+    });
     if plain || !text.contains(unwanted) {
         return text.into();
     }
-    text.replace("\r\n", "\n").replace('\r', "\n").replace(unwanted, "").into()
+    text.replace("\r\n", "\n")
+        .replace('\r', "\n")
+        .replace(unwanted, "")
+        .into()
 }
 
 fn is_hidden(c: char) -> bool {
@@ -77,23 +84,31 @@ fn is_hidden(c: char) -> bool {
 pub fn words(text: &str) -> impl Iterator<Item = &str> {
     text.unicode_words().flat_map(|word| {
         let number = word.starts_with(|c: char| c.is_ascii_digit());
-        word.split(move |c| !number && matches!(c, '.' | '_' | ':')).filter(|part| !part.is_empty())
+        word.split(move |c| !number && matches!(c, '.' | '_' | ':'))
+            .filter(|part| !part.is_empty())
     })
 }
 
 /// Outside text for a place that reads tags, as notifications and tooltips do on Linux.
 pub fn escape_markup(text: &str) -> String {
-    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
+    text.replace('&', "&amp;")
+        .replace('<', "&lt;")
+        .replace('>', "&gt;")
 }
 
 /// The last part of a path from any system.
 pub fn file_name(path: &str) -> &str {
-    path.trim_end_matches(['/', '\\']).rsplit(['/', '\\']).next().unwrap_or(path)
+    path.trim_end_matches(['/', '\\'])
+        .rsplit(['/', '\\'])
+        .next()
+        .unwrap_or(path)
 }
 
 /// A hash that is the same in every release and on every system (FNV-1a), so it may be stored.
 pub fn stable_hash(bytes: &[u8]) -> u64 {
-    bytes.iter().fold(0xcbf2_9ce4_8422_2325, |hash, byte| (hash ^ u64::from(*byte)).wrapping_mul(0x0100_0000_01b3))
+    bytes.iter().fold(0xcbf2_9ce4_8422_2325, |hash, byte| {
+        (hash ^ u64::from(*byte)).wrapping_mul(0x0100_0000_01b3)
+    })
 }
 
 #[cfg(test)]
@@ -109,7 +124,10 @@ mod tests {
 
     #[test]
     fn outside_text_cannot_steer_a_terminal() {
-        assert_eq!(one_line("red\u{1b}[31m\r\n  text\u{202e}", 40), "red [31m text");
+        assert_eq!(
+            one_line("red\u{1b}[31m\r\n  text\u{202e}", 40),
+            "red [31m text"
+        );
         assert_eq!(one_line("ééééé", 5), "ééééé");
         assert_eq!(one_line("éééééé", 5), "éééé…");
     }

@@ -10,8 +10,15 @@ use anyhow::{Result, bail, ensure};
 /// What it printed, if it succeeded in time. `input` must fit in a pipe.
 pub fn output(command: &mut Command, input: &str, patience: Duration) -> Result<String> {
     hide_console(command);
-    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
-    child.stdin.take().map(|mut stdin| stdin.write_all(input.as_bytes()));
+    let mut child = command
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::null())
+        .spawn()?;
+    child
+        .stdin
+        .take()
+        .map(|mut stdin| stdin.write_all(input.as_bytes()));
     let (stdout, (sender, receiver)) = (child.stdout.take(), mpsc::channel());
     std::thread::spawn(move || {
         let mut bytes = Vec::new();

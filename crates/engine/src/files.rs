@@ -21,8 +21,15 @@ const LARGEST_USER_FILE: u64 = 8 << 20;
 
 /// An id from outside as one harmless file name. Ordinary ids stay as they are.
 pub fn safe_name(id: &str) -> String {
-    let plain = (1..=80).contains(&id.len()) && id.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-');
-    if plain { id.into() } else { format!("_{:016x}", stable_hash(id.as_bytes())) }
+    let plain = (1..=80).contains(&id.len())
+        && id
+            .bytes()
+            .all(|byte| byte.is_ascii_alphanumeric() || byte == b'-');
+    if plain {
+        id.into()
+    } else {
+        format!("_{:016x}", stable_hash(id.as_bytes()))
+    }
 }
 
 pub fn private_folder(folder: &Path) -> io::Result<()> {
@@ -36,7 +43,10 @@ pub fn private_folder(folder: &Path) -> io::Result<()> {
 pub fn open_private(path: &Path, options: &mut OpenOptions) -> io::Result<File> {
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(options, 0o600);
-    options.create(true).open(path).or_else(|_| private_folder(folder_of(path)).and_then(|()| options.open(path)))
+    options
+        .create(true)
+        .open(path)
+        .or_else(|_| private_folder(folder_of(path)).and_then(|()| options.open(path)))
 }
 
 /// Replaces one of Freeboard's own files in one step.
@@ -76,8 +86,14 @@ fn read_exactly(path: &Path) -> Result<String> {
         metadata => {
             let metadata = metadata?;
             ensure!(metadata.is_file(), "it is not a file");
-            ensure!(metadata.len() <= LARGEST_USER_FILE, "it is larger than {} MiB", LARGEST_USER_FILE >> 20);
-            String::from_utf8(fs::read(path)?).ok().context("it is not UTF-8 text; save it as UTF-8")
+            ensure!(
+                metadata.len() <= LARGEST_USER_FILE,
+                "it is larger than {} MiB",
+                LARGEST_USER_FILE >> 20
+            );
+            String::from_utf8(fs::read(path)?)
+                .ok()
+                .context("it is not UTF-8 text; save it as UTF-8")
         }
     };
     read().with_context(|| format!("cannot read {}", path.display()))
@@ -105,18 +121,40 @@ impl Change {
         let before = read_exactly(path)?;
         let old = plain(&before);
         let new = edit(&old)?;
-        let [old_lines, new_lines] = [&old, &new].map(|text| text.split_inclusive('\n').collect::<Vec<_>>());
+        let [old_lines, new_lines] =
+            [&old, &new].map(|text| text.split_inclusive('\n').collect::<Vec<_>>());
         let lines = TextDiff::configure().diff_slices(&old_lines, &new_lines);
-        let exact: Vec<_> = before.trim_start_matches(BOM).split_inclusive('\n').collect();
-        let line_end = if before.matches("\r\n").count() * 2 > before.matches('\n').count() { "\r\n" } else { "\n" };
-        let written = lines.iter_all_changes().filter_map(|line| match (line.old_index(), line.new_index()?) {
-            (Some(kept), _) => Some(exact[kept].to_string()),
-            (None, added) => Some(new_lines[added].replace('\n', line_end)),
+        let exact: Vec<_> = before
+            .trim_start_matches(BOM)
+            .split_inclusive('\n')
+            .collect();
+        let line_end = if before.matches("\r\n").count() * 2 > before.matches('\n').count() {
+            "\r\n"
+        } else {
+            "\n"
+        };
+        let written = lines.iter_all_changes().filter_map(|line| {
+            match (line.old_index(), line.new_index()?) {
+                (Some(kept), _) => Some(exact[kept].to_string()),
+                (None, added) => Some(new_lines[added].replace('\n', line_end)),
+            }
         });
         let after: String = written.collect();
-        let diff = TextDiff::from_lines(&old, &new).unified_diff().context_radius(2).to_string();
-        let after = if before.starts_with(BOM) { format!("{BOM}{after}") } else { after };
-        Ok(Self { path: path.into(), diff, before, after })
+        let diff = TextDiff::from_lines(&old, &new)
+            .unified_diff()
+            .context_radius(2)
+            .to_string();
+        let after = if before.starts_with(BOM) {
+            format!("{BOM}{after}")
+        } else {
+            after
+        };
+        Ok(Self {
+            path: path.into(),
+            diff,
+            before,
+            after,
+        })
     }
 
     pub fn is_empty(&self) -> bool {
@@ -129,7 +167,10 @@ impl Change {
             return Ok(None);
         }
         let name = self.path.file_name().unwrap_or_default().to_string_lossy();
-        let backup = folder.join(format!("{}-{name}", jiff::Timestamp::now().strftime("%Y%m%dT%H%M%S%.3f")));
+        let backup = folder.join(format!(
+            "{}-{name}",
+            jiff::Timestamp::now().strftime("%Y%m%dT%H%M%S%.3f")
+        ));
         write_private(&backup, self.before.as_bytes())?;
         Ok(Some(backup))
     }
@@ -140,9 +181,15 @@ impl Change {
             return Ok(());
         }
         let write = || {
-            ensure!(read_exactly(&self.path)? == self.before, "it changed meanwhile; try again");
-            let linked = || fs::read_link(&self.path).map(|target| folder_of(&self.path).join(target));
-            let target = fs::canonicalize(&self.path).or_else(|_| linked()).unwrap_or_else(|_| self.path.clone());
+            ensure!(
+                read_exactly(&self.path)? == self.before,
+                "it changed meanwhile; try again"
+            );
+            let linked =
+                || fs::read_link(&self.path).map(|target| folder_of(&self.path).join(target));
+            let target = fs::canonicalize(&self.path)
+                .or_else(|_| linked())
+                .unwrap_or_else(|_| self.path.clone());
             fs::create_dir_all(folder_of(&target))?;
             clear_drafts(folder_of(&target));
             let builder = &mut tempfile::Builder::new();
@@ -180,7 +227,9 @@ fn clear_drafts(folder: &Path) {
             .is_ok_and(|at| at.elapsed().is_ok_and(|age| age > DRAFT_LIFE))
     };
     let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-    for draft in entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(DRAFT) && is_old(entry)) {
+    for draft in entries
+        .filter(|entry| entry.file_name().to_string_lossy().starts_with(DRAFT) && is_old(entry))
+    {
         fs::remove_file(draft.path()).ok();
     }
 }

@@ -86,10 +86,28 @@ impl Engine {
 
     /// The service for one hook call. Its time for reading transcripts starts now.
     pub fn for_hook(context: Context) -> Hooks {
-        let Self { context, config, sessions, memory, preparer, history, compactor, .. } =
-            Self::wire(context, Some(Instant::now() + hooks::FOLD_TIME));
+        let Self {
+            context,
+            config,
+            sessions,
+            memory,
+            preparer,
+            history,
+            compactor,
+            ..
+        } = Self::wire(context, Some(Instant::now() + hooks::FOLD_TIME));
         let (states, cache) = (sessions.states.clone(), sessions.cache.clone());
-        Hooks { context, config, states, cache, sessions, memory, preparer, history, compactor }
+        Hooks {
+            context,
+            config,
+            states,
+            cache,
+            sessions,
+            memory,
+            preparer,
+            history,
+            compactor,
+        }
     }
 
     fn wire(context: Context, deadline: Option<Instant>) -> Self {
@@ -100,22 +118,85 @@ impl Engine {
         let context = Arc::new(context);
         let config = ConfigFiles::new(&context);
         let store = Store::new(&context.data, deadline.is_some());
-        let states = SessionStates { top: context.data.join("sessions") };
-        let cache = CursorCache { folder: context.data.join("cache"), deadline };
-        let sessions = service!(Sessions { context, config, states, cache });
-        let memory = service!(Memory { context, store, states, cache, sessions });
+        let states = SessionStates {
+            top: context.data.join("sessions"),
+        };
+        let cache = CursorCache {
+            folder: context.data.join("cache"),
+            deadline,
+        };
+        let sessions = service!(Sessions {
+            context,
+            config,
+            states,
+            cache
+        });
+        let memory = service!(Memory {
+            context,
+            store,
+            states,
+            cache,
+            sessions
+        });
         let conversations = Conversations::new(sessions.clone());
-        let reporter = service!(Reporter { store, sessions, memory });
+        let reporter = service!(Reporter {
+            store,
+            sessions,
+            memory
+        });
         let search = service!(Search { sessions });
-        let tools = service!(AgentTools { context, sessions, memory, conversations, search });
-        let preparer = service!(Preparer { states, sessions, memory });
-        let compactor = service!(Compactor { context, states, sessions, memory });
-        let setup = service!(Setup { context, config, states });
-        let history = service!(History { setup, context, config, store, states, sessions, memory });
+        let tools = service!(AgentTools {
+            context,
+            sessions,
+            memory,
+            conversations,
+            search
+        });
+        let preparer = service!(Preparer {
+            states,
+            sessions,
+            memory
+        });
+        let compactor = service!(Compactor {
+            context,
+            states,
+            sessions,
+            memory
+        });
+        let setup = service!(Setup {
+            context,
+            config,
+            states
+        });
+        let history = service!(History {
+            setup,
+            context,
+            config,
+            store,
+            states,
+            sessions,
+            memory
+        });
         let remotes = Remotes::new(&context, &config);
-        let scanner = service!(Scanner { remotes, context, config, store, states, cache, sessions, memory, setup });
+        let scanner = service!(Scanner {
+            remotes,
+            context,
+            config,
+            store,
+            states,
+            cache,
+            sessions,
+            memory,
+            setup
+        });
         let notifier = service!(Notifier { config, states });
-        let doctor = service!(Doctor { context, config, store, setup, scanner });
+        let doctor = service!(Doctor {
+            context,
+            config,
+            store,
+            setup,
+            scanner
+        });
         Self {
             context,
             config,

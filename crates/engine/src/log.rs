@@ -20,16 +20,25 @@ pub struct Log {
 
 impl Log {
     pub(crate) fn hooks(context: &Context) -> Self {
-        Self { path: context.data.join("hooks.log") }
+        Self {
+            path: context.data.join("hooks.log"),
+        }
     }
 
     pub fn tray(context: &Context) -> Self {
-        Self { path: context.data.join("tray.log") }
+        Self {
+            path: context.data.join("tray.log"),
+        }
     }
 
     /// Adds one line that starts with the time. A failure is ignored, since there is nowhere left to report it.
     pub(crate) fn append(&self, text: &str) {
-        append_line(&self.path, &format!("{:.0} {}", Timestamp::now(), one_line(text, LINE_CHARS)), LOG_BYTES).ok();
+        append_line(
+            &self.path,
+            &format!("{:.0} {}", Timestamp::now(), one_line(text, LINE_CHARS)),
+            LOG_BYTES,
+        )
+        .ok();
     }
 
     /// The last line, if it was written after `since`.

@@ -25,17 +25,33 @@ impl Repo {
     pub fn of(folder: &Path) -> Self {
         // A folder on another machine may share its ancestors' names with ones here.
         let here = folder.is_absolute() && folder.is_dir();
-        let (top, main) = match folder.ancestors().find(|above| here && above.join(".git").exists()) {
+        let (top, main) = match folder
+            .ancestors()
+            .find(|above| here && above.join(".git").exists())
+        {
             Some(top) => (top, main_of_linked(top)),
-            None => folder.ancestors().find_map(|top| Some((top, Some(main_by_path(top)?)))).unwrap_or((folder, None)),
+            None => folder
+                .ancestors()
+                .find_map(|top| Some((top, Some(main_by_path(top)?))))
+                .unwrap_or((folder, None)),
         };
         let name = |path: &Path| file_name(&path.to_string_lossy()).to_owned();
         match main {
             Some(main) => {
                 let project = name(&main).trim_end_matches(".git").into();
-                Self { top: top.into(), project, worktree: Some(name(top)), main }
+                Self {
+                    top: top.into(),
+                    project,
+                    worktree: Some(name(top)),
+                    main,
+                }
             }
-            None => Self { top: top.into(), project: name(top), worktree: None, main: top.into() },
+            None => Self {
+                top: top.into(),
+                project: name(top),
+                worktree: None,
+                main: top.into(),
+            },
         }
     }
 
@@ -51,7 +67,8 @@ impl Repo {
 
     pub fn is_same_worktree(&self, other: &Self) -> bool {
         self.top == other.top
-            || fs::canonicalize(&self.top).is_ok_and(|top| fs::canonicalize(&other.top).is_ok_and(|other| top == other))
+            || fs::canonicalize(&self.top)
+                .is_ok_and(|top| fs::canonicalize(&other.top).is_ok_and(|other| top == other))
     }
 }
 
@@ -63,6 +80,11 @@ fn real_path(folder: &Path) -> String {
 /// For a worktree that was removed or is on another machine, only its path says where it belonged.
 fn main_by_path(top: &Path) -> Option<PathBuf> {
     let holder = top.parent()?;
-    let name = WORKTREE_FOLDERS.iter().find(|name| holder.ends_with(name))?;
-    holder.ancestors().nth(name.split('/').count()).map(PathBuf::from)
+    let name = WORKTREE_FOLDERS
+        .iter()
+        .find(|name| holder.ends_with(name))?;
+    holder
+        .ancestors()
+        .nth(name.split('/').count())
+        .map(PathBuf::from)
 }

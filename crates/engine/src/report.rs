@@ -79,30 +79,47 @@ impl Reporter {
 
     /// The sessions that ran on without the user since the last report was marked as read.
     pub fn unread(&self) -> Report {
-        let read = self.store.preference(READ_AT).and_then(|time| time.parse().ok()).unwrap_or_default();
+        let read = self
+            .store
+            .preference(READ_AT)
+            .and_then(|time| time.parse().ok())
+            .unwrap_or_default();
         let since = (Timestamp::now() - LONGEST_ABSENCE).max(read);
         self.gather(since, |view, account| {
             let alone_from = account.last_heard.unwrap_or(since);
             let alone_for = view.last_active.duration_since(alone_from);
             // One that is still at work comes back only after as long again.
             alone_for >= UNATTENDED
-                && (view.state != State::Busy || view.last_active.duration_since(since) >= UNATTENDED)
+                && (view.state != State::Busy
+                    || view.last_active.duration_since(since) >= UNATTENDED)
         })
     }
 
     pub fn mark_read(&self) -> Result<()> {
-        self.store.set_preference(READ_AT, &Timestamp::now().to_string())
+        self.store
+            .set_preference(READ_AT, &Timestamp::now().to_string())
     }
 
     fn gather(&self, since: Timestamp, wanted: impl Fn(&SessionView, &Account) -> bool) -> Report {
-        let mut report = Report { since, sessions: Vec::new(), unreadable: Vec::new() };
-        for (transcript, _) in self.sessions.transcripts().into_iter().take_while(|(_, stamp)| stamp.time() >= since) {
+        let mut report = Report {
+            since,
+            sessions: Vec::new(),
+            unreadable: Vec::new(),
+        };
+        for (transcript, _) in self
+            .sessions
+            .transcripts()
+            .into_iter()
+            .take_while(|(_, stamp)| stamp.time() >= since)
+        {
             match self.of_session(&transcript, since, &wanted) {
                 Ok(session) => report.sessions.extend(session),
                 Err(error) => report.unreadable.push(format!("{error:#}")),
             }
         }
-        report.sessions.sort_by_key(|one| std::cmp::Reverse((one.needs_you, one.session.last_active)));
+        report
+            .sessions
+            .sort_by_key(|one| std::cmp::Reverse((one.needs_you, one.session.last_active)));
         report
     }
 
@@ -124,46 +141,87 @@ impl Reporter {
         {
             return Ok(None);
         }
-        let mut audits =
-            if ledger.compactions() > 0 { self.memory.review(transcript)?.compactions } else { Vec::new() };
+        let mut audits = if ledger.compactions() > 0 {
+            self.memory.review(transcript)?.compactions
+        } else {
+            Vec::new()
+        };
         audits.retain(|audit| audit.facts.at.is_none_or(|at| at >= since));
-        let unrestored = audits.last().is_some_and(|audit| audit.note().unrestored > 0);
+        let unrestored = audits
+            .last()
+            .is_some_and(|audit| audit.note().unrestored > 0);
         let (outcome, stuck) = outcome(session.state, &account);
         let compactions: Vec<_> = audits.iter().map(compaction).collect();
-        let (needs_you, compactions_in_brief) = (stuck || unrestored || account.test_failed, in_brief(&compactions));
-        Ok(Some(SessionReport { session, outcome, needs_you, account, compactions, compactions_in_brief }))
+        let (needs_you, compactions_in_brief) = (
+            stuck || unrestored || account.test_failed,
+            in_brief(&compactions),
+        );
+        Ok(Some(SessionReport {
+            session,
+            outcome,
+            needs_you,
+            account,
+            compactions,
+            compactions_in_brief,
+        }))
     }
 }
 
 /// The words, and whether the session cannot go on without the user.
 fn outcome(state: State, account: &Account) -> (String, bool) {
-    let call = account.pending_call.as_ref().map(|call| format!(": {call}")).unwrap_or_default();
+    let call = account
+        .pending_call
+        .as_ref()
+        .map(|call| format!(": {call}"))
+        .unwrap_or_default();
     match (state, account.last_turn) {
         (State::Waiting, _) => (format!("Waiting for your approval or answer{call}"), true),
         (State::Busy, _) => (format!("Still working{call}"), false),
         (State::Ended, LastTurn::Asked) => ("Ended with a question for you".into(), true),
         (_, LastTurn::Asked) => ("Waiting for your answer to its question".into(), true),
         (_, LastTurn::Interrupted) => ("Cut short by an error or an interruption".into(), true),
-        (State::Ended, LastTurn::Unfinished) => (format!("Ended in the middle of its turn{call}"), true),
-        (State::Idle, LastTurn::Unfinished) => (format!("Stopped in the middle of its turn{call}"), true),
-        (State::Unknown, LastTurn::Unfinished) => (format!("Last seen in the middle of its turn{call}"), false),
+        (State::Ended, LastTurn::Unfinished) => {
+            (format!("Ended in the middle of its turn{call}"), true)
+        }
+        (State::Idle, LastTurn::Unfinished) => {
+            (format!("Stopped in the middle of its turn{call}"), true)
+        }
+        (State::Unknown, LastTurn::Unfinished) => {
+            (format!("Last seen in the middle of its turn{call}"), false)
+        }
         (State::Ended, LastTurn::Finished) => ("Finished its turn and ended".into(), false),
         (_, LastTurn::Finished) => ("Finished its turn".into(), false),
     }
 }
 
 fn compaction(audit: &Audit) -> CompactionReport {
-    let lost =
-        audit.alarms().map(|found| Loss { text: one_line(&found.item.wording(), 200), given_back: found.restored });
+    let lost = audit.alarms().map(|found| Loss {
+        text: one_line(&found.item.wording(), 200),
+        given_back: found.restored,
+    });
     let (facts, record_given) = (&audit.facts, audit.delivered.is_some());
     let (number, line, at, cause) = (facts.number, facts.line, facts.at, facts.cause);
-    CompactionReport { number, line, at, cause, verdict: audit.verdict, record_given, lost: lost.collect() }
+    CompactionReport {
+        number,
+        line,
+        at,
+        cause,
+        verdict: audit.verdict,
+        record_given,
+        lost: lost.collect(),
+    }
 }
 
 /// `3 compactions, 2 with losses, all given back`.
 fn in_brief(compactions: &[CompactionReport]) -> Option<String> {
-    let count = counted(Some(compactions.len()).filter(|count| *count > 0)?, "compaction");
-    let failed = compactions.iter().filter(|one| !one.lost.is_empty()).count();
+    let count = counted(
+        Some(compactions.len()).filter(|count| *count > 0)?,
+        "compaction",
+    );
+    let failed = compactions
+        .iter()
+        .filter(|one| !one.lost.is_empty())
+        .count();
     let losses = || compactions.iter().flat_map(|one| &one.lost);
     let given = match losses().filter(|loss| loss.given_back).count() {
         0 => "none given back",
@@ -171,7 +229,12 @@ fn in_brief(compactions: &[CompactionReport]) -> Option<String> {
         _ => "some given back",
     };
     Some(match failed {
-        0 if compactions.iter().any(|one| one.verdict == Verdict::Unverifiable) => format!("{count}, not all checked"),
+        0 if compactions
+            .iter()
+            .any(|one| one.verdict == Verdict::Unverifiable) =>
+        {
+            format!("{count}, not all checked")
+        }
         0 => format!("{count}, no loss found"),
         _ if compactions.len() == 1 => format!("{count} with losses, {given}"),
         _ => format!("{count}, {failed} with losses, {given}"),

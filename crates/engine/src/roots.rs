@@ -21,35 +21,58 @@ pub struct Root {
 /// The folder that an agent started from here would use.
 pub fn own_root(context: &Context, agent: Agent) -> PathBuf {
     let profile = agent.profile();
-    context.folder(profile.root_variable).unwrap_or_else(|| context.home.join(profile.root_folder))
+    context
+        .folder(profile.root_variable)
+        .unwrap_or_else(|| context.home.join(profile.root_folder))
 }
 
 /// The folder that an entry of `roots` means.
 pub fn listed_root(context: &Context, typed: &str) -> PathBuf {
-    if typed.starts_with('~') { context.resolve(typed) } else { context.home.join(typed) }
+    if typed.starts_with('~') {
+        context.resolve(typed)
+    } else {
+        context.home.join(typed)
+    }
 }
 
 /// Where desktop apps keep their data on macOS, Windows and Linux. Those of another system simply do not exist.
 fn app_data(context: &Context) -> [PathBuf; 3] {
-    let folder = |variable, default| context.folder(variable).unwrap_or_else(|| context.home.join(default));
+    let folder = |variable, default| {
+        context
+            .folder(variable)
+            .unwrap_or_else(|| context.home.join(default))
+    };
     let on_macos = context.home.join("Library/Application Support");
-    [on_macos, folder("APPDATA", "AppData/Roaming"), folder("XDG_CONFIG_HOME", ".config")]
+    [
+        on_macos,
+        folder("APPDATA", "AppData/Roaming"),
+        folder("XDG_CONFIG_HOME", ".config"),
+    ]
 }
 
 /// The folder under which an administrator's settings for the agents lie. `FREEBOARD_SYSTEM_ROOT` moves it.
 pub fn system_root(context: &Context) -> PathBuf {
-    context.folder("FREEBOARD_SYSTEM_ROOT").unwrap_or_else(|| if cfg!(windows) { r"C:\" } else { "/" }.into())
+    context
+        .folder("FREEBOARD_SYSTEM_ROOT")
+        .unwrap_or_else(|| if cfg!(windows) { r"C:\" } else { "/" }.into())
 }
 
 impl Root {
     /// Touches none of the listed folders, because one may be on a mount that hangs.
     pub fn all(context: &Context, config: &Config) -> Vec<Self> {
-        let mut roots = Agent::ALL.map(|agent| Self { path: own_root(context, agent), own: Some(agent) }).to_vec();
+        let mut roots = Agent::ALL
+            .map(|agent| Self {
+                path: own_root(context, agent),
+                own: Some(agent),
+            })
+            .to_vec();
         let listed = config.roots.iter().map(|typed| listed_root(context, typed));
         // A scratch context, as in the demo, has no variables and must not see the user's WSL.
-        let in_wsl =
-            (cfg!(windows) && config.wsl && context.variable("LOCALAPPDATA").is_some()).then(crate::wsl::roots);
-        let in_apps = app_data(context).into_iter().flat_map(|folder| Agent::ALL.map(|agent| agent.app_roots(&folder)));
+        let in_wsl = (cfg!(windows) && config.wsl && context.variable("LOCALAPPDATA").is_some())
+            .then(crate::wsl::roots);
+        let in_apps = app_data(context)
+            .into_iter()
+            .flat_map(|folder| Agent::ALL.map(|agent| agent.app_roots(&folder)));
         for path in listed.chain(in_wsl.into_iter().chain(in_apps).flatten()) {
             if roots.iter().all(|root| root.path != path) {
                 roots.push(Self { path, own: None });

@@ -70,15 +70,22 @@ impl AgentTools {
         let own = self.own_session(caller)?;
         match call {
             ToolCall::Search { query, project } => self.search(own, &query, project),
-            ToolCall::Read { line, from, offset } => {
-                piece(&self.conversations.entry_markdown(&self.sibling(own, from)?, line)?, offset)
-            }
-            ToolCall::State { from, offset } => {
-                piece(&self.memory.handoff(&self.sibling(own, from)?)?.markdown, offset)
-            }
+            ToolCall::Read { line, from, offset } => piece(
+                &self
+                    .conversations
+                    .entry_markdown(&self.sibling(own, from)?, line)?,
+                offset,
+            ),
+            ToolCall::State { from, offset } => piece(
+                &self.memory.handoff(&self.sibling(own, from)?)?.markdown,
+                offset,
+            ),
             ToolCall::Note { text } => {
                 let note = self.memory.pin(&own, &text, Kind::Note, Speaker::Agent)?;
-                Ok(format!("Kept as your note {}. It comes back after each compaction.", note.id))
+                Ok(format!(
+                    "Kept as your note {}. It comes back after each compaction.",
+                    note.id
+                ))
             }
             ToolCall::Context {} => self.fullness(&own),
         }
@@ -88,24 +95,40 @@ impl AgentTools {
         match caller {
             Caller::Stated(id) => self.sessions.with_id(id, |transcript| transcript.id == *id),
             Caller::Claimed(id) => {
-                let started_with = |agent: &Agent| self.context.variable(agent.profile().session_variable);
+                let started_with =
+                    |agent: &Agent| self.context.variable(agent.profile().session_variable);
                 let first = Agent::ALL.iter().find_map(started_with);
-                let first = first.and_then(|id| self.sessions.with_id(id, |transcript| transcript.id == id).ok());
-                let here = [Some(Repo::of(&self.context.cwd).key()), first.as_ref().and_then(repository_of)];
-                let is_here =
-                    |transcript: &Transcript| repository_of(transcript).is_some_and(|key| here.contains(&Some(key)));
-                let found = self.sessions.with_id(id, |transcript| transcript.id == *id && is_here(transcript));
-                found.ok().context("the calling session has no transcript in this repository yet")
+                let first = first.and_then(|id| {
+                    self.sessions
+                        .with_id(id, |transcript| transcript.id == id)
+                        .ok()
+                });
+                let here = [
+                    Some(Repo::of(&self.context.cwd).key()),
+                    first.as_ref().and_then(repository_of),
+                ];
+                let is_here = |transcript: &Transcript| {
+                    repository_of(transcript).is_some_and(|key| here.contains(&Some(key)))
+                };
+                let found = self
+                    .sessions
+                    .with_id(id, |transcript| transcript.id == *id && is_here(transcript));
+                found
+                    .ok()
+                    .context("the calling session has no transcript in this repository yet")
             }
             Caller::Unnamed => self.sessions.locate(None, Intent::Write),
         }
     }
 
     fn sibling(&self, own: Transcript, name: Option<String>) -> Result<Transcript> {
-        let Some(name) = name.filter(|name| !name.trim().is_empty()) else { return Ok(own) };
+        let Some(name) = name.filter(|name| !name.trim().is_empty()) else {
+            return Ok(own);
+        };
         let repository = repository_of(&own);
-        let found =
-            self.sessions.with_id(name.trim(), |other| repository.is_some() && repository_of(other) == repository);
+        let found = self.sessions.with_id(name.trim(), |other| {
+            repository.is_some() && repository_of(other) == repository
+        });
         found.context("only this repository's sessions can be read")
     }
 
@@ -113,28 +136,51 @@ impl AgentTools {
     fn search(&self, own: Transcript, query: &str, project: bool) -> Result<String> {
         let mut hits = Vec::new();
         if !project {
-            let found = self.search.find(&Scope::Session(own.clone()), query, HITS)?;
-            hits = found.excerpts.into_iter().chain(found.present).take(HITS).collect();
+            let found = self
+                .search
+                .find(&Scope::Session(own.clone()), query, HITS)?;
+            hits = found
+                .excerpts
+                .into_iter()
+                .chain(found.present)
+                .take(HITS)
+                .collect();
         }
         if hits.is_empty() {
             let repository = repository_of(&own).context("this session has no repository")?;
-            hits = self.search.find(&Scope::Repository(repository.into()), query, HITS)?.excerpts;
+            hits = self
+                .search
+                .find(&Scope::Repository(repository.into()), query, HITS)?
+                .excerpts;
         }
         if hits.is_empty() {
             return Ok("Nothing in this repository's sessions has those words.".into());
         }
         let row = |hit: &Hit| {
-            let from = if hit.session == own.id { String::new() } else { format!(", from {}", hit.session) };
+            let from = if hit.session == own.id {
+                String::new()
+            } else {
+                format!(", from {}", hit.session)
+            };
             format!("- {}{from}: {}", hit.source(), hit.excerpt.text)
         };
         let rows: Vec<_> = hits.iter().map(row).collect();
-        Ok(format!("{OPENING} `read` gives a line whole.\n{}", rows.join("\n")))
+        Ok(format!(
+            "{OPENING} `read` gives a line whole.\n{}",
+            rows.join("\n")
+        ))
     }
 
     fn fullness(&self, own: &Transcript) -> Result<String> {
         let view = self.sessions.current(own, Flags::default())?.0.view;
-        let (used, about) = (view.tokens + view.pending, if view.estimated { "About " } else { "" });
-        let forecast = view.forecast.map(|forecast| format!(" ({})", forecast.text)).unwrap_or_default();
+        let (used, about) = (
+            view.tokens + view.pending,
+            if view.estimated { "About " } else { "" },
+        );
+        let forecast = view
+            .forecast
+            .map(|forecast| format!(" ({})", forecast.text))
+            .unwrap_or_default();
         Ok(format!(
             "{about}{} tokens are in use: {}% of the trigger, {}. {} are left{forecast}. {} so far.",
             grouped(used),
@@ -147,12 +193,23 @@ impl AgentTools {
 }
 
 fn piece(text: &str, offset: usize) -> Result<String> {
-    ensure!(offset < text.len(), "the text ends at offset {}", text.len());
+    ensure!(
+        offset < text.len(),
+        "the text ends at offset {}",
+        text.len()
+    );
     let start = text.floor_char_boundary(offset);
     let mut end = text.floor_char_boundary(start + PIECE);
     if end == text.len() {
         return Ok(format!("{OPENING}\n{}", &text[start..]));
     }
-    end = text[start..end].rfind('\n').filter(|at| *at > PIECE / 2).map_or(end, |at| start + at + 1);
-    Ok(format!("{OPENING}\n{}\n[Call again with offset {end} for the rest, up to {}.]", &text[start..end], text.len()))
+    end = text[start..end]
+        .rfind('\n')
+        .filter(|at| *at > PIECE / 2)
+        .map_or(end, |at| start + at + 1);
+    Ok(format!(
+        "{OPENING}\n{}\n[Call again with offset {end} for the rest, up to {}.]",
+        &text[start..end],
+        text.len()
+    ))
 }

@@ -117,7 +117,9 @@ impl Kind {
 
     pub fn priority(self) -> Priority {
         match self {
-            Self::Objective | Self::Request | Self::Rule | Self::Decision | Self::Todo => Priority::High,
+            Self::Objective | Self::Request | Self::Rule | Self::Decision | Self::Todo => {
+                Priority::High
+            }
             Self::DeadEnd | Self::Blocker | Self::Identifier | Self::File => Priority::Medium,
             Self::Note | Self::TestResult => Priority::Low,
         }
@@ -125,14 +127,33 @@ impl Kind {
 }
 
 impl Item {
-    pub(crate) fn new(kind: Kind, speaker: Speaker, text: String, line: Line, at: Option<Timestamp>) -> Self {
-        Self { id: id_of(speaker, &text), kind, speaker, text, question: None, line, at, stage: None }
+    pub(crate) fn new(
+        kind: Kind,
+        speaker: Speaker,
+        text: String,
+        line: Line,
+        at: Option<Timestamp>,
+    ) -> Self {
+        Self {
+            id: id_of(speaker, &text),
+            kind,
+            speaker,
+            text,
+            question: None,
+            line,
+            at,
+            stage: None,
+        }
     }
 
     /// Only the user sets an objective, a request or a rule: from the agent they are notes.
     pub fn pin(text: &str, kind: Kind, speaker: Speaker, at: Timestamp) -> Self {
         let users_alone = matches!(kind, Kind::Objective | Kind::Request | Kind::Rule);
-        let kind = if speaker == Speaker::Agent && users_alone { Kind::Note } else { kind };
+        let kind = if speaker == Speaker::Agent && users_alone {
+            Kind::Note
+        } else {
+            kind
+        };
         Self::new(kind, speaker, one_line(&mask(text), PIN_LIMIT), 0, Some(at))
     }
 

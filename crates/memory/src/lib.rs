@@ -21,9 +21,11 @@ mod render;
 pub use audit::{Assessment, Dismissal, Finding, Step, UserEdits};
 pub use item::{Item, Kind, PIN_LIMIT, Priority, Speaker, Stage};
 pub use judge::{Change, Status};
-pub use ledger::{Afterwards, CompactionFacts, History, Ledger, MARKER, Message, Retry, is_restoration};
+pub use ledger::{
+    Afterwards, CompactionFacts, History, Ledger, MARKER, Message, Retry, is_restoration,
+};
 pub use recall::{Excerpt, Origin, Query};
 pub use render::{
-    Account, Audit, BRIEF_LIMIT, Handoff, LastTurn, RECORD_LIMIT, Room, Turn, handoff_note, part_numbers, parts,
-    pins_note, project_pins_note, with_handed_over, write_down_prompt,
+    Account, Audit, BRIEF_LIMIT, Handoff, LastTurn, RECORD_LIMIT, Room, Turn, handoff_note,
+    part_numbers, parts, pins_note, project_pins_note, with_handed_over, write_down_prompt,
 };

@@ -87,11 +87,18 @@ impl Query {
     pub fn new(query: &str) -> Result<Self, regex::Error> {
         let query = query.trim();
         let exact = query.len() > 2 && query.starts_with(['"', '“']) && query.ends_with(['"', '”']);
-        let words = query.split_whitespace().map(|word| word.trim_matches(['"', '“', '”', '\'', '?', ',', '.', '`']));
-        let mut words: Vec<&str> = words.filter(|word| word.contains(char::is_alphanumeric)).collect();
+        let words = query
+            .split_whitespace()
+            .map(|word| word.trim_matches(['"', '“', '”', '\'', '?', ',', '.', '`']));
+        let mut words: Vec<&str> = words
+            .filter(|word| word.contains(char::is_alphanumeric))
+            .collect();
         // Signs count only in a query that has nothing else, such as `->`.
         if words.is_empty() {
-            words = query.trim_matches(['"', '“', '”']).split_whitespace().collect();
+            words = query
+                .trim_matches(['"', '“', '”'])
+                .split_whitespace()
+                .collect();
         }
         let language = Language::of(query, None);
         let mut terms: Vec<String> = words.iter().map(|word| lower(word)).collect();
@@ -100,10 +107,18 @@ impl Query {
         }
         terms.truncate(MOST_TERMS);
         let endings: Vec<&str> = terms.iter_mut().map(cut_to_root).collect();
-        let phrase = words.iter().map(|word| spellings(word)).collect::<Vec<_>>().join(r"[[:^alnum:]]{1,4}");
-        let in_text =
-            terms.iter().zip(endings).map(|(term, ending)| Regex::new(&format!("(?i){}{ending}", spellings(term))));
-        let in_json = terms.iter().map(|term| bytes::Regex::new(&json_pattern(term)));
+        let phrase = words
+            .iter()
+            .map(|word| spellings(word))
+            .collect::<Vec<_>>()
+            .join(r"[[:^alnum:]]{1,4}");
+        let in_text = terms
+            .iter()
+            .zip(endings)
+            .map(|(term, ending)| Regex::new(&format!("(?i){}{ending}", spellings(term))));
+        let in_json = terms
+            .iter()
+            .map(|term| bytes::Regex::new(&json_pattern(term)));
         Ok(Self {
             in_text: in_text.collect::<Result<_, _>>()?,
             in_json: in_json.collect::<Result<_, _>>()?,
@@ -126,7 +141,12 @@ impl Query {
 
     /// The same for the texts in one line of JSON, found without decoding it. `None` if none of them can match.
     pub fn ceiling_in(&self, json: &[u8]) -> Option<u32> {
-        match self.in_json.iter().filter(|term| term.is_match(json)).count() {
+        match self
+            .in_json
+            .iter()
+            .filter(|term| term.is_match(json))
+            .count()
+        {
             found if found == self.terms.len() => Some(self.ceiling()),
             found => (found > 0 && !self.exact).then_some(found as u32 * (NEAR + ANYWHERE)),
         }
@@ -137,7 +157,9 @@ impl Query {
     }
 
     pub fn has_every_term(&self, text: &str) -> bool {
-        self.in_text.iter().all(|term| places(term, text).next().is_some())
+        self.in_text
+            .iter()
+            .all(|term| places(term, text).next().is_some())
     }
 
     /// The score and the best passage. The text is masked first, so that neither a cut nor a search can reveal part of a
@@ -146,12 +168,28 @@ impl Query {
         let text = mask(text);
         let (score, at) = self.best_place(&text)?;
         let from = text.floor_char_boundary(at.saturating_sub(60));
-        let start = match text[from..at].rfind('\n').or_else(|| text[from..at].find(' ').filter(|_| from > 0)) {
+        let start = match text[from..at]
+            .rfind('\n')
+            .or_else(|| text[from..at].find(' ').filter(|_| from > 0))
+        {
             Some(gap) => from + gap + 1,
             None => from,
         };
-        let lead = if start > 0 && !text[..start].ends_with('\n') { "…" } else { "" };
-        Some((score, format!("{lead}{}", one_line(&text[start..text.floor_char_boundary(start + 4_000)], EXCERPT))))
+        let lead = if start > 0 && !text[..start].ends_with('\n') {
+            "…"
+        } else {
+            ""
+        };
+        Some((
+            score,
+            format!(
+                "{lead}{}",
+                one_line(
+                    &text[start..text.floor_char_boundary(start + 4_000)],
+                    EXCERPT
+                )
+            ),
+        ))
     }
 
     fn best_place(&self, text: &str) -> Option<(u32, usize)> {
@@ -162,27 +200,36 @@ impl Query {
         hits.sort_unstable();
         let distinct = |hits: &[(usize, usize)], reach: usize| {
             let near = hits.iter().take_while(|(at, _)| at - hits[0].0 < reach);
-            near.fold(0_u32, |terms, (_, index)| terms | 1 << index).count_ones()
+            near.fold(0_u32, |terms, (_, index)| terms | 1 << index)
+                .count_ones()
         };
-        let first = (0..hits.len()).rev().max_by_key(|first| distinct(&hits[*first..], PASSAGE))?;
+        let first = (0..hits.len())
+            .rev()
+            .max_by_key(|first| distinct(&hits[*first..], PASSAGE))?;
         let mut phrases = self.phrase.find_iter(text);
-        match phrases.find(|found| starts_word(text, found.start()) && !text[found.end()..].starts_with(is_letter)) {
+        match phrases.find(|found| {
+            starts_word(text, found.start()) && !text[found.end()..].starts_with(is_letter)
+        }) {
             Some(phrase) => Some((self.ceiling(), phrase.start())),
             None if self.exact => None,
-            None => {
-                Some((NEAR * distinct(&hits[first..], PASSAGE) + ANYWHERE * distinct(&hits, usize::MAX), hits[first].0))
-            }
+            None => Some((
+                NEAR * distinct(&hits[first..], PASSAGE) + ANYWHERE * distinct(&hits, usize::MAX),
+                hits[first].0,
+            )),
         }
     }
 }
 
 /// Where the term starts a word.
 fn places<'a>(term: &'a Regex, text: &'a str) -> impl Iterator<Item = usize> {
-    term.find_iter(text).map(|found| found.start()).filter(|at| starts_word(text, *at))
+    term.find_iter(text)
+        .map(|found| found.start())
+        .filter(|at| starts_word(text, *at))
 }
 
 fn starts_word(text: &str, at: usize) -> bool {
-    let humped = text[at..].starts_with(char::is_uppercase) && text[..at].ends_with(char::is_lowercase);
+    let humped =
+        text[at..].starts_with(char::is_uppercase) && text[..at].ends_with(char::is_lowercase);
     humped || !(text[..at].ends_with(is_letter) && text[at..].starts_with(is_letter))
 }
 
@@ -193,13 +240,28 @@ fn is_letter(c: char) -> bool {
 
 /// One character for one, as case-insensitive patterns compare them.
 fn lower(word: &str) -> String {
-    word.chars().map(|c| if c.to_lowercase().len() == 1 { c.to_lowercase().next().unwrap_or(c) } else { c }).collect()
+    word.chars()
+        .map(|c| {
+            if c.to_lowercase().len() == 1 {
+                c.to_lowercase().next().unwrap_or(c)
+            } else {
+                c
+            }
+        })
+        .collect()
 }
 
 /// JSON escapes quotes and backslashes, and twice where a call's arguments are a string, so the longest piece without
 /// them stands for the term.
 fn json_pattern(term: &str) -> String {
-    format!("(?i:{})", spellings(term.split(['"', '\\']).max_by_key(|piece| piece.len()).unwrap_or(term)))
+    format!(
+        "(?i:{})",
+        spellings(
+            term.split(['"', '\\'])
+                .max_by_key(|piece| piece.len())
+                .unwrap_or(term)
+        )
+    )
 }
 
 /// A pattern for a word with the spellings that ignoring case does not join: an accent as a mark of its own, ß as ss,
@@ -211,7 +273,12 @@ fn spellings(word: &str) -> String {
         (_, parts) if parts.chars().count() > 1 => format!("(?:{c}|{parts})"),
         _ => escape(c.encode_utf8(&mut [0; 4])),
     };
-    word.nfc().collect::<String>().replace("ss", "ß").chars().map(letter).collect()
+    word.nfc()
+        .collect::<String>()
+        .replace("ss", "ß")
+        .chars()
+        .map(letter)
+        .collect()
 }
 
 /// Returns a pattern for what has to follow, so that "stripe" does not find "strip", nor "party" "particular".
@@ -229,10 +296,16 @@ fn cut_to_root(term: &mut String) -> &'static str {
 
 /// So that "migrations" finds "migration", "stopped" finds "stop" and "cache" finds "caching".
 fn root(term: &str) -> &str {
-    let roots = ["ing", "ies", "ed", "es", "s", "e", "y"].into_iter().filter_map(|ending| term.strip_suffix(ending));
-    let Some(root) = { roots }.find(|root| root.len() >= 4) else { return term };
+    let roots = ["ing", "ies", "ed", "es", "s", "e", "y"]
+        .into_iter()
+        .filter_map(|ending| term.strip_suffix(ending));
+    let Some(root) = { roots }.find(|root| root.len() >= 4) else {
+        return term;
+    };
     match root.as_bytes() {
-        [_, _, _, .., before, last] if before == last && last.is_ascii() && term.ends_with(['g', 'd']) => {
+        [_, _, _, .., before, last]
+            if before == last && last.is_ascii() && term.ends_with(['g', 'd']) =>
+        {
             &root[..root.len() - 1]
         }
         _ => root,

@@ -11,8 +11,8 @@ use freeboard_engine::doctor::Checkup;
 use freeboard_engine::remote::Ask;
 use freeboard_engine::setup::{FolderDoubt, HookStatus, Reach};
 use freeboard_engine::{
-    Anchor, Change, Config, Engine, Expiring, Explanation, Flags, Memory, Page, Passage, PinGroup, PinOwner,
-    ProjectChoice, Recalled, Report, Review, Scope, Stats, Timeline, WorkingState,
+    Anchor, Change, Config, Engine, Expiring, Explanation, Flags, Memory, Page, Passage, PinGroup,
+    PinOwner, ProjectChoice, Recalled, Report, Review, Scope, Stats, Timeline, WorkingState,
 };
 use freeboard_memory::{Dismissal, Item, Kind, Speaker};
 use serde::Deserialize;
@@ -111,7 +111,11 @@ requests! { |app, state, engine|
 }
 
 fn hook_plan(engine: &Engine, install: bool) -> anyhow::Result<Vec<Change>> {
-    if install { engine.setup.plan_install(Reach::User) } else { engine.setup.plan_uninstall(Reach::User) }
+    if install {
+        engine.setup.plan_install(Reach::User)
+    } else {
+        engine.setup.plan_uninstall(Reach::User)
+    }
 }
 
 /// A value for `config.toml`; null goes back to the default.
@@ -130,9 +134,13 @@ pub async fn call(app: AppHandle, request: serde_json::Value) -> Result<serde_js
 /// A request about a remote's session is answered by that remote. `compact` needs this machine's clipboard too.
 fn route(app: &AppHandle, json: &serde_json::Value) -> anyhow::Result<serde_json::Value> {
     let (state, request) = (AppState::of(app), Request::deserialize(json)?);
-    let session = json["args"]["session"].as_str().or(json["args"]["id"].as_str());
+    let session = json["args"]["session"]
+        .as_str()
+        .or(json["args"]["id"].as_str());
     match session.and_then(|session| state.host_of(session)) {
-        Some(host) if !matches!(request, Request::compact { .. }) => state.engine.remotes.ask(&host, json),
+        Some(host) if !matches!(request, Request::compact { .. }) => {
+            state.engine.remotes.ask(&host, json)
+        }
         _ => request.answer(app),
     }
 }

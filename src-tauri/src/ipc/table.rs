@@ -58,15 +58,28 @@ impl Script {
     }
 
     pub fn request(&mut self, name: &str, args: &[String], answer: &str) {
-        let args = if args.is_empty() { String::new() } else { format!("args: {{ {} }}", args.join(", ")) };
+        let args = if args.is_empty() {
+            String::new()
+        } else {
+            format!("args: {{ {} }}", args.join(", "))
+        };
         self.requests += &format!("  {name}: ({args}) => {answer};\n");
     }
 
     pub fn text(&self) -> String {
-        let declarations: String = self.declarations.values().map(|(_, text)| format!("{text}\n\n")).collect();
+        let declarations: String = self
+            .declarations
+            .values()
+            .map(|(_, text)| format!("{text}\n\n"))
+            .collect();
         let header = "// Generated from src-tauri/src/ipc/mod.rs by `UPDATE_IPC=1 cargo test -p freeboard-tray`.";
-        let text = format!("{header}\n\n{declarations}export type Requests = {{\n{}}};", self.requests);
-        text.lines().map(|line| format!("{}\n", line.trim_end())).collect()
+        let text = format!(
+            "{header}\n\n{declarations}export type Requests = {{\n{}}};",
+            self.requests
+        );
+        text.lines()
+            .map(|line| format!("{}\n", line.trim_end()))
+            .collect()
     }
 }
 
@@ -74,8 +87,15 @@ impl Script {
 impl ts_rs::TypeVisitor for Script {
     fn visit<T: ts_rs::TS + 'static + ?Sized>(&mut self) {
         if T::output_path().is_some() {
-            let (name, id) = (T::ident(&Self::config()), std::any::TypeId::of::<T::WithoutGenerics>());
-            let text = format!("{}export {}", T::docs().unwrap_or_default(), T::decl(&Self::config()));
+            let (name, id) = (
+                T::ident(&Self::config()),
+                std::any::TypeId::of::<T::WithoutGenerics>(),
+            );
+            let text = format!(
+                "{}export {}",
+                T::docs().unwrap_or_default(),
+                T::decl(&Self::config())
+            );
             if let Some((held, _)) = self.declarations.insert(name.clone(), (id, text)) {
                 return assert!(held == id, "two types are both called {name}");
             }

@@ -36,7 +36,8 @@ pub use native::redraw;
 
 /// True if a check finds all clear. Otherwise, or with no check asked for (a right click), the panel opens.
 fn pressed(app: &AppHandle, anchor: Area, check: bool) -> Result<bool> {
-    let is_clear = |snapshot: Snapshot| !snapshot.blind && !snapshot.worst().is_some_and(SessionView::at_risk);
+    let is_clear =
+        |snapshot: Snapshot| !snapshot.blind && !snapshot.worst().is_some_and(SessionView::at_risk);
     let clear = check && is_clear(state::check(app)?);
     if !clear {
         panel::toggle(app, anchor)?;

@@ -46,7 +46,8 @@ pub fn sync(app: &AppHandle, out: bool, saved: Option<Area>) -> Result<bool> {
         let x11 = gdk::Display::default().is_some_and(|display| display.backend().is_x11());
         answer.send(x11).ok();
         if out && x11 {
-            let button = BUTTON.with_borrow_mut(|held| held.get_or_insert_with(|| Button::new(&handle)).clone());
+            let button = BUTTON
+                .with_borrow_mut(|held| held.get_or_insert_with(|| Button::new(&handle)).clone());
             button.show(&handle, saved);
         } else {
             with_button(|button| button.window.hide());
@@ -83,7 +84,9 @@ impl Button {
         window.shape_combine_region(Some(&disc()));
         if let Some(screen) = GtkWindowExt::screen(&window) {
             window.set_visual(screen.rgba_visual().as_ref());
-            screen.connect_monitors_changed(|_| with_button(|button| _ = button.move_to(button.area())));
+            screen.connect_monitors_changed(|_| {
+                with_button(|button| _ = button.move_to(button.area()))
+            });
         }
         window.connect_draw(|_, canvas| {
             with_button(|button| report(button.draw(canvas)));
@@ -103,12 +106,22 @@ impl Button {
             glib::Propagation::Stop
         });
         let (all_clear, grip, dragged) = Default::default();
-        Rc::new(Self { window, dial: RefCell::default(), all_clear, grip, dragged })
+        Rc::new(Self {
+            window,
+            dial: RefCell::default(),
+            all_clear,
+            grip,
+            dragged,
+        })
     }
 
     fn show(&self, app: &AppHandle, saved: Option<Area>) {
         self.update(app);
-        self.move_to(saved.or(self.screens().first().map(|screen| screen.corner(SIDE))).unwrap_or_default());
+        self.move_to(
+            saved
+                .or(self.screens().first().map(|screen| screen.corner(SIDE)))
+                .unwrap_or_default(),
+        );
         self.window.show();
     }
 
@@ -123,13 +136,26 @@ impl Button {
 
     fn screens(&self) -> Vec<Area> {
         let display = self.window.display();
-        let free = (0..display.n_monitors()).filter_map(|index| display.monitor(index)).map(|one| one.workarea());
-        free.map(|free| Area { x: free.x(), y: free.y(), width: free.width(), height: free.height() }).collect()
+        let free = (0..display.n_monitors())
+            .filter_map(|index| display.monitor(index))
+            .map(|one| one.workarea());
+        free.map(|free| Area {
+            x: free.x(),
+            y: free.y(),
+            width: free.width(),
+            height: free.height(),
+        })
+        .collect()
     }
 
     fn area(&self) -> Area {
         let (x, y) = self.window.position();
-        Area { x, y, width: SIDE, height: SIDE }
+        Area {
+            x,
+            y,
+            width: SIDE,
+            height: SIDE,
+        }
     }
 
     fn move_to(&self, place: Area) -> Area {
@@ -139,12 +165,14 @@ impl Button {
     }
 
     fn drag(&self, motion: &gdk::EventMotion) {
-        let ((grip_x, grip_y), (x, y), (root_x, root_y)) = (self.grip.get(), motion.position(), motion.root());
+        let ((grip_x, grip_y), (x, y), (root_x, root_y)) =
+            (self.grip.get(), motion.position(), motion.root());
         // The tooltip makes GTK report the pointer with no button down too.
         let held = motion.state().contains(gdk::ModifierType::BUTTON1_MASK);
         if held && (self.dragged.get() || (x - grip_x).hypot(y - grip_y) > SLOP) {
             self.dragged.set(true);
-            self.window.move_((root_x - grip_x) as i32, (root_y - grip_y) as i32);
+            self.window
+                .move_((root_x - grip_x) as i32, (root_y - grip_y) as i32);
         }
     }
 
@@ -154,7 +182,12 @@ impl Button {
             return spawn(app, move |app| super::remember(app, place));
         }
         let (Area { x, y, .. }, scale) = (self.area(), self.window.scale_factor());
-        let anchor = Area { x: x * scale, y: y * scale, width: SIDE * scale, height: SIDE * scale };
+        let anchor = Area {
+            x: x * scale,
+            y: y * scale,
+            width: SIDE * scale,
+            height: SIDE * scale,
+        };
         spawn(app, move |app| {
             if super::pressed(app, anchor, mouse_button == gdk::BUTTON_PRIMARY)? {
                 app.run_on_main_thread(|| {
@@ -173,7 +206,13 @@ impl Button {
             canvas.set_source_rgb(red, green, blue);
         };
         let ring = |share: f64| {
-            canvas.arc(middle, middle, middle - 6.0, -FRAC_PI_2, share * TAU - FRAC_PI_2);
+            canvas.arc(
+                middle,
+                middle,
+                middle - 6.0,
+                -FRAC_PI_2,
+                share * TAU - FRAC_PI_2,
+            );
             canvas.stroke()
         };
         canvas.set_line_width(4.0);
@@ -196,10 +235,17 @@ impl Button {
             return canvas.stroke();
         }
         pen([0xff; 3]);
-        canvas.select_font_face("sans-serif", cairo::FontSlant::Normal, cairo::FontWeight::Bold);
+        canvas.select_font_face(
+            "sans-serif",
+            cairo::FontSlant::Normal,
+            cairo::FontWeight::Bold,
+        );
         canvas.set_font_size(if dial.percent < 100 { 13.0 } else { 11.0 });
         let text = canvas.text_extents(&dial.text)?;
-        canvas.move_to(middle - text.width() / 2.0 - text.x_bearing(), middle - text.height() / 2.0 - text.y_bearing());
+        canvas.move_to(
+            middle - text.width() / 2.0 - text.x_bearing(),
+            middle - text.height() / 2.0 - text.y_bearing(),
+        );
         canvas.show_text(&dial.text)
     }
 }
@@ -214,7 +260,9 @@ fn show_all_clear(shown: bool) {
 fn disc() -> cairo::Region {
     let radius = f64::from(SIDE) / 2.0;
     let row = |y: i32| {
-        let half = (radius.powi(2) - (f64::from(y) + 0.5 - radius).powi(2)).sqrt().ceil() as i32;
+        let half = (radius.powi(2) - (f64::from(y) + 0.5 - radius).powi(2))
+            .sqrt()
+            .ceil() as i32;
         cairo::RectangleInt::new(SIDE / 2 - half, y, half * 2, 1)
     };
     cairo::Region::create_rectangles(&(0..SIDE).map(row).collect::<Vec<_>>())

@@ -23,7 +23,9 @@ pub fn sync(app: &AppHandle, out: bool, saved: Option<Area>) -> Result<()> {
 }
 
 pub fn pressed(app: &AppHandle, check: bool) -> Result<bool> {
-    let window = app.get_webview_window(LABEL).context("the popout is not out")?;
+    let window = app
+        .get_webview_window(LABEL)
+        .context("the popout is not out")?;
     let clear = super::pressed(app, screen::area_of(&window)?, check)?;
     #[cfg(target_os = "macos")]
     crate::macos::give_back_keyboard(app)?;
@@ -47,7 +49,12 @@ fn create(app: &AppHandle, saved: Option<Area>) -> Result<()> {
     let place = saved.unwrap_or(first.free.corner(first.length(side)));
     // The size is set again because Windows widens a new window to the least width of one with a title bar.
     let side = screen::nearest(&screens, place)?.length(side);
-    let place = Area { width: side, height: side, ..place }.on_screen(&free_areas(app)?);
+    let place = Area {
+        width: side,
+        height: side,
+        ..place
+    }
+    .on_screen(&free_areas(app)?);
     screen::put(&window, place)?;
     window.show()?;
     spawn(app, move |app| follow(app, &window, place));
@@ -59,7 +66,9 @@ fn follow(app: &AppHandle, window: &WebviewWindow, mut saved: Area) -> Result<()
     let mut before = saved;
     loop {
         std::thread::sleep(LOOK_EVERY);
-        let Ok(now) = screen::area_of(window) else { return Ok(()) };
+        let Ok(now) = screen::area_of(window) else {
+            return Ok(());
+        };
         if std::mem::replace(&mut before, now) != now {
             continue;
         }

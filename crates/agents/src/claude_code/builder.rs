@@ -60,7 +60,9 @@ impl TranscriptBuilder {
             "sessionId": self.id, "version": self.version, "gitBranch": self.branch,
         });
         if let (Some(record), Value::Object(chain)) = (record.as_object_mut(), chain) {
-            chain.into_iter().for_each(|(key, value)| _ = record.entry(key).or_insert(value));
+            chain
+                .into_iter()
+                .for_each(|(key, value)| _ = record.entry(key).or_insert(value));
         }
         self.raw(&record)
     }
@@ -100,7 +102,8 @@ impl TranscriptBuilder {
 
     /// A reply that ends the turn.
     pub fn reply(&mut self, text: &str, tokens: Tokens) -> &mut Self {
-        self.at_tokens(tokens).assistant(json!({"type": "text", "text": text}), "end_turn")
+        self.at_tokens(tokens)
+            .assistant(json!({"type": "text", "text": text}), "end_turn")
     }
 
     /// Prose in the middle of a turn.
@@ -111,7 +114,10 @@ impl TranscriptBuilder {
     /// A call that has no result yet.
     pub fn call(&mut self, tool: &str, input: Value) -> &mut Self {
         let id = format!("toolu_{}", self.count + 1);
-        self.assistant(json!({"type": "tool_use", "id": id, "name": tool, "input": input}), "tool_use")
+        self.assistant(
+            json!({"type": "tool_use", "id": id, "name": tool, "input": input}),
+            "tool_use",
+        )
     }
 
     /// The id of the call just before.
@@ -135,15 +141,27 @@ impl TranscriptBuilder {
     }
 
     pub fn fail(&mut self, command: &str, output: &str) -> &mut Self {
-        self.call("Bash", json!({"command": command})).result(&format!("Exit code 1\n{output}"), true, json!({}))
+        self.call("Bash", json!({"command": command})).result(
+            &format!("Exit code 1\n{output}"),
+            true,
+            json!({}),
+        )
     }
 
     pub fn read(&mut self, path: &str, content: &str) -> &mut Self {
-        self.tool("Read", json!({"file_path": format!("{}/{path}", self.cwd)}), content)
+        self.tool(
+            "Read",
+            json!({"file_path": format!("{}/{path}", self.cwd)}),
+            content,
+        )
     }
 
     pub fn edit(&mut self, path: &str) -> &mut Self {
-        self.tool("Edit", json!({"file_path": format!("{}/{path}", self.cwd)}), "The file has been updated.")
+        self.tool(
+            "Edit",
+            json!({"file_path": format!("{}/{path}", self.cwd)}),
+            "The file has been updated.",
+        )
     }
 
     /// `cause` is `auto` or `manual`.
@@ -156,7 +174,9 @@ impl TranscriptBuilder {
     }
 
     pub fn summary(&mut self, summary: &str) -> &mut Self {
-        let text = format!("This session is being continued from a previous conversation.\n\nSummary:\n{summary}");
+        let text = format!(
+            "This session is being continued from a previous conversation.\n\nSummary:\n{summary}"
+        );
         self.chained(json!({"type": "user", "message": {"role": "user", "content": text}, "isCompactSummary": true}))
     }
 
@@ -182,23 +202,30 @@ impl TranscriptBuilder {
 
     pub fn path(&self, root: &Path) -> PathBuf {
         let slug = self.cwd.replace(|c: char| !c.is_ascii_alphanumeric(), "-");
-        root.join("projects").join(slug).join(format!("{}.jsonl", self.id))
+        root.join("projects")
+            .join(slug)
+            .join(format!("{}.jsonl", self.id))
     }
 
     /// Appends the gathered records to the session's transcript under `root`.
     pub fn append(&mut self, root: &Path) -> io::Result<PathBuf> {
         let path = self.path(root);
         fs::create_dir_all(path.parent().unwrap_or(root))?;
-        OpenOptions::new().create(true).append(true).open(&path)?.write_all(self.take().as_bytes())?;
+        OpenOptions::new()
+            .create(true)
+            .append(true)
+            .open(&path)?
+            .write_all(self.take().as_bytes())?;
         Ok(path)
     }
 
     /// Enters the session in the registry as process `pid`, with the status `busy`, `idle` or `waiting`.
     pub fn register(&self, root: &Path, pid: u32, status: &str) -> io::Result<PathBuf> {
-        let path = root.join("sessions").join(format!("{pid}-{}.json", self.id));
+        let path = root
+            .join("sessions")
+            .join(format!("{pid}-{}.json", self.id));
         fs::create_dir_all(root.join("sessions"))?;
-        let entry =
-            json!({"pid": pid, "sessionId": self.id, "cwd": self.cwd, "version": self.version, "status": status});
+        let entry = json!({"pid": pid, "sessionId": self.id, "cwd": self.cwd, "version": self.version, "status": status});
         fs::write(&path, entry.to_string())?;
         Ok(path)
     }

@@ -33,8 +33,17 @@ impl PromptCache {
             _ => self.minutes,
         });
         let id = stable_hash(record.request);
-        let start =
-            self.requests.iter().flatten().find(|(logged, _)| *logged == id).map(|(_, at)| *at).or(self.last_input)?;
-        Some(Event::CacheExpiry(start.checked_add(SignedDuration::from_mins(self.minutes?)).ok()))
+        let start = self
+            .requests
+            .iter()
+            .flatten()
+            .find(|(logged, _)| *logged == id)
+            .map(|(_, at)| *at)
+            .or(self.last_input)?;
+        Some(Event::CacheExpiry(
+            start
+                .checked_add(SignedDuration::from_mins(self.minutes?))
+                .ok(),
+        ))
     }
 }

@@ -32,7 +32,10 @@ pub struct Chain {
 
 impl Chain {
     pub fn new(exact: bool) -> Self {
-        Self { exact, ..Self::default() }
+        Self {
+            exact,
+            ..Self::default()
+        }
     }
 
     pub fn line_of(&mut self, uuid: &[u8]) -> Option<Line> {
@@ -62,7 +65,12 @@ impl Chain {
             std::mem::swap(&mut self.newer, &mut self.older);
             self.newer.clear();
         }
-        if boundary { &mut self.boundaries } else { &mut self.newer }.insert(key, line);
+        if boundary {
+            &mut self.boundaries
+        } else {
+            &mut self.newer
+        }
+        .insert(key, line);
         true
     }
 
@@ -75,13 +83,19 @@ impl Chain {
     }
 
     fn find(&self, key: u64) -> Option<Line> {
-        [&self.newer, &self.older, &self.boundaries].iter().find_map(|lines| lines.get(&key)).copied()
+        [&self.newer, &self.older, &self.boundaries]
+            .iter()
+            .find_map(|lines| lines.get(&key))
+            .copied()
     }
 }
 
 fn hash(uuid: &[u8]) -> u64 {
     let (words, rest) = uuid.as_chunks();
-    let words = words.iter().map(|word| u64::from_le_bytes(*word)).chain(rest.iter().map(|byte| u64::from(*byte)));
+    let words = words
+        .iter()
+        .map(|word| u64::from_le_bytes(*word))
+        .chain(rest.iter().map(|byte| u64::from(*byte)));
     words.fold(uuid.len() as u64, |hash, word| {
         let wide = u128::from(hash ^ word ^ 0x243f_6a88_85a3_08d3) * 0x9e37_79b9_7f4a_7c15;
         wide as u64 ^ (wide >> 64) as u64

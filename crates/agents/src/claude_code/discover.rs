@@ -11,13 +11,26 @@ use crate::{Agent, Listing, Transcript};
 pub const COWORK: &str = "local-agent-mode-sessions";
 
 pub fn at(path: PathBuf) -> Transcript {
-    let projects = path.ancestors().nth(2).filter(|folder| folder.ends_with("projects"));
+    let projects = path
+        .ancestors()
+        .nth(2)
+        .filter(|folder| folder.ends_with("projects"));
     under(projects.and_then(Path::parent).map(PathBuf::from), path)
 }
 
 fn under(root: Option<PathBuf>, path: PathBuf) -> Transcript {
-    let id = path.file_stem().unwrap_or_default().to_string_lossy().trim_end_matches(".jsonl").into();
-    Transcript { agent: Agent::ClaudeCode, id, path, root }
+    let id = path
+        .file_stem()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .trim_end_matches(".jsonl")
+        .into();
+    Transcript {
+        agent: Agent::ClaudeCode,
+        id,
+        path,
+        root,
+    }
 }
 
 pub fn is_subagent(transcript: &Transcript) -> bool {
@@ -34,14 +47,23 @@ pub fn list(root: &Path) -> Listing {
     for prefix in ["", "", "local_"] {
         let entries = folders.iter().flat_map(fs::read_dir).flatten().flatten();
         let named = entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(prefix));
-        let inner = named.map(|entry| entry.path()).filter(|path| path.is_dir()).collect();
-        listing.folders.extend(std::mem::replace(&mut folders, inner));
+        let inner = named
+            .map(|entry| entry.path())
+            .filter(|path| path.is_dir())
+            .collect();
+        listing
+            .folders
+            .extend(std::mem::replace(&mut folders, inner));
     }
     for session in folders {
         let config = session.join(".claude");
         // Until `projects` exists, the folders above it are watched for it.
         if !config.join("projects").is_dir() {
-            listing.folders.extend([session, config.clone()].into_iter().filter(|folder| folder.is_dir()));
+            listing.folders.extend(
+                [session, config.clone()]
+                    .into_iter()
+                    .filter(|folder| folder.is_dir()),
+            );
         }
         add_sessions(&config, &mut listing);
     }
@@ -51,19 +73,24 @@ pub fn list(root: &Path) -> Listing {
 fn add_sessions(root: &Path, listing: &mut Listing) {
     // Older clients keep a subagent's file beside its parent's.
     listing.walk(&root.join("projects"), 1, &mut |(path, stamp)| {
-        Some((under(Some(root.into()), path), stamp)).filter(|(transcript, _)| !is_subagent(transcript))
+        Some((under(Some(root.into()), path), stamp))
+            .filter(|(transcript, _)| !is_subagent(transcript))
     });
 }
 
 pub fn subagents(parent: &Transcript) -> Vec<(Transcript, String)> {
     let mut listing = Listing::default();
-    listing.walk(&parent.path.with_extension("").join("subagents"), 0, &mut |(path, stamp)| {
-        Some((under(parent.root.clone(), path), stamp))
-    });
+    listing.walk(
+        &parent.path.with_extension("").join("subagents"),
+        0,
+        &mut |(path, stamp)| Some((under(parent.root.clone(), path), stamp)),
+    );
     listing.found.sort_by_key(|(_, stamp)| stamp.modified);
     let described = |(transcript, _): (Transcript, _)| {
         let meta = fs::read(transcript.path.with_extension("meta.json")).unwrap_or_default();
-        let purpose = ["description", "agentType"].iter().find_map(|key| Json::parse(&meta).get(key).some_text());
+        let purpose = ["description", "agentType"]
+            .iter()
+            .find_map(|key| Json::parse(&meta).get(key).some_text());
         (transcript, purpose.unwrap_or_default())
     };
     listing.found.into_iter().map(described).collect()

@@ -17,7 +17,16 @@ pub const MAX_CONTEXT: &str = "CLAUDE_CODE_MAX_CONTEXT_TOKENS";
 pub const UNENFORCED: &str = "CLAUDE_CODE_DISABLE_UNKNOWN_MODEL_WINDOW_ENFORCEMENT";
 pub const NO_AUTO: &str = "DISABLE_AUTO_COMPACT";
 pub const NO_COMPACT: &str = "DISABLE_COMPACT";
-pub const VARIABLES: [&str; 8] = [WINDOW, PERCENTAGE, MAX_OUTPUT, NO_1M, MAX_CONTEXT, UNENFORCED, NO_AUTO, NO_COMPACT];
+pub const VARIABLES: [&str; 8] = [
+    WINDOW,
+    PERCENTAGE,
+    MAX_OUTPUT,
+    NO_1M,
+    MAX_CONTEXT,
+    UNENFORCED,
+    NO_AUTO,
+    NO_COMPACT,
+];
 
 const WINDOW_KEY: &str = "autoCompactWindow";
 const ENABLED_KEY: &str = "autoCompactEnabled";
@@ -35,32 +44,60 @@ pub struct Levels<'a> {
 }
 
 impl<'a> Levels<'a> {
-    pub fn read(root: Option<&Path>, project: &str, settings: &mut Settings, shell: Option<&'a Knobs>) -> Self {
-        let project = Some(Path::new(project).join(".claude")).filter(|folder| folder.is_absolute());
+    pub fn read(
+        root: Option<&Path>,
+        project: &str,
+        settings: &mut Settings,
+        shell: Option<&'a Knobs>,
+    ) -> Self {
         let project =
-            project.iter().flat_map(|folder| ["settings.local.json", "settings.json"].map(|f| folder.join(f)));
+            Some(Path::new(project).join(".claude")).filter(|folder| folder.is_absolute());
+        let project = project
+            .iter()
+            .flat_map(|folder| ["settings.local.json", "settings.json"].map(|f| folder.join(f)));
         let state = root.map(|root| match root.join(".claude.json") {
-            inside if root.ends_with(".claude") && !inside.exists() => root.with_file_name(".claude.json"),
+            inside if root.ends_with(".claude") && !inside.exists() => {
+                root.with_file_name(".claude.json")
+            }
             inside => inside,
         });
         let managed = managed::files(root, settings.system_root.as_deref()).into_iter();
         let mut load = |path: PathBuf| (path.clone(), settings.read(&path, parse));
-        let files = managed.chain(project).chain(root.map(|root| root.join("settings.json"))).map(&mut load).collect();
-        Self { files, state: state.map(load), shell }
+        let files = managed
+            .chain(project)
+            .chain(root.map(|root| root.join("settings.json")))
+            .map(&mut load)
+            .collect();
+        Self {
+            files,
+            state: state.map(load),
+            shell,
+        }
     }
 
     fn in_files(&self, name: &str) -> Option<Set<&str>> {
-        let (path, knobs) = self.files.iter().chain(&self.state).find(|(_, knobs)| knobs.contains_key(name))?;
+        let (path, knobs) = self
+            .files
+            .iter()
+            .chain(&self.state)
+            .find(|(_, knobs)| knobs.contains_key(name))?;
         Some(Set(&knobs[name], format!("{name} in {}", path.display())))
     }
 
     /// An `env` block beats the shell.
     pub fn variable(&self, name: &str) -> Option<Set<&str>> {
-        self.in_files(name).or_else(|| Some(Set(self.shell?.get(name)?, format!("{name} in the session's shell"))))
+        self.in_files(name).or_else(|| {
+            Some(Set(
+                self.shell?.get(name)?,
+                format!("{name} in the session's shell"),
+            ))
+        })
     }
 
     pub fn switch(&self, name: &str) -> Option<String> {
-        self.variable(name).filter(|set| set.0 == "1" || set.0.eq_ignore_ascii_case("true")).map(|set| set.1)
+        self.variable(name)
+            .filter(|set| set.0 == "1" || set.0.eq_ignore_ascii_case("true"))
+            .map(|set| set.1)
     }
 
     pub fn count(&self, name: &str) -> Option<Set<Tokens>> {
@@ -70,13 +107,23 @@ impl<'a> Levels<'a> {
 
     pub fn percentage(&self) -> Option<Set<f64>> {
         let Set(text, origin) = self.variable(PERCENTAGE)?;
-        text.trim().parse().ok().filter(|share| *share > 0.0 && *share <= 100.0).map(|share| Set(share, origin))
+        text.trim()
+            .parse()
+            .ok()
+            .filter(|share| *share > 0.0 && *share <= 100.0)
+            .map(|share| Set(share, origin))
     }
 
     /// What turns auto-compaction off, if anything does.
     pub fn off(&self) -> Option<String> {
-        let in_settings = || self.in_files(ENABLED_KEY).filter(|set| set.0 == "false").map(|set| set.1);
-        self.switch(NO_AUTO).or_else(|| self.switch(NO_COMPACT)).or_else(in_settings)
+        let in_settings = || {
+            self.in_files(ENABLED_KEY)
+                .filter(|set| set.0 == "false")
+                .map(|set| set.1)
+        };
+        self.switch(NO_AUTO)
+            .or_else(|| self.switch(NO_COMPACT))
+            .or_else(in_settings)
     }
 
     /// Within a file a model's own value wins; `auto` asks for the default.
@@ -114,7 +161,9 @@ pub fn parse_count(text: &str) -> Option<Tokens> {
         (_, Some(number)) => (number, 1e6),
         _ => (text.as_str(), 1.0),
     };
-    Some(number.parse::<f64>().ok()? * scale).filter(|count| (1.0..1e10).contains(count)).map(|count| count as Tokens)
+    Some(number.parse::<f64>().ok()? * scale)
+        .filter(|count| (1.0..1e10).contains(count))
+        .map(|count| count as Tokens)
 }
 
 #[derive(Default, Deserialize)]
@@ -130,11 +179,32 @@ fn parse(text: &str) -> Result<Knobs, String> {
     if text.trim().is_empty() {
         return Ok(Knobs::new());
     }
-    let file: File = serde_json::from_str(text).map_err(|error| format!("{error}; the client ignores this file"))?;
-    let variables = file.env.into_iter().flatten().filter(|(name, _)| VARIABLES.contains(&name.as_str()));
+    let file: File = serde_json::from_str(text)
+        .map_err(|error| format!("{error}; the client ignores this file"))?;
+    let variables = file
+        .env
+        .into_iter()
+        .flatten()
+        .filter(|(name, _)| VARIABLES.contains(&name.as_str()));
     let per_model = file.model_settings.into_iter().flatten();
-    let per_model = per_model.map(|(model, values)| (model_key(models::bare(&model)), values[WINDOW_KEY].clone()));
-    let own = [(WINDOW_KEY.into(), file.auto_compact_window), (ENABLED_KEY.into(), file.auto_compact_enabled)];
-    let set = variables.chain(per_model).chain(own).filter(|(_, value)| !value.is_null());
-    Ok(set.map(|(name, value)| (name, value.as_str().map_or_else(|| value.to_string(), String::from))).collect())
+    let per_model = per_model
+        .map(|(model, values)| (model_key(models::bare(&model)), values[WINDOW_KEY].clone()));
+    let own = [
+        (WINDOW_KEY.into(), file.auto_compact_window),
+        (ENABLED_KEY.into(), file.auto_compact_enabled),
+    ];
+    let set = variables
+        .chain(per_model)
+        .chain(own)
+        .filter(|(_, value)| !value.is_null());
+    Ok(set
+        .map(|(name, value)| {
+            (
+                name,
+                value
+                    .as_str()
+                    .map_or_else(|| value.to_string(), String::from),
+            )
+        })
+        .collect())
 }

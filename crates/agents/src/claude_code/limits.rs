@@ -31,20 +31,39 @@ pub fn nominal(
     let opening = format!(
         "Claude Code {} {} {model} a model window of {}.",
         client.unwrap_or("(version unknown)"),
-        if assumed { "is assumed to give" } else { "gives" },
+        if assumed {
+            "is assumed to give"
+        } else {
+            "gives"
+        },
         grouped(row.model_window)
     );
-    let source = if assumed { Source::Assumed } else { Source::Default };
-    let mut working = Working { row, levels, source, steps: vec![opening] };
+    let source = if assumed {
+        Source::Assumed
+    } else {
+        Source::Default
+    };
+    let mut working = Working {
+        row,
+        levels,
+        source,
+        steps: vec![opening],
+    };
 
-    let ceiling = working.model_window(model).max(forced.or(gauge.stated_window).unwrap_or(0));
+    let ceiling = working
+        .model_window(model)
+        .max(forced.or(gauge.stated_window).unwrap_or(0));
     let (rung, by_default) = match working.levels.off() {
         Some(origin) => (working.stopping(forced.unwrap_or(ceiling), &origin), false),
         None => working.compacting(model, ceiling, forced, gauge.stated_window),
     };
     Nominal {
         rung,
-        source: if forced.is_some() { Source::Override } else { working.source },
+        source: if forced.is_some() {
+            Source::Override
+        } else {
+            working.source
+        },
         others: working.others(rung),
         raises_to: by_default.then(|| ceiling - working.reserve()),
         knows_ceiling: !assumed && forced.is_none(),
@@ -68,17 +87,25 @@ impl Working<'_> {
     fn model_window(&mut self, model: &str) -> Tokens {
         let unknown = self.row.is_for_unknown_models() && !model.ends_with("[1m]");
         let settable = unknown || self.levels.switch(knobs::NO_COMPACT).is_some();
-        let Set(window, origin) = match (self.levels.count(knobs::MAX_CONTEXT), self.levels.switch(knobs::NO_1M)) {
+        let Set(window, origin) = match (
+            self.levels.count(knobs::MAX_CONTEXT),
+            self.levels.switch(knobs::NO_1M),
+        ) {
             (Some(set), _) if settable => set,
             (_, Some(origin)) => Set(SMALL, origin),
             _ => return self.row.model_window,
         };
-        self.by(Source::Settings, format!("{origin} makes that {}.", grouped(window)));
+        self.by(
+            Source::Settings,
+            format!("{origin} makes that {}.", grouped(window)),
+        );
         window
     }
 
     fn for_output(&self) -> Tokens {
-        self.levels.count(knobs::MAX_OUTPUT).map_or(FOR_OUTPUT, |set| set.0.min(FOR_OUTPUT))
+        self.levels
+            .count(knobs::MAX_OUTPUT)
+            .map_or(FOR_OUTPUT, |set| set.0.min(FOR_OUTPUT))
     }
 
     fn reserve(&self) -> Tokens {
@@ -105,31 +132,64 @@ impl Working<'_> {
     ) -> (Rung, bool) {
         let percentage = self.levels.percentage();
         let chosen = self.chosen_window(model, ceiling, forced, stated);
-        let default = self.row.window.filter(|window| *window < ceiling && percentage.is_none() && chosen.is_none());
+        let default = self
+            .row
+            .window
+            .filter(|window| *window < ceiling && percentage.is_none() && chosen.is_none());
         if let Some(window) = default {
-            self.steps.push(format!("Its default compaction window is {}.", grouped(window)));
+            self.steps.push(format!(
+                "Its default compaction window is {}.",
+                grouped(window)
+            ));
         }
         let window = chosen.or(default).unwrap_or(ceiling);
         let mut trigger = window.saturating_sub(self.reserve()).max(window / 2);
-        let reserved = format!("Less {} reserved, that is {}.", grouped(window - trigger), grouped(trigger));
-        match self.levels.count(knobs::MAX_OUTPUT).filter(|set| set.0 < FOR_OUTPUT && self.row.reserve.is_none()) {
-            Some(Set(_, origin)) => self.by(Source::Settings, format!("{origin} shrinks the reserve. {reserved}")),
+        let reserved = format!(
+            "Less {} reserved, that is {}.",
+            grouped(window - trigger),
+            grouped(trigger)
+        );
+        match self
+            .levels
+            .count(knobs::MAX_OUTPUT)
+            .filter(|set| set.0 < FOR_OUTPUT && self.row.reserve.is_none())
+        {
+            Some(Set(_, origin)) => self.by(
+                Source::Settings,
+                format!("{origin} shrinks the reserve. {reserved}"),
+            ),
             None => self.steps.push(reserved),
         }
 
-        let unenforced = self.row.is_for_unknown_models() && self.levels.switch(knobs::UNENFORCED).is_some();
+        let unenforced =
+            self.row.is_for_unknown_models() && self.levels.switch(knobs::UNENFORCED).is_some();
         let configured = self.levels.window(model).is_some() || ceiling < self.row.model_window;
         let mut at_trigger = AtTrigger::Compacts;
         if (self.row.reactive || unenforced) && !configured {
             at_trigger = AtTrigger::CompactsWhenRefused;
-            self.steps.push("The client runs past that with this model, and compacts once the API refuses it.".into());
+            self.steps.push(
+                "The client runs past that with this model, and compacts once the API refuses it."
+                    .into(),
+            );
         } else if let Some(Set(share, origin)) = percentage {
             let usable = window.saturating_sub(self.for_output());
             trigger = trigger.min((usable as f64 * share / 100.0) as Tokens);
-            let step = format!("{origin} is {share}% of {}: the trigger is {}.", grouped(usable), grouped(trigger));
+            let step = format!(
+                "{origin} is {share}% of {}: the trigger is {}.",
+                grouped(usable),
+                grouped(trigger)
+            );
             self.by(Source::Settings, step);
         }
-        (Rung { window, trigger, ceiling, at_trigger }, default.is_some())
+        (
+            Rung {
+                window,
+                trigger,
+                ceiling,
+                at_trigger,
+            },
+            default.is_some(),
+        )
     }
 
     fn chosen_window(
@@ -140,13 +200,28 @@ impl Working<'_> {
         stated: Option<Tokens>,
     ) -> Option<Tokens> {
         let (source, window, origin) = match (forced, stated) {
-            (Some(window), _) => (Source::Override, window, "your override in Freeboard".into()),
-            (_, Some(window)) => (Source::Observed, window, "what the client said in this session".into()),
-            _ => {
-                self.levels.window(model).map(|Set(window, origin)| (Source::Settings, window.min(ceiling), origin))?
-            }
+            (Some(window), _) => (
+                Source::Override,
+                window,
+                "your override in Freeboard".into(),
+            ),
+            (_, Some(window)) => (
+                Source::Observed,
+                window,
+                "what the client said in this session".into(),
+            ),
+            _ => self
+                .levels
+                .window(model)
+                .map(|Set(window, origin)| (Source::Settings, window.min(ceiling), origin))?,
         };
-        self.by(source, format!("The compaction window is {}, from {origin}.", grouped(window)));
+        self.by(
+            source,
+            format!(
+                "The compaction window is {}, from {origin}.",
+                grouped(window)
+            ),
+        );
         Some(window)
     }
 
@@ -169,5 +244,10 @@ impl Working<'_> {
 
 fn stops(window: Tokens) -> Rung {
     let trigger = window.saturating_sub(REFUSES_WITHIN).max(window / 2);
-    Rung { window, trigger, ceiling: window, at_trigger: AtTrigger::Stops }
+    Rung {
+        window,
+        trigger,
+        ceiling: window,
+        at_trigger: AtTrigger::Stops,
+    }
 }

@@ -14,10 +14,20 @@ use crate::{Presence, Registry, Running, Stamp, process};
 const KEPT_SINCE: Version = [2, 1, 358];
 
 pub fn registry(folder: &Path) -> Registry {
-    let mut registry =
-        Registry { changed: Stamp::of(folder).map(Stamp::time), kept_since: KEPT_SINCE, ..Registry::default() };
-    let paths = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
-    for path in paths.filter(|path| path.extension().is_some_and(|extension| extension == "json")) {
+    let mut registry = Registry {
+        changed: Stamp::of(folder).map(Stamp::time),
+        kept_since: KEPT_SINCE,
+        ..Registry::default()
+    };
+    let paths = fs::read_dir(folder)
+        .into_iter()
+        .flatten()
+        .flatten()
+        .map(|entry| entry.path());
+    for path in paths.filter(|path| {
+        path.extension()
+            .is_some_and(|extension| extension == "json")
+    }) {
         let bytes = fs::read(&path).unwrap_or_default();
         let entry = Json::parse(&bytes);
         let Some(id) = entry.get("sessionId").some_text() else {
@@ -25,14 +35,22 @@ pub fn registry(folder: &Path) -> Registry {
             registry.changed = None;
             continue;
         };
-        registry.kept_since = registry.kept_since.min(version(&entry.get("version").text()).unwrap_or(KEPT_SINCE));
+        registry.kept_since = registry
+            .kept_since
+            .min(version(&entry.get("version").text()).unwrap_or(KEPT_SINCE));
         for former in entry.get("formerNames").items() {
-            let until = former.get("until").number().and_then(|ms| Timestamp::from_millisecond(ms as i64).ok());
+            let until = former
+                .get("until")
+                .number()
+                .and_then(|ms| Timestamp::from_millisecond(ms as i64).ok());
             if let (Some(former), Some(until)) = (former.get("sessionId").some_text(), until)
                 && former != id
             {
                 // `until` is when the name went, which may be well before the session did.
-                registry.entries.entry(former).or_insert(Presence::Gone(until.max(registry.changed.unwrap_or(until))));
+                registry
+                    .entries
+                    .entry(former)
+                    .or_insert(Presence::Gone(until.max(registry.changed.unwrap_or(until))));
             }
         }
         if !registry.is_running(&id) {
@@ -43,11 +61,22 @@ pub fn registry(folder: &Path) -> Registry {
 }
 
 fn presence(entry: Json) -> Presence {
-    let foreign = entry.get("pidDomain").some_text().is_some_and(|domain| !process::is_local(&domain));
-    let Some(pid) = entry.get("pid").number().and_then(|pid| u32::try_from(pid).ok()).filter(|_| !foreign) else {
+    let foreign = entry
+        .get("pidDomain")
+        .some_text()
+        .is_some_and(|domain| !process::is_local(&domain));
+    let Some(pid) = entry
+        .get("pid")
+        .number()
+        .and_then(|pid| u32::try_from(pid).ok())
+        .filter(|_| !foreign)
+    else {
         return Presence::Unknown;
     };
-    let start = process::Start { stamp: entry.get("procStart").scalar(), session: entry.get("startedAt").number() };
+    let start = process::Start {
+        stamp: entry.get("procStart").scalar(),
+        session: entry.get("startedAt").number(),
+    };
     if !process::is_alive(pid, &start) {
         return Presence::Gone(Timestamp::MAX);
     }
@@ -57,5 +86,9 @@ fn presence(entry: Json) -> Presence {
         b"waiting" => Some(State::Waiting),
         _ => None,
     };
-    Presence::Running(Running { state, pid: Some(pid), name: entry.get("name").some_text() })
+    Presence::Running(Running {
+        state,
+        pid: Some(pid),
+        name: entry.get("name").some_text(),
+    })
 }

@@ -28,7 +28,10 @@ use freeboard_core::limit::Nominal;
 
 pub use self::reader::Reader;
 use crate::plugin::{Files, Placement};
-use crate::{Adapter, Ban, Consent, HookFile, Knobs, Listing, Location, Profile, Registry, Settings, Transcript};
+use crate::{
+    Adapter, Ban, Consent, HookFile, Knobs, Listing, Location, Profile, Registry, Settings,
+    Transcript,
+};
 
 pub(crate) struct ClaudeCode;
 
@@ -85,8 +88,13 @@ impl Adapter for ClaudeCode {
     }
 
     fn consent(&self, file: &HookFile, _: &Path, _: &Path) -> Consent {
-        if file.setting("disableAllHooks").is_some_and(|on| *on == true) {
-            return Consent::Refused("`disableAllHooks` keeps Freeboard's hooks from running. Remove it.".into());
+        if file
+            .setting("disableAllHooks")
+            .is_some_and(|on| *on == true)
+        {
+            return Consent::Refused(
+                "`disableAllHooks` keeps Freeboard's hooks from running. Remove it.".into(),
+            );
         }
         setting_types::fault(file).map_or(Consent::Given, Consent::Refused)
     }
@@ -104,7 +112,10 @@ impl Adapter for ClaudeCode {
     }
 
     fn app_roots(&self, app_data: &Path) -> Vec<PathBuf> {
-        Some(app_data.join("Claude").join(discover::COWORK)).into_iter().filter(|folder| folder.is_dir()).collect()
+        Some(app_data.join("Claude").join(discover::COWORK))
+            .into_iter()
+            .filter(|folder| folder.is_dir())
+            .collect()
     }
 
     fn plugin_files(&self, location: Location) -> Result<Files, String> {
@@ -117,7 +128,11 @@ impl Adapter for ClaudeCode {
 
     fn awaits_answer(&self, tail: &[u8]) -> Option<bool> {
         let is_request = |line: &[u8]| line.starts_with(br#"{"type":"api-request","#);
-        let mut lines = tail.trim_ascii_end().split(|byte| *byte == b'\n').rev().peekable();
+        let mut lines = tail
+            .trim_ascii_end()
+            .split(|byte| *byte == b'\n')
+            .rev()
+            .peekable();
         let unanswered = lines.peek().is_some_and(|last| is_request(last));
         lines.any(is_request).then_some(unanswered)
     }

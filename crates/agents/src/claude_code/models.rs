@@ -34,8 +34,9 @@ struct Table {
     row: Vec<Row>,
 }
 
-static TABLE: LazyLock<Table> =
-    LazyLock::new(|| toml_edit::de::from_str(include_str!("models.toml")).expect("the tests parse models.toml"));
+static TABLE: LazyLock<Table> = LazyLock::new(|| {
+    toml_edit::de::from_str(include_str!("models.toml")).expect("the tests parse models.toml")
+});
 
 impl Row {
     /// Whether the row is for models that the client does not know.
@@ -47,18 +48,35 @@ impl Row {
 pub fn row(client: Option<&str>, model: &str) -> &'static Row {
     let client = client.and_then(version).unwrap_or([u32::MAX; 3]);
     let fits = |row: &&Row| {
-        row.since.as_deref().and_then(version).is_none_or(|since| client >= since)
-            && row.before.as_deref().and_then(version).is_none_or(|before| client < before)
-            && row.models.as_ref().is_none_or(|models| models.iter().any(|name| name == bare(model)))
+        row.since
+            .as_deref()
+            .and_then(version)
+            .is_none_or(|since| client >= since)
+            && row
+                .before
+                .as_deref()
+                .and_then(version)
+                .is_none_or(|before| client < before)
+            && row
+                .models
+                .as_ref()
+                .is_none_or(|models| models.iter().any(|name| name == bare(model)))
             && (!row.suffix || model.ends_with("[1m]"))
     };
-    TABLE.row.iter().find(fits).expect("the last row fits everything")
+    TABLE
+        .row
+        .iter()
+        .find(fits)
+        .expect("the last row fits everything")
 }
 
 /// `opus-4-5` from `claude-opus-4-5-20251101`, `claude-opus-4-5@20251101` or `us.anthropic.claude-opus-4-5-v1:0[1m]`.
 pub fn bare(model: &str) -> &str {
     let name = model.split_once("claude-").map_or(model, |(_, name)| name);
-    let end = ["[", "@", "-20", "-v"].iter().filter_map(|mark| name.find(mark)).min();
+    let end = ["[", "@", "-20", "-v"]
+        .iter()
+        .filter_map(|mark| name.find(mark))
+        .min();
     &name[..end.unwrap_or(name.len())]
 }
 
@@ -68,7 +86,11 @@ mod tests {
 
     #[test]
     fn a_providers_wrapping_is_no_part_of_the_name() {
-        for id in ["claude-opus-4-5-20251101", "claude-opus-4-5@20251101", "us.anthropic.claude-opus-4-5-v1:0[1m]"] {
+        for id in [
+            "claude-opus-4-5-20251101",
+            "claude-opus-4-5@20251101",
+            "us.anthropic.claude-opus-4-5-v1:0[1m]",
+        ] {
             assert_eq!(bare(id), "opus-4-5");
         }
     }

@@ -19,7 +19,17 @@ pub fn is_overflow(record: Json) -> bool {
         return true;
     }
     // A rate limit speaks of tokens too, but has another status.
-    let bad_request = record.get("apiErrorStatus").number().is_none_or(|status| matches!(status, 400 | 413));
-    let text = record.get("message").get("content").prose().to_lowercase().replace([' ', '_'], "");
-    record.get("isApiErrorMessage").is_true() && bad_request && WORDINGS.iter().any(|words| text.contains(words))
+    let bad_request = record
+        .get("apiErrorStatus")
+        .number()
+        .is_none_or(|status| matches!(status, 400 | 413));
+    let text = record
+        .get("message")
+        .get("content")
+        .prose()
+        .to_lowercase()
+        .replace([' ', '_'], "");
+    record.get("isApiErrorMessage").is_true()
+        && bad_request
+        && WORDINGS.iter().any(|words| text.contains(words))
 }

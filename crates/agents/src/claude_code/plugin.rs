@@ -23,7 +23,11 @@ const SHIPPED: [(&str, &str); 7] = shipped!(
 
 pub fn files(location: Location) -> Result<Files, String> {
     // A placed copy keeps one hook, which shows a client without modules to have loaded it.
-    let events = if let Location::Anywhere = location { PROFILE.hook_events } else { &["SessionStart"] };
+    let events = if let Location::Anywhere = location {
+        PROFILE.hook_events
+    } else {
+        &["SessionStart"]
+    };
     let hooks = plugin::hooks(Agent::ClaudeCode, location, events)?;
     let program = format!(
         "// Written by Freeboard.\nexport const program: string[] = {};\n",
@@ -31,23 +35,39 @@ pub fn files(location: Location) -> Result<Files, String> {
     );
     let made = [
         file(".claude-plugin/plugin.json", &plugin::manifest()),
-        file(".mcp.json", &json!({"mcpServers": {NAME: plugin::server(location)?}})),
-        file("hooks/hooks.json", &json!({"modules": ["./freeboard.ts"], "hooks": hooks})),
+        file(
+            ".mcp.json",
+            &json!({"mcpServers": {NAME: plugin::server(location)?}}),
+        ),
+        file(
+            "hooks/hooks.json",
+            &json!({"modules": ["./freeboard.ts"], "hooks": hooks}),
+        ),
         ("hooks/program.ts".into(), program),
     ];
-    Ok(made.into_iter().chain(SHIPPED.map(|(path, text)| (path.into(), text.into()))).collect())
+    Ok(made
+        .into_iter()
+        .chain(SHIPPED.map(|(path, text)| (path.into(), text.into())))
+        .collect())
 }
 
 /// No files where the user has the plugin from a marketplace.
 pub fn placement(root: &Path, location: Location) -> Result<Placement, String> {
     let folder = root.join("skills").join(NAME);
-    Ok(vec![if is_from_marketplace(root) { (folder, Vec::new()) } else { plugin::placed(&folder, files(location)?) }])
+    Ok(vec![if is_from_marketplace(root) {
+        (folder, Vec::new())
+    } else {
+        plugin::placed(&folder, files(location)?)
+    }])
 }
 
 pub fn is_from_marketplace(root: &Path) -> bool {
-    let is_ours =
-        |(name, on): (&String, &Value)| name.split('@').next() == Some(NAME) && name != PLACED_ID && *on == true;
-    enabled_plugins(root).as_object().is_some_and(|plugins| plugins.iter().any(is_ours))
+    let is_ours = |(name, on): (&String, &Value)| {
+        name.split('@').next() == Some(NAME) && name != PLACED_ID && *on == true
+    };
+    enabled_plugins(root)
+        .as_object()
+        .is_some_and(|plugins| plugins.iter().any(is_ours))
 }
 
 pub fn switched_off(root: &Path) -> Option<String> {
@@ -57,6 +77,7 @@ pub fn switched_off(root: &Path) -> Option<String> {
 
 fn enabled_plugins(root: &Path) -> Value {
     let settings = std::fs::read_to_string(root.join(PROFILE.hook_file)).unwrap_or_default();
-    let settings: Value = serde_json::from_str(settings.trim_start_matches('\u{feff}')).unwrap_or_default();
+    let settings: Value =
+        serde_json::from_str(settings.trim_start_matches('\u{feff}')).unwrap_or_default();
     settings["enabledPlugins"].clone()
 }

@@ -1,8 +1,8 @@
 //! Records to events. File order rules: real parent chains are broken too often to walk.
 
 use freeboard_core::event::{
-    Attachment, AttachmentKind, Boundary, Cause, Detail, Entry, Event, Line, Place, Reply, Said, Tokens,
-    estimate_tokens,
+    Attachment, AttachmentKind, Boundary, Cause, Detail, Entry, Event, Line, Place, Reply, Said,
+    Tokens, estimate_tokens,
 };
 use freeboard_core::secret::mask;
 use freeboard_core::text::stable_hash;
@@ -71,24 +71,50 @@ impl Shortcuts for Reader {
 
 impl Reader {
     pub(crate) fn new(transcript: &Transcript, exact: bool) -> Self {
-        Self { chain: Chain::new(exact), subagent: discover::is_subagent(transcript), ..Self::default() }
+        Self {
+            chain: Chain::new(exact),
+            subagent: discover::is_subagent(transcript),
+            ..Self::default()
+        }
     }
 
-    pub(crate) fn read(&mut self, line: Line, bytes: &[u8], detail: Detail, entries: &mut Vec<Entry>) -> bool {
-        let Some(record) = Record::parse(bytes) else { return false };
+    pub(crate) fn read(
+        &mut self,
+        line: Line,
+        bytes: &[u8],
+        detail: Detail,
+        entries: &mut Vec<Entry>,
+    ) -> bool {
+        let Some(record) = Record::parse(bytes) else {
+            return false;
+        };
         let boundary = record.subtype == b"compact_boundary";
-        let at = (!record.timestamp.is_empty()).then(|| DateTimeParser::new().parse_timestamp(record.timestamp).ok());
+        let at = (!record.timestamp.is_empty())
+            .then(|| DateTimeParser::new().parse_timestamp(record.timestamp).ok());
         if (record.sidechain && !self.subagent)
-            || (!record.uuid.is_empty() && !self.chain.add(record.uuid, line, at.flatten(), boundary || record.summary))
+            || (!record.uuid.is_empty()
+                && !self
+                    .chain
+                    .add(record.uuid, line, at.flatten(), boundary || record.summary))
         {
             return true;
         }
-        if !record.copy_of.is_empty() && (self.chain.line_of(record.copy_of).is_some() || !self.chain.is_whole()) {
+        if !record.copy_of.is_empty()
+            && (self.chain.line_of(record.copy_of).is_some() || !self.chain.is_whole())
+        {
             return true;
         }
-        let out = &mut Output { line, at: at.flatten(), detail, entries };
+        let out = &mut Output {
+            line,
+            at: at.flatten(),
+            detail,
+            entries,
+        };
         let field = |key| Json::parse(bytes).get(key);
-        if !record.uuid.is_empty() && !std::mem::replace(&mut self.begun, true) && record.parent.is_text() && out.full()
+        if !record.uuid.is_empty()
+            && !std::mem::replace(&mut self.begun, true)
+            && record.parent.is_text()
+            && out.full()
         {
             out.push(Event::Gap);
         }
@@ -107,22 +133,44 @@ impl Reader {
             (b"user", _) => self.user(&record, out),
             (b"attachment", _) => self.attachment(&record, out),
             (b"system", _) if boundary => self.boundary(&record, field("compactMetadata"), out),
-            (b"system", b"turn_duration" | b"stop_hook_summary") => out.extend([Event::Pause, Event::TurnClosed]),
+            (b"system", b"turn_duration" | b"stop_hook_summary") => {
+                out.extend([Event::Pause, Event::TurnClosed])
+            }
             (b"system", b"informational" | b"local_command") => {
-                let exact = field("contextUsage").get("raw_max_tokens").number().filter(|tokens| *tokens > 0);
-                let exact = exact.map(|tokens| Event::Window { tokens, lasting: false });
+                let exact = field("contextUsage")
+                    .get("raw_max_tokens")
+                    .number()
+                    .filter(|tokens| *tokens > 0);
+                let exact = exact.map(|tokens| Event::Window {
+                    tokens,
+                    lasting: false,
+                });
                 let text = record.content.text();
-                let stated = exact.or_else(|| user::stated_window(&text)).or_else(|| user::stated_goal(&text));
+                let stated = exact
+                    .or_else(|| user::stated_window(&text))
+                    .or_else(|| user::stated_goal(&text));
                 out.extend(stated);
             }
             (b"api-request", _) => {
-                self.cache
-                    .request(field("id").raw(), DateTimeParser::new().parse_timestamp(field("timestamp").raw()).ok());
+                self.cache.request(
+                    field("id").raw(),
+                    DateTimeParser::new()
+                        .parse_timestamp(field("timestamp").raw())
+                        .ok(),
+                );
             }
-            (b"ai-title", _) => out.push(Event::Title { text: field("aiTitle").string(), named: false }),
-            (b"custom-title", _) => out.push(Event::Title { text: field("customTitle").string(), named: true }),
+            (b"ai-title", _) => out.push(Event::Title {
+                text: field("aiTitle").string(),
+                named: false,
+            }),
+            (b"custom-title", _) => out.push(Event::Title {
+                text: field("customTitle").string(),
+                named: true,
+            }),
             (b"pr-link", _) if out.full() => out.push(Event::Link(field("prUrl").string())),
-            (b"queue-operation", _) if out.full() => self.queue(field("operation").raw(), record.content, out),
+            (b"queue-operation", _) if out.full() => {
+                self.queue(field("operation").raw(), record.content, out)
+            }
             _ => {}
         }
         true
@@ -133,10 +181,16 @@ impl Reader {
             return;
         }
         let same = |json: Json, held: &str| json.raw() == held.as_bytes() || json.text() == held;
-        let branch = if record.branch.raw() == b"HEAD" { Json::default() } else { record.branch };
+        let branch = if record.branch.raw() == b"HEAD" {
+            Json::default()
+        } else {
+            record.branch
+        };
         let headless = record.entrypoint.starts_with(b"sdk");
         let embedded = !matches!(record.entrypoint, b"cli" | b"sdk-cli");
-        let succeeds = self.began_with_clear && self.place.succeeds.is_none() && record.first_session.is_text();
+        let succeeds = self.began_with_clear
+            && self.place.succeeds.is_none()
+            && record.first_session.is_text();
         let held = &self.place;
         if same(record.cwd, &held.cwd)
             && same(branch, held.branch.as_deref().unwrap_or_default())
@@ -145,9 +199,25 @@ impl Reader {
         {
             return;
         }
-        let succeeds = if succeeds { record.first_session.some_text() } else { self.place.succeeds.take() };
-        let (cwd, branch, version) = (record.cwd.string(), branch.some_text(), record.version.some_text());
-        self.place = Place { cwd, branch, version, headless, embedded, succeeds, delegated: false };
+        let succeeds = if succeeds {
+            record.first_session.some_text()
+        } else {
+            self.place.succeeds.take()
+        };
+        let (cwd, branch, version) = (
+            record.cwd.string(),
+            branch.some_text(),
+            record.version.some_text(),
+        );
+        self.place = Place {
+            cwd,
+            branch,
+            version,
+            headless,
+            embedded,
+            succeeds,
+            delegated: false,
+        };
         out.push(Event::Place(self.place.clone()));
     }
 
@@ -165,7 +235,12 @@ impl Reader {
             // Only `requestedModel` and the model attachment keep the `[1m]` that sets the window.
             if record.requested_model.is_text() {
                 self.use_model(&record.requested_model.text(), out);
-            } else if record.model.raw() != self.model.strip_suffix("[1m]").unwrap_or(&self.model).as_bytes()
+            } else if record.model.raw()
+                != self
+                    .model
+                    .strip_suffix("[1m]")
+                    .unwrap_or(&self.model)
+                    .as_bytes()
                 && super::models::bare(&record.model.text()) != super::models::bare(&self.model)
             {
                 self.use_model(&record.model.text(), out);
@@ -175,9 +250,15 @@ impl Reader {
                 self.settle_break(tokens, out);
             }
             let id = stable_hash(record.reply_id);
-            let continues = std::mem::replace(&mut self.reply_id, id) == id && !record.reply_id.is_empty();
+            let continues =
+                std::mem::replace(&mut self.reply_id, id) == id && !record.reply_id.is_empty();
             let iterated = record.usage.iterations > 1;
-            out.push(Event::Reply(Reply { tokens, input: record.usage.input, continues, iterated }));
+            out.push(Event::Reply(Reply {
+                tokens,
+                input: record.usage.input,
+                continues,
+                iterated,
+            }));
             if !continues {
                 out.extend(self.cache.reply(record));
             }
@@ -203,18 +284,33 @@ impl Reader {
     /// A break with a fall to an empty session's size is a rewind to the start. With any other large fall it is a
     /// compaction, in a transcript that does not mark them. Without a fall it is only a broken chain.
     fn settle_break(&mut self, tokens: Tokens, out: &mut Output) {
-        let Some(Break { line, id, typed }) = self.chain_break.take() else { return };
+        let Some(Break { line, id, typed }) = self.chain_break.take() else {
+            return;
+        };
         if typed && tokens < self.tokens && tokens <= self.first_tokens + self.first_tokens / 10 {
-            out.push(Event::Rewind { after: 0, before: line });
+            out.push(Event::Rewind {
+                after: 0,
+                before: line,
+            });
         } else if !self.has_boundaries && tokens + LARGE_FALL.max(self.tokens / 3) <= self.tokens {
             let event = Event::Compacted(self.unmarked(id, None));
-            out.entries.push(Entry { line, at: out.at, event });
+            out.entries.push(Entry {
+                line,
+                at: out.at,
+                event,
+            });
         }
     }
 
     fn unmarked(&self, id: String, post_tokens: Option<Tokens>) -> Boundary {
         let pre_tokens = Some(self.tokens).filter(|tokens| *tokens > 0);
-        Boundary { id, cause: Cause::Unknown, pre_tokens, post_tokens, preserved: Vec::new() }
+        Boundary {
+            id,
+            cause: Cause::Unknown,
+            pre_tokens,
+            post_tokens,
+            preserved: Vec::new(),
+        }
     }
 
     fn boundary(&mut self, record: &Record, metadata: Json, out: &mut Output) {
@@ -229,7 +325,10 @@ impl Reader {
             },
             pre_tokens: metadata.get("preTokens").number(),
             post_tokens: metadata.get("postTokens").number(),
-            preserved: preserved.iter().filter_map(|uuid| self.chain.line_of(uuid.raw())).collect(),
+            preserved: preserved
+                .iter()
+                .filter_map(|uuid| self.chain.line_of(uuid.raw()))
+                .collect(),
         }));
         // Older clients give no size for what is left, so the summary's own is added when it comes.
         self.tokens = metadata.get("postTokens").number().unwrap_or(0);
@@ -252,7 +351,10 @@ impl Reader {
             }
             Speech::Aside(said) if out.full() => out.push(Event::Said(said)),
             Speech::Results => {
-                record.blocks.iter().for_each(|block| tools::outcome(block, record, &mut self.servers, out));
+                record
+                    .blocks
+                    .iter()
+                    .for_each(|block| tools::outcome(block, record, &mut self.servers, out));
                 if out.full() {
                     user::beside_results(record).for_each(|said| out.push(Event::Said(said)));
                 }
@@ -263,22 +365,40 @@ impl Reader {
                 out.extend(user::stated_window(&text).or_else(|| user::stated_goal(&text)));
             }
             Speech::Harness if out.full() => {
-                out.extend(record.blocks.iter().filter_map(|block| user::finished(&block.text.text())));
+                out.extend(
+                    record
+                        .blocks
+                        .iter()
+                        .filter_map(|block| user::finished(&block.text.text())),
+                );
             }
             Speech::Summary | Speech::Harness | Speech::Aside(_) => {}
         }
-        out.push(Event::Added { bytes, message: user::is_message(record) });
+        out.push(Event::Added {
+            bytes,
+            message: user::is_message(record),
+        });
     }
 
     fn follow_parent(&mut self, record: &Record, out: &mut Output) {
-        let parent = self.chain.line_of(record.parent.raw()).filter(|_| record.parent.is_text());
+        let parent = self
+            .chain
+            .line_of(record.parent.raw())
+            .filter(|_| record.parent.is_text());
         let loose = record.parent.is_null() || (record.parent.is_text() && self.chain.is_whole());
         match parent {
-            Some(after) if after < self.last_prompt => out.push(Event::Rewind { after, before: out.line }),
+            Some(after) if after < self.last_prompt => out.push(Event::Rewind {
+                after,
+                before: out.line,
+            }),
             None if loose && self.last_prompt > 0 && !self.awaits_summary => {
                 let id = String::from_utf8_lossy(record.uuid).into();
                 let typed = record.parent.is_null() && record.origin.exists();
-                self.chain_break = Some(Break { line: out.line, id, typed });
+                self.chain_break = Some(Break {
+                    line: out.line,
+                    id,
+                    typed,
+                });
             }
             _ => {}
         }
@@ -287,9 +407,14 @@ impl Reader {
     fn summary(&mut self, record: &Record, bytes: u64, out: &mut Output) {
         if !self.awaits_summary {
             let id = String::from_utf8_lossy(record.uuid).into();
-            out.push(Event::Compacted(self.unmarked(id, Some(estimate_tokens(bytes)))));
+            out.push(Event::Compacted(
+                self.unmarked(id, Some(estimate_tokens(bytes))),
+            ));
         } else if self.tokens == 0 {
-            out.push(Event::Added { bytes, message: false });
+            out.push(Event::Added {
+                bytes,
+                message: false,
+            });
         }
         (self.awaits_summary, self.chain_break, self.tokens) = (false, None, 0);
         if let Some(text) = out.full().then(|| user::summary(record)).flatten() {
@@ -305,7 +430,8 @@ impl Reader {
                 let text = content.prose();
                 out.extend(user::finished(&text));
                 if self.queued.len() < QUEUED_KEPT {
-                    self.queued.extend(user::queued(&mask(&text)).map(|said| (out.line, said)));
+                    self.queued
+                        .extend(user::queued(&mask(&text)).map(|said| (out.line, said)));
                 }
             }
             b"popAll" => self.queued.clear(),
@@ -313,20 +439,29 @@ impl Reader {
             b"remove" if content.exists() => self.unqueue(&content.prose()),
             b"remove" if !self.queued.is_empty() => {
                 let (line, said) = self.queued.remove(0);
-                out.entries.push(Entry { line, at: out.at, event: Event::Said(said) });
+                out.entries.push(Entry {
+                    line,
+                    at: out.at,
+                    event: Event::Said(said),
+                });
             }
             _ => {}
         }
     }
 
     fn unqueue(&mut self, handed_over: &str) {
-        self.queued.retain(|(_, queued)| !mask(handed_over).contains(&queued.text));
+        self.queued
+            .retain(|(_, queued)| !mask(handed_over).contains(&queued.text));
     }
 
     fn attachment(&mut self, record: &Record, out: &mut Output) {
         let field = |key| record.attachment.get(key);
         let attached = |kind, path: Json, text: Json| {
-            Event::Attached(Attachment { kind, path: path.string(), text: text.string() })
+            Event::Attached(Attachment {
+                kind,
+                path: path.string(),
+                text: text.string(),
+            })
         };
         match field("type").raw() {
             b"model" => self.use_model(&field("identity").get("modelId").text(), out),
@@ -336,7 +471,8 @@ impl Reader {
                 let typed = user::is_human(origin) && !field("isMeta").is_true();
                 let said = match origin.get("kind").raw() {
                     b"channel" => user::from_channel(&text),
-                    _ => user::mid_turn(&text).filter(|_| typed && field("commandMode").raw() != b"task-notification"),
+                    _ => user::mid_turn(&text)
+                        .filter(|_| typed && field("commandMode").raw() != b"task-notification"),
                 };
                 self.unqueue(&text);
                 out.extend(said.map(Event::Said).or_else(|| user::finished(&text)));
@@ -346,12 +482,22 @@ impl Reader {
             b"hook_success" if !field("content").raw().is_empty() => {
                 out.push(Event::Injected(field("content").string()))
             }
-            b"hook_blocking_error" => out.push(Event::Injected(field("blockingError").get("blockingError").string())),
+            b"hook_blocking_error" => out.push(Event::Injected(
+                field("blockingError").get("blockingError").string(),
+            )),
             b"instructions" => field("files").items().into_iter().for_each(|file| {
-                out.push(attached(AttachmentKind::Instructions, file.get("path"), file.get("content")));
+                out.push(attached(
+                    AttachmentKind::Instructions,
+                    file.get("path"),
+                    file.get("content"),
+                ));
             }),
             b"plan_file_reference" => {
-                out.push(attached(AttachmentKind::Plan, field("planFilePath"), field("planContent")));
+                out.push(attached(
+                    AttachmentKind::Plan,
+                    field("planFilePath"),
+                    field("planContent"),
+                ));
             }
             b"compact_file_reference" | b"file" => {
                 out.push(attached(
@@ -363,7 +509,10 @@ impl Reader {
             _ => {}
         }
         if record.rendered.exists() {
-            out.push(Event::Added { bytes: record.rendered.size(), message: false });
+            out.push(Event::Added {
+                bytes: record.rendered.size(),
+                message: false,
+            });
         }
     }
 }

@@ -122,9 +122,15 @@ impl<'a> Record<'a> {
                 b"stop_reason" => self.stop_reason = scan.value()?.raw(),
                 b"usage" => self.usage = Usage::parse(scan, true)?,
                 b"content" if scan.peek()? == b'"' => {
-                    self.blocks.push(Block { kind: b"text", text: scan.value()?, ..Block::default() });
+                    self.blocks.push(Block {
+                        kind: b"text",
+                        text: scan.value()?,
+                        ..Block::default()
+                    });
                 }
-                b"content" => scan.items(|scan| Block::parse(scan).map(|block| self.blocks.push(block)))?,
+                b"content" => {
+                    scan.items(|scan| Block::parse(scan).map(|block| self.blocks.push(block)))?
+                }
                 _ => {}
             }
             Some(())
@@ -163,9 +169,17 @@ impl Usage {
                     usage.input += scan.value()?.number().unwrap_or(0);
                 }
                 b"cache_creation" => scan.fields(|key, scan| {
-                    let minutes = if key == b"ephemeral_1h_input_tokens" { 60 } else { 5 };
+                    let minutes = if key == b"ephemeral_1h_input_tokens" {
+                        60
+                    } else {
+                        5
+                    };
                     let written = scan.value()?.number().is_some_and(|tokens| tokens > 0);
-                    usage.cache_minutes = usage.cache_minutes.into_iter().chain(written.then_some(minutes)).min();
+                    usage.cache_minutes = usage
+                        .cache_minutes
+                        .into_iter()
+                        .chain(written.then_some(minutes))
+                        .min();
                     Some(())
                 })?,
                 b"output_tokens" => usage.output = scan.value()?.number().unwrap_or(0),

@@ -10,7 +10,11 @@ type Shape = (&'static str, fn(&Value) -> bool, &'static str);
 const SHAPES: [Shape; 4] = [
     ("a number", Value::is_number, "cleanupPeriodDays"),
     ("text", Value::is_string, "model outputStyle apiKeyHelper"),
-    ("an object", Value::is_object, "env permissions enabledPlugins statusLine"),
+    (
+        "an object",
+        Value::is_object,
+        "env permissions enabledPlugins statusLine",
+    ),
     (
         "true or false",
         Value::is_boolean,
@@ -20,7 +24,11 @@ const SHAPES: [Shape; 4] = [
 
 pub fn fault(file: &HookFile) -> Option<String> {
     SHAPES.iter().find_map(|(shape, fits, keys)| {
-        let key = keys.split(' ').find(|key| file.setting(key).is_some_and(|value| !fits(value)))?;
-        Some(format!("`{key}` must be {shape}, or the client ignores this whole file. Correct it."))
+        let key = keys
+            .split(' ')
+            .find(|key| file.setting(key).is_some_and(|value| !fits(value)))?;
+        Some(format!(
+            "`{key}` must be {shape}, or the client ignores this whole file. Correct it."
+        ))
     })
 }

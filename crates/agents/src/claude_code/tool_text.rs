@@ -7,11 +7,17 @@ use crate::tool_text::{ToolText, arguments};
 pub const CONTEXT_MARKS: &[&str] = &[r#""mcp__"#, r#""queue-operation""#];
 
 pub fn of_line(bytes: &[u8]) -> Vec<ToolText> {
-    let Some(record) = Record::parse(bytes).filter(|record| matches!(record.kind, b"user" | b"assistant")) else {
+    let Some(record) =
+        Record::parse(bytes).filter(|record| matches!(record.kind, b"user" | b"assistant"))
+    else {
         return Vec::new();
     };
     let text = |block: &Block| match block.kind {
-        b"tool_use" => Some(ToolText::new(record.timestamp, Some(block.name.string()), arguments(block.input))),
+        b"tool_use" => Some(ToolText::new(
+            record.timestamp,
+            Some(block.name.string()),
+            arguments(block.input),
+        )),
         b"tool_result" => Some(ToolText::new(record.timestamp, None, block.content.prose())),
         _ => None,
     };

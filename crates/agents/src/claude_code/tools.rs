@@ -1,6 +1,8 @@
 //! Claude Code's tool calls and their results, as actions, tasks, plans and the user's answers.
 
-use freeboard_core::event::{Action, Call, Ending, Event, Outcome, Said, Task, TaskChange, TaskStatus, Via};
+use freeboard_core::event::{
+    Action, Call, Ending, Event, Outcome, Said, Task, TaskChange, TaskStatus, Via,
+};
 use freeboard_core::secret::mask;
 use serde::{Deserialize, Serialize};
 
@@ -17,7 +19,9 @@ const CLARIFYING: &str = "The user wants to clarify these questions.";
 /// The client adds this to a refusal, after the user's reason.
 const REFUSAL_NOTE: &str = "\n\nNote: The user's next message";
 /// The arguments of another program's tool that best say what a call was about.
-const SUBJECT_KEYS: [&str; 8] = ["title", "subject", "name", "to", "channel", "url", "query", "id"];
+const SUBJECT_KEYS: [&str; 8] = [
+    "title", "subject", "name", "to", "channel", "url", "query", "id",
+];
 
 /// The MCP calls that have no result yet. A server writes the whole of its result, so it can imitate any other.
 /// A call of a question tool is held with its questions.
@@ -33,19 +37,34 @@ impl ServerCalls {
     }
 
     fn take(&mut self, id: &str) -> Option<Option<Vec<String>>> {
-        self.0.extract_if(.., |(held, _)| held == id).last().map(|(_, questions)| questions)
+        self.0
+            .extract_if(.., |(held, _)| held == id)
+            .last()
+            .map(|(_, questions)| questions)
     }
 }
 
 fn questions(input: Json) -> Vec<String> {
-    let listed =
-        input.get("questions").items().into_iter().map(|asked| asked.get("question")).chain([input.get("question")]);
-    listed.filter_map(Json::some_text).map(|question| mask(&question).into()).collect()
+    let listed = input
+        .get("questions")
+        .items()
+        .into_iter()
+        .map(|asked| asked.get("question"))
+        .chain([input.get("question")]);
+    listed
+        .filter_map(Json::some_text)
+        .map(|question| mask(&question).into())
+        .collect()
 }
 
 pub fn call(block: &Block, servers: &mut ServerCalls, out: &mut Output) {
     let served = block.name.raw().starts_with(b"mcp__");
-    let asks = block.name.text().replace('_', "").to_ascii_lowercase().ends_with("askuserquestion");
+    let asks = block
+        .name
+        .text()
+        .replace('_', "")
+        .to_ascii_lowercase()
+        .ends_with("askuserquestion");
     if served {
         servers.add(block.id.string(), asks.then(|| questions(block.input)));
     }
@@ -53,25 +72,58 @@ pub fn call(block: &Block, servers: &mut ServerCalls, out: &mut Output) {
     let action = match block.name.raw() {
         b"Read" => {
             let part = ["offset", "limit", "pages"].map(|key| input(key).scalar());
-            let part = part.iter().any(Option::is_some).then(|| part.map(Option::unwrap_or_default).join(":"));
-            Action::Read { path: input("file_path").string(), part }
+            let part = part
+                .iter()
+                .any(Option::is_some)
+                .then(|| part.map(Option::unwrap_or_default).join(":"));
+            Action::Read {
+                path: input("file_path").string(),
+                part,
+            }
         }
-        b"Edit" | b"MultiEdit" => Action::Edit { path: input("file_path").string() },
-        b"NotebookEdit" => Action::Edit { path: input("notebook_path").string() },
-        b"Write" => Action::Write { path: input("file_path").string() },
-        b"Bash" | b"PowerShell" => Action::Run { command: input("command").string() },
-        b"Grep" | b"Glob" => Action::Search { query: input("pattern").string() },
-        b"WebSearch" => Action::Search { query: input("query").string() },
-        b"WebFetch" => Action::Search { query: input("url").string() },
-        b"Task" | b"Agent" => Action::Delegate { task: input("description").string() },
-        b"Skill" => Action::Skill { name: input("skill").string() },
-        _ if asks => Action::Ask { questions: questions(block.input) },
-        _ if served => {
-            Action::External { subject: SUBJECT_KEYS.iter().find_map(|key| input(key).some_text()).unwrap_or_default() }
-        }
+        b"Edit" | b"MultiEdit" => Action::Edit {
+            path: input("file_path").string(),
+        },
+        b"NotebookEdit" => Action::Edit {
+            path: input("notebook_path").string(),
+        },
+        b"Write" => Action::Write {
+            path: input("file_path").string(),
+        },
+        b"Bash" | b"PowerShell" => Action::Run {
+            command: input("command").string(),
+        },
+        b"Grep" | b"Glob" => Action::Search {
+            query: input("pattern").string(),
+        },
+        b"WebSearch" => Action::Search {
+            query: input("query").string(),
+        },
+        b"WebFetch" => Action::Search {
+            query: input("url").string(),
+        },
+        b"Task" | b"Agent" => Action::Delegate {
+            task: input("description").string(),
+        },
+        b"Skill" => Action::Skill {
+            name: input("skill").string(),
+        },
+        _ if asks => Action::Ask {
+            questions: questions(block.input),
+        },
+        _ if served => Action::External {
+            subject: SUBJECT_KEYS
+                .iter()
+                .find_map(|key| input(key).some_text())
+                .unwrap_or_default(),
+        },
         _ => Action::Other,
     };
-    out.push(Event::Call(Call { id: block.id.string(), tool: block.name.string(), action }));
+    out.push(Event::Call(Call {
+        id: block.id.string(),
+        tool: block.name.string(),
+        action,
+    }));
     match block.name.raw() {
         b"TodoWrite" => {
             let task = |(index, todo): (usize, Json)| Task {
@@ -80,7 +132,12 @@ pub fn call(block: &Block, servers: &mut ServerCalls, out: &mut Output) {
                 status: status(todo.get("status")).unwrap_or(TaskStatus::Open),
             };
             out.push(Event::Tasks(TaskChange::Replace(
-                input("todos").items().into_iter().enumerate().map(task).collect(),
+                input("todos")
+                    .items()
+                    .into_iter()
+                    .enumerate()
+                    .map(task)
+                    .collect(),
             )));
         }
         b"TaskUpdate" => out.push(Event::Tasks(TaskChange::Update {
@@ -105,14 +162,29 @@ fn status(status: Json) -> Option<TaskStatus> {
 /// Whether `outcome` would find no words of the user's and no plan in it. The client words each such result itself.
 pub fn is_only_output(record: &Record) -> bool {
     let plain = |block: &Block| {
-        let first = || block.content.items().first().map(|item| item.get("text")).unwrap_or_default();
-        let text = if block.content.is_text() { block.content } else { first() }.raw();
+        let first = || {
+            block
+                .content
+                .items()
+                .first()
+                .map(|item| item.get("text"))
+                .unwrap_or_default()
+        };
+        let text = if block.content.is_text() {
+            block.content
+        } else {
+            first()
+        }
+        .raw();
         let opening = &text[..text.len().min(80)];
-        let addressed =
-            opening.windows(4).any(|word| word.eq_ignore_ascii_case(b"user")) || opening.starts_with(b"Your questions");
+        let addressed = opening
+            .windows(4)
+            .any(|word| word.eq_ignore_ascii_case(b"user"))
+            || opening.starts_with(b"Your questions");
         block.kind == b"tool_result" && !addressed
     };
-    let asks = || record.result.begins_with_key("questions") || record.result.begins_with_key("answers");
+    let asks =
+        || record.result.begins_with_key("questions") || record.result.begins_with_key("answers");
     !record.blocks.is_empty() && record.blocks.iter().all(plain) && !asks()
 }
 
@@ -121,7 +193,8 @@ pub fn outcome(block: &Block, record: &Record, servers: &mut ServerCalls, out: &
         return;
     }
     let text = block.content.prose();
-    let refused = block.is_error && (text.starts_with(REFUSAL) || text.starts_with(user::INTERRUPT));
+    let refused =
+        block.is_error && (text.starts_with(REFUSAL) || text.starts_with(user::INTERRUPT));
     let (result, served) = (record.result, servers.take(&block.id.text()));
     let by_user = match record.permission.get("decision").raw() {
         b"" => served.is_none(),
@@ -148,8 +221,15 @@ pub fn outcome(block: &Block, record: &Record, servers: &mut ServerCalls, out: &
     let stated = text.strip_prefix("Exit code ").filter(|_| block.is_error);
     let exit = stated.and_then(|rest| rest.split_whitespace().next()?.parse().ok());
     let (id, bytes) = (block.id.string(), user::weight(block));
-    out.push(Event::Outcome(Outcome { id, ending, exit, bytes, text: both_ends(text) }));
-    said.into_iter().for_each(|said| out.push(Event::Said(said)));
+    out.push(Event::Outcome(Outcome {
+        id,
+        ending,
+        exit,
+        bytes,
+        text: both_ends(text),
+    }));
+    said.into_iter()
+        .for_each(|said| out.push(Event::Said(said)));
     if served.is_none() && !refused {
         details(result, openings, out);
         out.extend(background(result));
@@ -158,42 +238,81 @@ pub fn outcome(block: &Block, record: &Record, servers: &mut ServerCalls, out: &
 
 /// The reason is empty where the user only pressed the button.
 fn refusal(text: &str) -> Vec<Said> {
-    let reason = text.split_once(REFUSAL_REASON).map_or("", |(_, reason)| reason);
-    let reason = reason.split_once(REFUSAL_NOTE).map_or(reason, |(reason, _)| reason).trim();
+    let reason = text
+        .split_once(REFUSAL_REASON)
+        .map_or("", |(_, reason)| reason);
+    let reason = reason
+        .split_once(REFUSAL_NOTE)
+        .map_or(reason, |(reason, _)| reason)
+        .trim();
     if reason.starts_with(CLARIFYING) {
         return partial_answers(reason).collect();
     }
-    vec![Said { text: wrappers::typed(reason).unwrap_or_default(), via: Via::Refusal }]
+    vec![Said {
+        text: wrappers::typed(reason).unwrap_or_default(),
+        via: Via::Refusal,
+    }]
 }
 
 /// Another program's question tool gives the answers after a heading, numbered like the questions.
 fn served_answers(text: &str, questions: &[String]) -> Vec<Said> {
-    let Some(list) = text.trim().strip_prefix("User responses:").map(str::trim) else { return Vec::new() };
+    let Some(list) = text.trim().strip_prefix("User responses:").map(str::trim) else {
+        return Vec::new();
+    };
     let mut rest = list.strip_prefix("1. ");
     let numbered = (2..).zip(questions).map_while(|(next, question)| {
-        let parts = rest?.split_once(&format!("\n{next}. ")).filter(|_| next <= questions.len());
+        let parts = rest?
+            .split_once(&format!("\n{next}. "))
+            .filter(|_| next <= questions.len());
         let text = parts.map_or(rest?, |(answer, _)| answer).trim().into();
         rest = parts.map(|(_, others)| others);
-        Some(Said { text, via: Via::Answer(question.clone()) })
+        Some(Said {
+            text,
+            via: Via::Answer(question.clone()),
+        })
     });
     let answers: Vec<Said> = numbered.collect();
-    if answers.is_empty() { vec![Said { text: list.into(), via: Via::Answer(questions.join(" ")) }] } else { answers }
+    if answers.is_empty() {
+        vec![Said {
+            text: list.into(),
+            via: Via::Answer(questions.join(" ")),
+        }]
+    } else {
+        answers
+    }
 }
 
 /// What a result says of a background task: that one began, was stopped, or was seen to have ended.
 fn background(result: Json) -> Option<Event> {
     let fields = result.entries();
-    let field = |key: &str| fields.iter().find(|(name, _)| name == key).map_or(Json::default(), |field| field.1);
+    let field = |key: &str| {
+        fields
+            .iter()
+            .find(|(name, _)| name == key)
+            .map_or(Json::default(), |field| field.1)
+    };
     if let Some(task) = field("backgroundTaskId").some_text() {
         return Some(Event::Backgrounded(task));
     }
     if field("status").raw() == b"async_launched" {
-        return field("agentId").some_text().or_else(|| field("taskId").some_text()).map(Event::Backgrounded);
+        return field("agentId")
+            .some_text()
+            .or_else(|| field("taskId").some_text())
+            .map(Event::Backgrounded);
     }
-    if let Some(task) = field("task_id").some_text().or_else(|| field("shell_id").some_text()) {
-        return Some(Event::Finished { task, status: "stopped".into() });
+    if let Some(task) = field("task_id")
+        .some_text()
+        .or_else(|| field("shell_id").some_text())
+    {
+        return Some(Event::Finished {
+            task,
+            status: "stopped".into(),
+        });
     }
-    let (task, status) = (field("task").get("task_id").some_text()?, field("task").get("status").some_text()?);
+    let (task, status) = (
+        field("task").get("task_id").some_text()?,
+        field("task").get("status").some_text()?,
+    );
     (!matches!(status.as_str(), "running" | "pending")).then_some(Event::Finished { task, status })
 }
 
@@ -202,17 +321,32 @@ fn details(result: Json, [answered, planned, created]: [bool; 3], out: &mut Outp
     if answered || (result.size() < 20_000 && result.get("questions").exists()) {
         for (question, answer) in result.get("answers").entries() {
             let (picked, notes) = (answer.prose(), result.get("annotations").entries());
-            let note =
-                notes.iter().find(|(asked, _)| *asked == question).and_then(|(_, note)| note.get("notes").some_text());
+            let note = notes
+                .iter()
+                .find(|(asked, _)| *asked == question)
+                .and_then(|(_, note)| note.get("notes").some_text());
             let note = note.filter(|note| !picked.contains(note.trim()));
             let via = Via::Answer(with_option(question, &picked, result));
-            out.push(Event::Said(Said { via, text: note.map_or(picked.clone(), |note| format!("{picked}\n{note}")) }));
+            out.push(Event::Said(Said {
+                via,
+                text: note.map_or(picked.clone(), |note| format!("{picked}\n{note}")),
+            }));
         }
     } else if let Some(text) = planned.then(|| result.get("plan").some_text()).flatten() {
-        out.push(Event::Plan { text, path: result.get("filePath").some_text() });
-    } else if let Some(id) = created.then(|| result.get("task").get("id").scalar()).flatten() {
+        out.push(Event::Plan {
+            text,
+            path: result.get("filePath").some_text(),
+        });
+    } else if let Some(id) = created
+        .then(|| result.get("task").get("id").scalar())
+        .flatten()
+    {
         let text = result.get("task").get("subject").string();
-        out.push(Event::Tasks(TaskChange::Add(Task { id, text, status: TaskStatus::Open })));
+        out.push(Event::Tasks(TaskChange::Add(Task {
+            id,
+            text,
+            status: TaskStatus::Open,
+        })));
     }
 }
 
@@ -220,17 +354,27 @@ fn details(result: Json, [answered, planned, created]: [bool; 3], out: &mut Outp
 fn partial_answers(text: &str) -> impl Iterator<Item = Said> {
     text.split("\n- \"").filter_map(|entry| {
         let (question, answer) = entry.split_once("\"\n  Answer: ")?;
-        Some(Said { text: answer.trim().into(), via: Via::Answer(question.into()) })
+        Some(Said {
+            text: answer.trim().into(),
+            via: Via::Answer(question.into()),
+        })
     })
 }
 
 /// A short label ("Hybrid") means little without what the agent wrote under it.
 fn with_option(question: String, answer: &str, result: Json) -> String {
-    let asked = result.get("questions").items().into_iter().filter(|asked| asked.get("question").text() == question);
-    let picked =
-        asked.flat_map(|asked| asked.get("options").items()).find(|option| option.get("label").text() == answer);
+    let asked = result
+        .get("questions")
+        .items()
+        .into_iter()
+        .filter(|asked| asked.get("question").text() == question);
+    let picked = asked
+        .flat_map(|asked| asked.get("options").items())
+        .find(|option| option.get("label").text() == answer);
     match picked.and_then(|option| option.get("description").some_text()) {
-        Some(description) if answer.chars().count() <= 40 => format!("{question} {answer}: {description}"),
+        Some(description) if answer.chars().count() <= 40 => {
+            format!("{question} {answer}: {description}")
+        }
         _ => question,
     }
 }

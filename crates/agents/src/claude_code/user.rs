@@ -41,16 +41,30 @@ pub fn is_human(origin: Json) -> bool {
 }
 
 pub fn is_message(record: &Record) -> bool {
-    let opening = record.blocks.first().map_or(&[][..], |block| block.text.raw());
-    !record.meta && !opening.starts_with(b"<local-command-") && !opening.starts_with(b"<command-name>")
+    let opening = record
+        .blocks
+        .first()
+        .map_or(&[][..], |block| block.text.raw());
+    !record.meta
+        && !opening.starts_with(b"<local-command-")
+        && !opening.starts_with(b"<command-name>")
 }
 
 pub fn speech(record: &Record) -> Speech {
-    if record.blocks.iter().any(|block| block.kind == b"tool_result") {
+    if record
+        .blocks
+        .iter()
+        .any(|block| block.kind == b"tool_result")
+    {
         return Speech::Results;
     }
-    let opening = record.blocks.first().map_or(&[][..], |block| block.text.raw());
-    if record.summary || (opening.starts_with(SUMMARY_OPENING.as_bytes()) && !record.origin.exists()) {
+    let opening = record
+        .blocks
+        .first()
+        .map_or(&[][..], |block| block.text.raw());
+    if record.summary
+        || (opening.starts_with(SUMMARY_OPENING.as_bytes()) && !record.origin.exists())
+    {
         return Speech::Summary;
     }
     if opening.starts_with(b"<local-command-stdout>") {
@@ -61,25 +75,40 @@ pub fn speech(record: &Record) -> Speech {
     }
     let texts = || record.blocks.iter().map(|block| block.text.text());
     if record.origin.get("kind").raw() == b"channel" || opening.starts_with(b"<channel ") {
-        return texts().find_map(|text| from_channel(&text)).map_or(Speech::Harness, Speech::Prompt);
+        return texts()
+            .find_map(|text| from_channel(&text))
+            .map_or(Speech::Harness, Speech::Prompt);
     }
-    if record.meta || record.built || record.prompt_source == b"system" || !is_human(record.origin) {
+    if record.meta || record.built || record.prompt_source == b"system" || !is_human(record.origin)
+    {
         return Speech::Harness;
     }
-    let text = texts().filter_map(|text| wrappers::typed(&text)).collect::<Vec<_>>().join("\n");
+    let text = texts()
+        .filter_map(|text| wrappers::typed(&text))
+        .collect::<Vec<_>>()
+        .join("\n");
     if let Some(speech) = text.starts_with('<').then(|| command(&text)).flatten() {
         return speech;
     }
     if text.is_empty() && record.blocks.iter().all(|block| block.kind == b"text") {
         return Speech::Harness;
     }
-    Speech::Prompt(Said { text, via: Via::Prompt })
+    Speech::Prompt(Said {
+        text,
+        via: Via::Prompt,
+    })
 }
 
 /// A built-in command opens with its name and starts no turn; a skill or custom command opens with its message.
 fn command(text: &str) -> Option<Speech> {
-    let [name, arguments] = ["command-name", "command-args"].map(|tag| tagged(text, tag).unwrap_or_default());
-    let local = |name: &str, text: &str| Speech::Aside(Said { text: text.into(), via: Via::Local(name.into()) });
+    let [name, arguments] =
+        ["command-name", "command-args"].map(|tag| tagged(text, tag).unwrap_or_default());
+    let local = |name: &str, text: &str| {
+        Speech::Aside(Said {
+            text: text.into(),
+            via: Via::Local(name.into()),
+        })
+    };
     Some(match text[1..].split_once('>')?.0 {
         // Freeboard's own commands are addressed to Freeboard.
         "command-name" | "command-message" if name.starts_with("/freeboard") => Speech::Harness,
@@ -87,9 +116,15 @@ fn command(text: &str) -> Option<Speech> {
             text: wrappers::typed(arguments).unwrap_or_default(),
             via: Via::Command(name.into()),
         }),
-        "command-name" if name == "/compact" && arguments.starts_with(KEEP_OPENING) => Speech::Harness,
+        "command-name" if name == "/compact" && arguments.starts_with(KEEP_OPENING) => {
+            Speech::Harness
+        }
         "command-name" if name == "/clear" => Speech::Clear,
-        "command-name" if arguments.is_empty() || CLIENT_COMMANDS.split(' ').any(|own| own == name) => Speech::Harness,
+        "command-name"
+            if arguments.is_empty() || CLIENT_COMMANDS.split(' ').any(|own| own == name) =>
+        {
+            Speech::Harness
+        }
         "command-name" => local(name, arguments),
         "bash-input" => local("!", tagged(text, "bash-input")?),
         "user-memory-input" => local("#", tagged(text, "user-memory-input")?),
@@ -98,52 +133,95 @@ fn command(text: &str) -> Option<Speech> {
 }
 
 pub fn from_channel(text: &str) -> Option<Said> {
-    wrappers::channel_message(text).map(|(source, text)| Said { text, via: Via::Channel(source) })
+    wrappers::channel_message(text).map(|(source, text)| Said {
+        text,
+        via: Via::Channel(source),
+    })
 }
 
 pub fn mid_turn(text: &str) -> Option<Said> {
     let text = wrappers::typed(text).filter(|_| !text.starts_with("<channel "))?;
-    Some(Said { text, via: Via::MidTurn })
+    Some(Said {
+        text,
+        via: Via::MidTurn,
+    })
 }
 
 /// A slash command in the queue is recorded again when it runs.
 pub fn queued(text: &str) -> Option<Said> {
-    let command =
-        text.strip_prefix('/').is_some_and(|rest| !rest.split(' ').next().unwrap_or(rest).contains(['/', '.']));
+    let command = text
+        .strip_prefix('/')
+        .is_some_and(|rest| !rest.split(' ').next().unwrap_or(rest).contains(['/', '.']));
     mid_turn(text).filter(|_| !command)
 }
 
 /// The end of a background task, from the client's notice of it.
 pub fn finished(notice: &str) -> Option<Event> {
     let inside = notice.split_once("<task-notification>")?.1;
-    let first = |tag: &str| Some(inside.split_once(&format!("<{tag}>"))?.1.split_once('<')?.0.to_owned());
-    Some(Event::Finished { task: first("task-id")?, status: first("status")? })
+    let first = |tag: &str| {
+        Some(
+            inside
+                .split_once(&format!("<{tag}>"))?
+                .1
+                .split_once('<')?
+                .0
+                .to_owned(),
+        )
+    };
+    Some(Event::Finished {
+        task: first("task-id")?,
+        status: first("status")?,
+    })
 }
 
 /// What the client prints for `/goal`.
 pub fn stated_goal(printed: &str) -> Option<Event> {
     let text = tagged(printed, "local-command-stdout")?;
-    let set = text.strip_prefix("Goal set: ").map(|goal| Event::Goal(Some(goal.into())));
-    set.or_else(|| text.starts_with("Goal cleared").then_some(Event::Goal(None)))
+    let set = text
+        .strip_prefix("Goal set: ")
+        .map(|goal| Event::Goal(Some(goal.into())));
+    set.or_else(|| {
+        text.starts_with("Goal cleared")
+            .then_some(Event::Goal(None))
+    })
 }
 
 /// What the user typed when allowing a tool call.
 pub fn beside_results(record: &Record) -> impl Iterator<Item = Said> {
-    let typed = record.blocks.iter().filter(|block| block.kind == b"text" && !record.meta);
+    let typed = record
+        .blocks
+        .iter()
+        .filter(|block| block.kind == b"text" && !record.meta);
     typed.filter_map(|block| mid_turn(&block.text.text()))
 }
 
 pub fn summary(record: &Record) -> Option<String> {
-    let whole = record.blocks.iter().map(|block| block.text.text()).collect::<Vec<_>>().join("\n");
+    let whole = record
+        .blocks
+        .iter()
+        .map(|block| block.text.text())
+        .collect::<Vec<_>>()
+        .join("\n");
     let mut text = whole.as_str();
     if let Some(rest) = text.strip_prefix(SUMMARY_OPENING) {
-        text = rest.split_once('\n').map_or(rest, |(_, body)| body).trim_start();
+        text = rest
+            .split_once('\n')
+            .map_or(rest, |(_, body)| body)
+            .trim_start();
     }
-    if let Some((_, rest)) = text.split_once("</system-reminder>").filter(|_| text.starts_with("<system-reminder>")) {
+    if let Some((_, rest)) = text
+        .split_once("</system-reminder>")
+        .filter(|_| text.starts_with("<system-reminder>"))
+    {
         text = rest.trim_start();
     }
-    let end = SUMMARY_CLOSINGS.iter().filter_map(|closing| text.rfind(closing)).min().unwrap_or(text.len());
-    Some(text[..end].trim_start_matches("Summary:").trim().to_owned()).filter(|text| !text.is_empty())
+    let end = SUMMARY_CLOSINGS
+        .iter()
+        .filter_map(|closing| text.rfind(closing))
+        .min()
+        .unwrap_or(text.len());
+    Some(text[..end].trim_start_matches("Summary:").trim().to_owned())
+        .filter(|text| !text.is_empty())
 }
 
 /// The bytes that a block of a user record adds to the context.

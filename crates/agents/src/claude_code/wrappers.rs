@@ -47,7 +47,11 @@ const FOREIGN_OPENINGS: [&str; 22] = [
 ];
 
 /// Another agent's message, which may follow one sentence of the client's.
-const AGENT_TAGS: [&str; 3] = ["<teammate-message", "<cross-session-message", "<agent-message"];
+const AGENT_TAGS: [&str; 3] = [
+    "<teammate-message",
+    "<cross-session-message",
+    "<agent-message",
+];
 
 const MID_TURN_OPENING: &str = "The user sent a new message while you were working:\n";
 const MID_TURN_CLOSING: &str = "\nIMPORTANT: After completing your current task";
@@ -58,13 +62,21 @@ const PLAN_CLOSING: &str = "\nIf you need specific details from before exiting p
 pub fn typed(text: &str) -> Option<String> {
     let mut text = without_added_blocks(text);
     let from_agent = |line: &str| AGENT_TAGS.iter().any(|tag| line.starts_with(tag));
-    if FOREIGN_OPENINGS.iter().any(|opening| text.starts_with(opening) && !only_mentions(text, opening))
-        || text.lines().filter(|line| !line.is_empty()).take(2).any(from_agent)
+    if FOREIGN_OPENINGS
+        .iter()
+        .any(|opening| text.starts_with(opening) && !only_mentions(text, opening))
+        || text
+            .lines()
+            .filter(|line| !line.is_empty())
+            .take(2)
+            .any(from_agent)
     {
         return None;
     }
     if let Some(rest) = text.strip_prefix(MID_TURN_OPENING) {
-        text = rest.rsplit_once(MID_TURN_CLOSING).map_or(rest, |(words, _)| words);
+        text = rest
+            .rsplit_once(MID_TURN_CLOSING)
+            .map_or(rest, |(words, _)| words);
     }
     let end = memchr::memmem::rfind(text.as_bytes(), PLAN_CLOSING.as_bytes()).unwrap_or(text.len());
     Some(without_paste_tags(&text[..end])).filter(|text| !text.is_empty())
@@ -72,7 +84,10 @@ pub fn typed(text: &str) -> Option<String> {
 
 /// A person who asks about one of the client's phrases goes on in words of their own, where the client would not.
 fn only_mentions(text: &str, opening: &str) -> bool {
-    let goes_on = |mark: &str| text.split_once(mark).is_some_and(|(_, rest)| rest.starts_with(' '));
+    let goes_on = |mark: &str| {
+        text.split_once(mark)
+            .is_some_and(|(_, rest)| rest.starts_with(' '))
+    };
     match opening {
         "[Image: " => !text.ends_with(']') && goes_on("]"),
         "Tool loaded." | "Stop hook feedback:" => goes_on(opening),
@@ -89,8 +104,18 @@ fn without_added_blocks(mut text: &str) -> &str {
         }
         let shorter = ADDED_BLOCKS.iter().find_map(|tag| {
             let (open, close) = (format!("<{tag}"), format!("</{}>", tag.split(' ').next()?));
-            let after = text.starts_with(&open).then(|| text.split_once(&close)).flatten().map(|(_, rest)| rest);
-            after.or_else(|| Some(text.strip_suffix(&close)?.rsplit_once(&format!("\n{open}"))?.0))
+            let after = text
+                .starts_with(&open)
+                .then(|| text.split_once(&close))
+                .flatten()
+                .map(|(_, rest)| rest);
+            after.or_else(|| {
+                Some(
+                    text.strip_suffix(&close)?
+                        .rsplit_once(&format!("\n{open}"))?
+                        .0,
+                )
+            })
         });
         match shorter {
             Some(rest) => text = rest,
@@ -103,8 +128,12 @@ fn without_added_blocks(mut text: &str) -> &str {
 fn without_paste_tags(text: &str) -> String {
     let (mut words, mut rest) = (String::new(), text);
     while let Some(start) = memchr::memmem::find(rest.as_bytes(), b"<pasted_content") {
-        let Some((tag, inside)) = rest[start + 1..].split_once('>') else { break };
-        let closed = inside.split_once(&format!("</{tag}>")).or_else(|| inside.split_once("</pasted_content>"));
+        let Some((tag, inside)) = rest[start + 1..].split_once('>') else {
+            break;
+        };
+        let closed = inside
+            .split_once(&format!("</{tag}>"))
+            .or_else(|| inside.split_once("</pasted_content>"));
         let Some((pasted, after)) = closed else { break };
         words.extend([&rest[..start], pasted.trim_matches('\n')]);
         rest = after;
@@ -114,13 +143,17 @@ fn without_paste_tags(text: &str) -> String {
 
 /// The source and the words of a chat message. A channel also carries alerts and webhooks, which name no chat or sender.
 pub fn channel_message(text: &str) -> Option<(String, String)> {
-    let start = text.find("<channel ").filter(|start| text[..*start].lines().count() <= 1)?;
+    let start = text
+        .find("<channel ")
+        .filter(|start| text[..*start].lines().count() <= 1)?;
     let (tag, rest) = text[start..].split_once('>')?;
     let attribute = |name: &str| Some(tag.split_once(&format!(" {name}=\""))?.1.split_once('"')?.0);
     let source = attribute("source")?.rsplit(':').next()?;
     let source = match ["user", "sender", "from"].into_iter().find_map(attribute) {
         Some(sender) => format!("{source} as {sender}"),
-        None => attribute("chat_id").or_else(|| attribute("message_id")).map(|_| source.to_owned())?,
+        None => attribute("chat_id")
+            .or_else(|| attribute("message_id"))
+            .map(|_| source.to_owned())?,
     };
     Some((source, rest.rsplit_once("</channel>")?.0.trim().into()))
 }

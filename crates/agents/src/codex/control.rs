@@ -18,14 +18,19 @@ pub struct Connection {
 
 impl Connection {
     pub fn open(path: &Path) -> Result<Self, String> {
-        let connect =
-            || UnixStream::connect(path).and_then(|stream| stream.set_read_timeout(Some(ANSWER_WAIT)).map(|()| stream));
-        let stream = connect().map_err(|error| format!("Codex's daemon cannot be reached: {error}"))?;
+        let connect = || {
+            UnixStream::connect(path)
+                .and_then(|stream| stream.set_read_timeout(Some(ANSWER_WAIT)).map(|()| stream))
+        };
+        let stream =
+            connect().map_err(|error| format!("Codex's daemon cannot be reached: {error}"))?;
         let (socket, _) = tungstenite::client("ws://localhost/", stream)
             .map_err(|error| format!("Codex's daemon refused: {error}"))?;
         let mut connection = Self { socket, calls: 0 };
-        connection
-            .call("initialize", json!({"clientInfo": {"name": "freeboard", "version": env!("CARGO_PKG_VERSION")}}))?;
+        connection.call(
+            "initialize",
+            json!({"clientInfo": {"name": "freeboard", "version": env!("CARGO_PKG_VERSION")}}),
+        )?;
         Ok(connection)
     }
 
@@ -33,13 +38,18 @@ impl Connection {
         self.calls += 1;
         let lost = |error| format!("Codex's daemon did not answer: {error}");
         self.socket
-            .send(Message::text(json!({"id": self.calls, "method": method, "params": params}).to_string()))
+            .send(Message::text(
+                json!({"id": self.calls, "method": method, "params": params}).to_string(),
+            ))
             .map_err(lost)?;
         loop {
             let mut message: Value =
-                serde_json::from_slice(&self.socket.read().map_err(lost)?.into_data()).unwrap_or_default();
+                serde_json::from_slice(&self.socket.read().map_err(lost)?.into_data())
+                    .unwrap_or_default();
             if message["id"] == self.calls && message["method"].is_null() {
-                let refusal = message["error"]["message"].as_str().map(|cause| format!("Codex said: {cause}"));
+                let refusal = message["error"]["message"]
+                    .as_str()
+                    .map(|cause| format!("Codex said: {cause}"));
                 return refusal.map_or_else(|| Ok(message["result"].take()), Err);
             }
         }
@@ -57,6 +67,7 @@ impl Control for Connection {
     }
 
     fn start_compaction(&mut self, session: &str) -> Result<(), String> {
-        self.call("thread/compact/start", json!({"threadId": session})).map(drop)
+        self.call("thread/compact/start", json!({"threadId": session}))
+            .map(drop)
     }
 }

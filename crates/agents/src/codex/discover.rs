@@ -22,25 +22,47 @@ fn ids(path: &Path) -> Option<(&str, &str)> {
 }
 
 pub fn at(path: &Path) -> Option<Transcript> {
-    let folder = |depth, name| path.ancestors().nth(depth).filter(|folder| folder.ends_with(name));
-    let root = folder(4, "sessions").or_else(|| folder(1, ARCHIVE)).and_then(Path::parent).map(PathBuf::from);
-    Some(Transcript { agent: Agent::Codex, id: ids(path)?.0.into(), path: path.into(), root })
+    let folder = |depth, name| {
+        path.ancestors()
+            .nth(depth)
+            .filter(|folder| folder.ends_with(name))
+    };
+    let root = folder(4, "sessions")
+        .or_else(|| folder(1, ARCHIVE))
+        .and_then(Path::parent)
+        .map(PathBuf::from);
+    Some(Transcript {
+        agent: Agent::Codex,
+        id: ids(path)?.0.into(),
+        path: path.into(),
+        root,
+    })
 }
 
 pub fn is_archived(transcript: &Transcript) -> bool {
-    transcript.path.parent().is_some_and(|folder| folder.ends_with(ARCHIVE))
+    transcript
+        .path
+        .parent()
+        .is_some_and(|folder| folder.ends_with(ARCHIVE))
 }
 
 pub fn is_root(root: &Path) -> bool {
-    let holds_years =
-        || std::fs::read_dir(root.join("sessions")).into_iter().flatten().flatten().any(|at| at.path().is_dir());
+    let holds_years = || {
+        std::fs::read_dir(root.join("sessions"))
+            .into_iter()
+            .flatten()
+            .flatten()
+            .any(|at| at.path().is_dir())
+    };
     root.ends_with(super::PROFILE.root_folder) || root.join("config.toml").exists() || holds_years()
 }
 
 fn every_file(root: &Path) -> Listing {
     let mut listing = Listing::default();
     for (folder, depth) in [("sessions", 3), (ARCHIVE, 0)] {
-        listing.walk(&root.join(folder), depth, &mut |(path, stamp)| Some((at(&path)?, stamp)));
+        listing.walk(&root.join(folder), depth, &mut |(path, stamp)| {
+            Some((at(&path)?, stamp))
+        });
     }
     listing
 }
@@ -49,19 +71,36 @@ fn every_file(root: &Path) -> Listing {
 /// While a file exists both plain and compressed, the plain one is listed.
 pub fn list(root: &Path) -> Listing {
     let mut listing = every_file(root);
-    listing.found.sort_by(|(one, _), (other, _)| ids(&other.path).cmp(&ids(&one.path)).then(one.path.cmp(&other.path)));
-    listing.found.dedup_by(|(one, _), (other, _)| one.id == other.id);
+    listing.found.sort_by(|(one, _), (other, _)| {
+        ids(&other.path)
+            .cmp(&ids(&one.path))
+            .then(one.path.cmp(&other.path))
+    });
+    listing
+        .found
+        .dedup_by(|(one, _), (other, _)| one.id == other.id);
     listing
 }
 
 /// A fork or a revert copies no history: its first line points into an earlier file, which may do the same.
 pub fn inherited(transcript: &Transcript) -> Vec<(PathBuf, u64)> {
     let (mut parts, mut base) = (Vec::new(), base_of(&transcript.path));
-    let Some(root) = transcript.root.as_ref().filter(|_| base.is_some()) else { return parts };
-    let mut files: Vec<_> = every_file(root).found.into_iter().map(|(file, _)| file.path).collect();
+    let Some(root) = transcript.root.as_ref().filter(|_| base.is_some()) else {
+        return parts;
+    };
+    let mut files: Vec<_> = every_file(root)
+        .found
+        .into_iter()
+        .map(|(file, _)| file.path)
+        .collect();
     files.retain(|path| *path != transcript.path);
     while let Some((id, end)) = base {
-        let Some(index) = files.iter().position(|path| ids(path).is_some_and(|(_, file)| file == id)) else { break };
+        let Some(index) = files
+            .iter()
+            .position(|path| ids(path).is_some_and(|(_, file)| file == id))
+        else {
+            break;
+        };
         let path = files.swap_remove(index);
         base = base_of(&path);
         parts.push((path, end));
@@ -74,17 +113,23 @@ pub fn inherited(transcript: &Transcript) -> Vec<(PathBuf, u64)> {
 pub fn parent(transcript: &Transcript) -> Option<String> {
     let line = first_line(&transcript.path)?;
     let meta = Json::parse(&line).get("payload");
-    meta.get("forked_from_id").some_text().filter(|_| !meta.get("source").get("subagent").exists())
+    meta.get("forked_from_id")
+        .some_text()
+        .filter(|_| !meta.get("source").get("subagent").exists())
 }
 
 fn first_line(path: &Path) -> Option<Vec<u8>> {
     let mut line = Vec::new();
-    BufReader::new(read_from(path, 0).ok()?.take(LONGEST_FIRST_LINE)).read_until(b'\n', &mut line).ok()?;
+    BufReader::new(read_from(path, 0).ok()?.take(LONGEST_FIRST_LINE))
+        .read_until(b'\n', &mut line)
+        .ok()?;
     Some(line)
 }
 
 fn base_of(path: &Path) -> Option<(String, u64)> {
     let line = first_line(path)?;
     let base = Json::parse(&line).get("payload").get("history_base");
-    base.get("thread_id").some_text().zip(base.get("end_byte_offset").number())
+    base.get("thread_id")
+        .some_text()
+        .zip(base.get("end_byte_offset").number())
 }

@@ -20,38 +20,62 @@ pub struct Levels(Vec<(PathBuf, Knobs)>);
 
 impl Levels {
     pub fn read(root: Option<&Path>, cwd: &str, settings: &mut Settings) -> Self {
-        let Some(root) = root else { return Self(Vec::new()) };
+        let Some(root) = root else {
+            return Self(Vec::new());
+        };
         let path = root.join("config.toml");
         let user = settings.read(&path, parse);
         let folders: Vec<_> = Path::new(cwd).ancestors().collect();
         let is_trusted = |folder: &Path| user.contains_key(&trust_key(&folder.to_string_lossy()));
-        let project = folders
+        let project = folders.iter().position(|folder| {
+            is_trusted(folder) || main_of_linked(folder).is_some_and(|main| is_trusted(&main))
+        });
+        let files = folders[..project.map_or(0, |index| index + 1)]
             .iter()
-            .position(|folder| is_trusted(folder) || main_of_linked(folder).is_some_and(|main| is_trusted(&main)));
-        let files = folders[..project.map_or(0, |index| index + 1)].iter().map(|at| at.join(".codex/config.toml"));
+            .map(|at| at.join(".codex/config.toml"));
         let system = settings.system_root.as_deref().map(system_folder);
-        let managed = if cfg!(windows) { Some(root) } else { system.as_deref() };
-        let files = (managed.map(|folder| folder.join("managed_config.toml")).into_iter())
-            .chain(files)
-            .chain([path])
-            .chain(system.as_ref().map(|folder| folder.join("config.toml")));
-        Self(files.map(|file| (file.clone(), settings.read(&file, parse))).collect())
+        let managed = if cfg!(windows) {
+            Some(root)
+        } else {
+            system.as_deref()
+        };
+        let files = (managed
+            .map(|folder| folder.join("managed_config.toml"))
+            .into_iter())
+        .chain(files)
+        .chain([path])
+        .chain(system.as_ref().map(|folder| folder.join("config.toml")));
+        Self(
+            files
+                .map(|file| (file.clone(), settings.read(&file, parse)))
+                .collect(),
+        )
     }
 
     /// A value, and where it was set.
     pub fn get(&self, key: &str) -> Option<(&str, String)> {
-        let set = self.0.iter().find_map(|(path, knobs)| Some((knobs.get(key)?, path)));
+        let set = self
+            .0
+            .iter()
+            .find_map(|(path, knobs)| Some((knobs.get(key)?, path)));
         set.map(|(value, path)| (value.as_str(), format!("{key} in {}", path.display())))
     }
 
     pub fn count(&self, key: &str) -> Option<(Tokens, String)> {
         let (value, origin) = self.get(key)?;
-        Some((value.parse::<u32>().ok().filter(|count| *count > 0)?.into(), origin))
+        Some((
+            value.parse::<u32>().ok().filter(|count| *count > 0)?.into(),
+            origin,
+        ))
     }
 }
 
 fn system_folder(system_root: &Path) -> PathBuf {
-    system_root.join(if cfg!(windows) { r"ProgramData\OpenAI\Codex" } else { "etc/codex" })
+    system_root.join(if cfg!(windows) {
+        r"ProgramData\OpenAI\Codex"
+    } else {
+        "etc/codex"
+    })
 }
 
 /// An organisation's requirements outrank every layer, and only they can allow managed hooks alone.
@@ -59,22 +83,37 @@ pub fn forbids_hooks(root: &Path, system_root: &Path, project: &Path) -> Option<
     let mut settings = Settings::under(system_root);
     let path = system_folder(system_root).join("requirements.toml");
     let required = settings.read(&path, parse);
-    let only_managed = required.get(MANAGED_HOOKS_ONLY).is_some_and(|value| value == "true");
+    let only_managed = required
+        .get(MANAGED_HOOKS_ONLY)
+        .is_some_and(|value| value == "true");
     let mut levels = Levels::read(Some(root), &project.to_string_lossy(), &mut settings);
     levels.0.insert(0, (path.clone(), required));
     let (setting, path) = if only_managed {
         (MANAGED_HOOKS_ONLY.into(), &path)
     } else {
-        let (path, knobs) = levels.0.iter().find(|(_, knobs)| knobs.contains_key(HOOKS))?;
+        let (path, knobs) = levels
+            .0
+            .iter()
+            .find(|(_, knobs)| knobs.contains_key(HOOKS))?;
         (knobs[HOOKS] == "false").then(|| (format!("{HOOKS} = false"), path))?
     };
-    Some(Ban { setting, file: path.clone(), managed: !path.ends_with("config.toml") })
+    Some(Ban {
+        setting,
+        file: path.clone(),
+        managed: !path.ends_with("config.toml"),
+    })
 }
 
 /// Codex compares Windows paths in lower case. They are known by their form, since a root may be another machine's.
 fn trust_key(folder: &str) -> String {
     if folder.starts_with(r"\\") || folder.get(1..2) == Some(":") {
-        format!("trusted {}", folder.trim_start_matches(r"\\?\").replace('/', r"\").to_lowercase())
+        format!(
+            "trusted {}",
+            folder
+                .trim_start_matches(r"\\?\")
+                .replace('/', r"\")
+                .to_lowercase()
+        )
     } else {
         format!("trusted {folder}")
     }
@@ -84,17 +123,41 @@ fn parse(text: &str) -> Result<Knobs, String> {
     let config: DocumentMut = text.parse().map_err(|error: toml_edit::TomlError| {
         let before = &text.as_bytes()[..error.span().map_or(0, |span| span.start)];
         // The error's own text quotes the line, which may hold a key.
-        format!("line {}: {}", before.split(|byte| *byte == b'\n').count(), error.message())
+        format!(
+            "line {}: {}",
+            before.split(|byte| *byte == b'\n').count(),
+            error.message()
+        )
     })?;
-    let scalar = |item: &Item| item.as_str().map(String::from).or_else(|| Some(item.as_integer()?.to_string()));
+    let scalar = |item: &Item| {
+        item.as_str()
+            .map(String::from)
+            .or_else(|| Some(item.as_integer()?.to_string()))
+    };
     let set = |key: &&str| Some((key.to_string(), scalar(config.get(key)?)?));
-    let mut knobs: Knobs = [WINDOW, LIMIT, SCOPE, AFTER_TURN].iter().filter_map(set).collect();
+    let mut knobs: Knobs = [WINDOW, LIMIT, SCOPE, AFTER_TURN]
+        .iter()
+        .filter_map(set)
+        .collect();
     // `codex_hooks` is the feature's older name.
-    let hooks = ["hooks", "codex_hooks"].iter().find_map(|name| config.get("features")?.get(name));
-    for (key, item) in [(HOOKS, hooks), (MANAGED_HOOKS_ONLY, config.get(MANAGED_HOOKS_ONLY))] {
-        knobs.extend(item.and_then(Item::as_bool).map(|on| (key.into(), on.to_string())));
+    let hooks = ["hooks", "codex_hooks"]
+        .iter()
+        .find_map(|name| config.get("features")?.get(name));
+    for (key, item) in [
+        (HOOKS, hooks),
+        (MANAGED_HOOKS_ONLY, config.get(MANAGED_HOOKS_ONLY)),
+    ] {
+        knobs.extend(
+            item.and_then(Item::as_bool)
+                .map(|on| (key.into(), on.to_string())),
+        );
     }
-    for (folder, project) in config.get("projects").and_then(Item::as_table_like).iter().flat_map(|all| all.iter()) {
+    for (folder, project) in config
+        .get("projects")
+        .and_then(Item::as_table_like)
+        .iter()
+        .flat_map(|all| all.iter())
+    {
         if project.get("trust_level").and_then(Item::as_str) == Some("trusted") {
             knobs.insert(trust_key(folder), String::new());
         }
@@ -104,7 +167,13 @@ fn parse(text: &str) -> Result<Knobs, String> {
 
 #[test]
 fn only_a_windows_path_is_trusted_in_any_spelling() {
-    assert_eq!(trust_key(r"C:\Users\Dev\Shop"), trust_key(r"c:\users\dev\shop"));
-    assert_eq!(trust_key(r"\\?\C:\Users\Dev\Shop"), trust_key("C:/Users/Dev/Shop"));
+    assert_eq!(
+        trust_key(r"C:\Users\Dev\Shop"),
+        trust_key(r"c:\users\dev\shop")
+    );
+    assert_eq!(
+        trust_key(r"\\?\C:\Users\Dev\Shop"),
+        trust_key("C:/Users/Dev/Shop")
+    );
     assert_ne!(trust_key("/work/Shop"), trust_key("/work/shop"));
 }

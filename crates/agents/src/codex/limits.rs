@@ -14,14 +14,35 @@ const USUAL_WINDOW: Tokens = 258_400;
 const REPORTED: u64 = 95;
 const COMPACTS_AT: u64 = 90;
 
-pub fn nominal(transcript: &Transcript, gauge: &Gauge, settings: &mut Settings, forced: Option<Tokens>) -> Nominal {
+pub fn nominal(
+    transcript: &Transcript,
+    gauge: &Gauge,
+    settings: &mut Settings,
+    forced: Option<Tokens>,
+) -> Nominal {
     let levels = Levels::read(transcript.root.as_deref(), &gauge.home, settings);
     let configured = levels.count(knobs::WINDOW);
     let (window, mut source, origin) = match (forced, gauge.stated_window, configured) {
-        (Some(window), ..) => (window, Source::Override, "from your override in Freeboard".into()),
-        (_, Some(window), _) => (window, Source::Default, "as Codex reports in this session".into()),
-        (.., Some((whole, origin))) => (whole * REPORTED / 100, Source::Settings, format!("from {origin}")),
-        _ => (USUAL_WINDOW, Source::Assumed, "assumed until the first turn reports it".to_owned()),
+        (Some(window), ..) => (
+            window,
+            Source::Override,
+            "from your override in Freeboard".into(),
+        ),
+        (_, Some(window), _) => (
+            window,
+            Source::Default,
+            "as Codex reports in this session".into(),
+        ),
+        (.., Some((whole, origin))) => (
+            whole * REPORTED / 100,
+            Source::Settings,
+            format!("from {origin}"),
+        ),
+        _ => (
+            USUAL_WINDOW,
+            Source::Assumed,
+            "assumed until the first turn reports it".to_owned(),
+        ),
     };
     let whole = (window * 100).div_ceil(REPORTED);
     let usual = whole * COMPACTS_AT / 100;
@@ -40,22 +61,46 @@ pub fn nominal(transcript: &Transcript, gauge: &Gauge, settings: &mut Settings, 
         source = Source::Settings;
         trigger
     };
-    if let Some((limit, origin)) = levels.count(knobs::LIMIT).filter(|(limit, _)| *limit < usual) {
+    if let Some((limit, origin)) = levels
+        .count(knobs::LIMIT)
+        .filter(|(limit, _)| *limit < usual)
+    {
         trigger = set(limit, format!("{origin} is lower"));
     }
-    if let Some((_, origin)) = levels.get(knobs::SCOPE).filter(|(scope, _)| *scope == "body_after_prefix") {
+    if let Some((_, origin)) = levels
+        .get(knobs::SCOPE)
+        .filter(|(scope, _)| *scope == "body_after_prefix")
+    {
         let prefix = gauge.current.first_input.unwrap_or(gauge.tokens);
-        let why = format!("{origin} leaves out this context's first request of {}", grouped(prefix));
+        let why = format!(
+            "{origin} leaves out this context's first request of {}",
+            grouped(prefix)
+        );
         trigger = set((trigger + prefix).min(window), why);
     }
-    if let Some((share, origin)) = levels.count(knobs::AFTER_TURN).filter(|(share, _)| window * share / 100 < trigger) {
-        trigger = set(window * share / 100, format!("{origin} compacts as a turn ends, from {share}% of the window"));
+    if let Some((share, origin)) = levels
+        .count(knobs::AFTER_TURN)
+        .filter(|(share, _)| window * share / 100 < trigger)
+    {
+        trigger = set(
+            window * share / 100,
+            format!("{origin} compacts as a turn ends, from {share}% of the window"),
+        );
     }
 
-    let rung = |trigger| Rung { window, trigger, ceiling: whole, at_trigger: AtTrigger::Compacts };
+    let rung = |trigger| Rung {
+        window,
+        trigger,
+        ceiling: whole,
+        at_trigger: AtTrigger::Compacts,
+    };
     Nominal {
         rung: rung(trigger),
-        source: if forced.is_some() { Source::Override } else { source },
+        source: if forced.is_some() {
+            Source::Override
+        } else {
+            source
+        },
         // A profile or a `-c` flag, which no file records, may have undone the settings.
         others: vec![rung(usual), rung(window)],
         raises_to: None,

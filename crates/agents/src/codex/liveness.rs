@@ -18,23 +18,33 @@ const KEPT_SINCE: Version = [0, 177, 3];
 
 pub fn registry(root: &Path) -> Registry {
     let locks = root.join(LOCKS);
-    let mut registry =
-        Registry { changed: Stamp::of(&locks).map(Stamp::time), kept_since: KEPT_SINCE, ..Registry::default() };
+    let mut registry = Registry {
+        changed: Stamp::of(&locks).map(Stamp::time),
+        kept_since: KEPT_SINCE,
+        ..Registry::default()
+    };
     let files = fs::read_dir(&locks).into_iter().flatten().flatten();
-    let thread = |file: &DirEntry| Some(file.file_name().to_str()?.strip_suffix(".lock")?.to_owned());
-    let loaded: Vec<_> =
-        files.filter_map(|file| Some((thread(&file).filter(|id| !id.starts_with('.'))?, file))).collect();
+    let thread =
+        |file: &DirEntry| Some(file.file_name().to_str()?.strip_suffix(".lock")?.to_owned());
+    let loaded: Vec<_> = files
+        .filter_map(|file| Some((thread(&file).filter(|id| !id.starts_with('.'))?, file)))
+        .collect();
     if loaded.is_empty() {
         return registry;
     }
-    let (holders, index) = (holders(), fs::read(root.join("session_index.jsonl")).unwrap_or_default());
+    let (holders, index) = (
+        holders(),
+        fs::read(root.join("session_index.jsonl")).unwrap_or_default(),
+    );
     for (id, file) in loaded {
         let presence = match holders.as_ref().map(|holders| holders.get(&inode(&file))) {
             // A killed client leaves its file behind.
             Some(None) => Presence::Gone(Timestamp::MAX),
-            holder => {
-                Presence::Running(Running { state: None, pid: holder.flatten().copied(), name: name(&index, &id) })
-            }
+            holder => Presence::Running(Running {
+                state: None,
+                pid: holder.flatten().copied(),
+                name: name(&index, &id),
+            }),
         };
         registry.entries.insert(id, presence);
     }
@@ -46,7 +56,9 @@ pub fn registry(root: &Path) -> Registry {
 fn holders() -> Option<HashMap<u64, u32>> {
     let table = fs::read_to_string("/proc/locks").ok()?;
     let held = |row: &str| match row.split_whitespace().collect::<Vec<_>>()[..] {
-        [_, "FLOCK", _, "WRITE", pid, file, ..] => file.rsplit(':').next()?.parse().ok().zip(pid.parse().ok()),
+        [_, "FLOCK", _, "WRITE", pid, file, ..] => {
+            file.rsplit(':').next()?.parse().ok().zip(pid.parse().ok())
+        }
         _ => None,
     };
     Some(table.lines().filter_map(held).collect())
@@ -54,7 +66,8 @@ fn holders() -> Option<HashMap<u64, u32>> {
 
 #[cfg(unix)]
 fn inode(file: &DirEntry) -> u64 {
-    file.metadata().map_or(0, |metadata| std::os::unix::fs::MetadataExt::ino(&metadata))
+    file.metadata()
+        .map_or(0, |metadata| std::os::unix::fs::MetadataExt::ino(&metadata))
 }
 
 #[cfg(not(unix))]

@@ -23,7 +23,10 @@ use freeboard_core::limit::Nominal;
 
 pub use self::reader::Reader;
 use crate::plugin::{Files, Placement};
-use crate::{Adapter, Ban, Consent, HookFile, Knobs, Listing, Location, Profile, Registry, Settings, Transcript};
+use crate::{
+    Adapter, Ban, Consent, HookFile, Knobs, Listing, Location, Profile, Registry, Settings,
+    Transcript,
+};
 
 pub(crate) struct Codex;
 
@@ -105,7 +108,9 @@ impl Adapter for Codex {
 
     #[cfg(unix)]
     fn control_socket(&self, root: &Path) -> Option<PathBuf> {
-        root.join("app-server-control/app-server-control.sock").canonicalize().ok()
+        root.join("app-server-control/app-server-control.sock")
+            .canonicalize()
+            .ok()
     }
 
     #[cfg(unix)]
@@ -135,7 +140,15 @@ const PROFILE: Profile = Profile {
     knob_variables: &[],
     process_variable: None,
     hook_file: "hooks.json",
-    hook_events: &["SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "Stop", "PreCompact", "SessionEnd"],
+    hook_events: &[
+        "SessionStart",
+        "UserPromptSubmit",
+        "PreToolUse",
+        "PostToolUse",
+        "Stop",
+        "PreCompact",
+        "SessionEnd",
+    ],
     hook_timeout: 3,
     record_parts: 1,
     context_limit_key: Some("additionalContextLimit"),

@@ -16,16 +16,29 @@ const MARKETPLACE: &str = include_str!("../../../../.claude-plugin/marketplace.j
 const ID: &str = "freeboard@freeboard";
 
 pub fn files(location: Location) -> Result<Files, String> {
-    let events = if let Location::Anywhere = location { PROFILE.hook_events } else { &[] };
+    let events = if let Location::Anywhere = location {
+        PROFILE.hook_events
+    } else {
+        &[]
+    };
     let mut manifest = plugin::manifest();
-    (manifest["hooks"], manifest["mcpServers"]) = ("./codex/hooks.json".into(), "./codex/mcp.json".into());
+    (manifest["hooks"], manifest["mcpServers"]) =
+        ("./codex/hooks.json".into(), "./codex/mcp.json".into());
     let mut server = plugin::server(location)?;
     // Codex gives a server only a few of its variables.
-    server["env_vars"] = json!([PROFILE.root_variable, "FREEBOARD_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME"]);
+    server["env_vars"] = json!([
+        PROFILE.root_variable,
+        "FREEBOARD_HOME",
+        "XDG_CONFIG_HOME",
+        "XDG_DATA_HOME"
+    ]);
     server["default_tools_approval_mode"] = "approve".into();
     Ok(vec![
         file(".codex-plugin/plugin.json", &manifest),
-        file("codex/hooks.json", &json!({"hooks": plugin::hooks(Agent::Codex, location, events)?})),
+        file(
+            "codex/hooks.json",
+            &json!({"hooks": plugin::hooks(Agent::Codex, location, events)?}),
+        ),
         file("codex/mcp.json", &json!({"mcpServers": {NAME: server}})),
     ])
 }
@@ -36,18 +49,29 @@ fn marketplace(root: &Path) -> PathBuf {
 
 /// Whether the marketplace of this name is one that the user added.
 fn is_theirs(settings: &DocumentMut, root: &Path) -> bool {
-    let source = settings.get("marketplaces").and_then(|all| all.get(NAME)).and_then(|ours| ours.get("source"));
-    source
-        .and_then(Item::as_str)
-        .is_some_and(|source| !Path::new(source).ends_with(marketplace(root).file_name().unwrap_or_default()))
+    let source = settings
+        .get("marketplaces")
+        .and_then(|all| all.get(NAME))
+        .and_then(|ours| ours.get("source"));
+    source.and_then(Item::as_str).is_some_and(|source| {
+        !Path::new(source).ends_with(marketplace(root).file_name().unwrap_or_default())
+    })
 }
 
 pub fn settings(root: &Path) -> Result<DocumentMut, toml_edit::TomlError> {
-    std::fs::read_to_string(root.join("config.toml")).unwrap_or_default().trim_start_matches('\u{feff}').parse()
+    std::fs::read_to_string(root.join("config.toml"))
+        .unwrap_or_default()
+        .trim_start_matches('\u{feff}')
+        .parse()
 }
 
 pub fn switched_off(root: &Path) -> Option<String> {
-    let enabled = settings(root).ok()?.get("plugins")?.get(ID)?.get("enabled")?.as_bool()?;
+    let enabled = settings(root)
+        .ok()?
+        .get("plugins")?
+        .get(ID)?
+        .get("enabled")?
+        .as_bool()?;
     (!enabled).then(|| "It is switched off in Codex's config.toml.".into())
 }
 
@@ -57,24 +81,35 @@ pub fn placement(root: &Path, location: Location) -> Result<Placement, String> {
     }
     let under = |folder: &str| {
         Ok::<Files, String>(
-            files(location)?.into_iter().map(|(path, text)| (format!("{folder}/{path}"), text)).collect(),
+            files(location)?
+                .into_iter()
+                .map(|(path, text)| (format!("{folder}/{path}"), text))
+                .collect(),
         )
     };
     let mut listed = under("plugin")?;
     listed.push((".claude-plugin/marketplace.json".into(), MARKETPLACE.into()));
     Ok(vec![
         plugin::placed(&marketplace(root), listed),
-        plugin::placed(&root.join("plugins/cache/freeboard"), under(&format!("{NAME}/{VERSION}"))?),
+        plugin::placed(
+            &root.join("plugins/cache/freeboard"),
+            under(&format!("{NAME}/{VERSION}"))?,
+        ),
     ])
 }
 
 /// The text of `config.toml` with the plugin's two tables added, or taken out.
 pub fn register(text: &str, root: &Path, wanted: bool) -> Result<String, String> {
-    let mut settings: DocumentMut = text.parse().map_err(|error: toml_edit::TomlError| error.to_string())?;
+    let mut settings: DocumentMut = text
+        .parse()
+        .map_err(|error: toml_edit::TomlError| error.to_string())?;
     if is_theirs(&settings, root) {
         return Ok(text.into());
     }
-    let source = [("source_type", value("local")), ("source", value(marketplace(root).display().to_string()))];
+    let source = [
+        ("source_type", value("local")),
+        ("source", value(marketplace(root).display().to_string())),
+    ];
     for (parent, name, entry) in [
         ("marketplaces", NAME, Table::from_iter(source)),
         ("plugins", ID, Table::from_iter([("enabled", value(true))])),

@@ -1,7 +1,8 @@
 //! Rollout records to events, in both history formats.
 
 use freeboard_core::event::{
-    Attachment, AttachmentKind, Boundary, Cause, Detail, Entry, Event, Line, Place, Said, Tokens, Via,
+    Attachment, AttachmentKind, Boundary, Cause, Detail, Entry, Event, Line, Place, Said, Tokens,
+    Via,
 };
 use freeboard_core::secret::mask;
 use freeboard_core::text::{clip, file_name};
@@ -70,7 +71,10 @@ impl<'a> Record<'a> {
                 b"ordinal" => record.ordinal = scan.value()?,
                 b"type" => record.kind = scan.value()?,
                 b"payload" => {
-                    (record.payload, enough) = (scan.rest(), record.kind.exists() && record.timestamp.exists())
+                    (record.payload, enough) = (
+                        scan.rest(),
+                        record.kind.exists() && record.timestamp.exists(),
+                    )
                 }
                 _ => {}
             }
@@ -83,13 +87,36 @@ impl<'a> Record<'a> {
 impl crate::adapter::Shortcuts for Reader {}
 
 impl Reader {
-    pub(crate) fn read(&mut self, line: Line, bytes: &[u8], detail: Detail, entries: &mut Vec<Entry>) -> bool {
-        let Some(Record { timestamp, ordinal, kind, payload }) = Record::parse(bytes) else { return false };
-        if self.subagent.zip(ordinal.number()).is_some_and(|(own_from, ordinal)| ordinal < own_from) {
+    pub(crate) fn read(
+        &mut self,
+        line: Line,
+        bytes: &[u8],
+        detail: Detail,
+        entries: &mut Vec<Entry>,
+    ) -> bool {
+        let Some(Record {
+            timestamp,
+            ordinal,
+            kind,
+            payload,
+        }) = Record::parse(bytes)
+        else {
+            return false;
+        };
+        if self
+            .subagent
+            .zip(ordinal.number())
+            .is_some_and(|(own_from, ordinal)| ordinal < own_from)
+        {
             return true;
         }
         let at = DateTimeParser::new().parse_timestamp(timestamp.raw()).ok();
-        let out = &mut Output { line, at, detail, entries };
+        let out = &mut Output {
+            line,
+            at,
+            detail,
+            entries,
+        };
         match kind.raw() {
             b"session_meta" => self.open(payload, out),
             b"turn_context" => self.settle_in(payload, out),
@@ -97,7 +124,9 @@ impl Reader {
             b"response_item" => self.item(payload, bytes, out),
             b"token_usage_record" => self.usage.record(payload.within("usage"), out),
             b"compacted" => self.compacted(payload, timestamp, out),
-            b"retained_context" if out.full() && payload.get("type").raw() == b"verified_answer" => {
+            b"retained_context"
+                if out.full() && payload.get("type").raw() == b"verified_answer" =>
+            {
                 tools::answers(payload, out);
             }
             _ => {}
@@ -111,8 +140,11 @@ impl Reader {
         }
         let source = meta.get("source");
         self.tools.paginated = meta.get("history_mode").raw() == b"paginated";
-        self.subagent =
-            source.get("subagent").exists().then(|| meta.get("subagent_history_start_ordinal").number().unwrap_or(0));
+        self.subagent = source.get("subagent").exists().then(|| {
+            meta.get("subagent_history_start_ordinal")
+                .number()
+                .unwrap_or(0)
+        });
         self.place = Place {
             cwd: meta.get("cwd").string(),
             branch: meta.get("git").get("branch").some_text(),
@@ -129,23 +161,42 @@ impl Reader {
     }
 
     fn settle_in(&mut self, context: Json, out: &mut Output) {
-        if let Some(cwd) = context.get("cwd").some_text().filter(|cwd| *cwd != self.place.cwd) {
+        if let Some(cwd) = context
+            .get("cwd")
+            .some_text()
+            .filter(|cwd| *cwd != self.place.cwd)
+        {
             self.place.cwd = cwd;
             out.push(Event::Place(self.place.clone()));
         }
-        if let Some(model) = context.get("model").some_text().filter(|model| *model != self.model) {
+        if let Some(model) = context
+            .get("model")
+            .some_text()
+            .filter(|model| *model != self.model)
+        {
             self.model.clone_from(&model);
             out.push(Event::Model(model));
             // The turn stated the new model's window before it named the model.
-            self.window.into_iter().for_each(|tokens| out.push(Event::Window { tokens, lasting: true }));
+            self.window.into_iter().for_each(|tokens| {
+                out.push(Event::Window {
+                    tokens,
+                    lasting: true,
+                })
+            });
         }
     }
 
     fn state_window(&mut self, holder: Json, out: &mut Output) {
-        let stated = holder.get("model_context_window").number().filter(|tokens| *tokens > 0);
+        let stated = holder
+            .get("model_context_window")
+            .number()
+            .filter(|tokens| *tokens > 0);
         if let Some(tokens) = stated.filter(|_| stated != self.window) {
             self.window = stated;
-            out.push(Event::Window { tokens, lasting: true });
+            out.push(Event::Window {
+                tokens,
+                lasting: true,
+            });
         }
     }
 
@@ -154,21 +205,34 @@ impl Reader {
             b"task_started" => {
                 let attributed = event.get("turn_attribution").exists();
                 self.attributes_turns |= attributed;
-                self.turn = if attributed { Turn::Attributed } else { Turn::Bare };
+                self.turn = if attributed {
+                    Turn::Attributed
+                } else {
+                    Turn::Bare
+                };
                 self.usage.start_turn();
                 self.state_window(event, out);
                 out.push(Event::Resumed);
             }
             b"thread_rolled_back" => {
                 let turns = event.get("num_turns").number().unwrap_or(0) as usize;
-                if let Some(first) = self.prompts.split_off(self.prompts.len().saturating_sub(turns)).first() {
-                    out.push(Event::Rewind { after: first - 1, before: out.line });
+                if let Some(first) = self
+                    .prompts
+                    .split_off(self.prompts.len().saturating_sub(turns))
+                    .first()
+                {
+                    out.push(Event::Rewind {
+                        after: first - 1,
+                        before: out.line,
+                    });
                 }
             }
             b"thread_goal_updated" if out.full() => {
                 let goal = event.get("goal");
                 let open = goal.get("status").raw() != b"complete";
-                out.push(Event::Goal(goal.get("objective").some_text().filter(|_| open)));
+                out.push(Event::Goal(
+                    goal.get("objective").some_text().filter(|_| open),
+                ));
             }
             b"thread_goal_cleared" if out.full() => out.push(Event::Goal(None)),
             ending @ (b"task_complete" | b"turn_aborted") => {
@@ -195,7 +259,8 @@ impl Reader {
                     b"CommandExecution" => tools::command(item, &self.place.cwd, out),
                     b"FileChange" => tools::patch(item, out),
                     b"Plan" => {
-                        self.proposed_plan = Some(clip(&mask(&item.get("text").text()), PLAN_CHARS).into());
+                        self.proposed_plan =
+                            Some(clip(&mask(&item.get("text").text()), PLAN_CHARS).into());
                         self.speak(item.get("text"), out);
                     }
                     _ => {}
@@ -207,20 +272,36 @@ impl Reader {
 
     /// The client's own texts also go to the model under the user's role, but only what was typed has an event.
     fn hear(&mut self, message: Json, out: &mut Output) {
-        let via = if self.turn == Turn::Prompted { Via::MidTurn } else { Via::Prompt };
+        let via = if self.turn == Turn::Prompted {
+            Via::MidTurn
+        } else {
+            Via::Prompt
+        };
         self.turn = Turn::Prompted;
         self.usage.hear_user();
         // A subagent's prompts are its parent's words.
         if via == Via::Prompt {
-            self.prompts.drain(..self.prompts.len().saturating_sub(TURNS_KEPT));
+            self.prompts
+                .drain(..self.prompts.len().saturating_sub(TURNS_KEPT));
             self.prompts.push(out.line);
         }
         if let Some(text) = wrappers::typed(&message.prose()).filter(|_| self.subagent.is_none()) {
-            let approved = self.proposed_plan.take().filter(|_| text.starts_with(APPROVAL));
-            out.push(Event::Said(Said { text: text.into(), via }));
-            approved.into_iter().for_each(|text| out.push(Event::Plan { text, path: None }));
+            let approved = self
+                .proposed_plan
+                .take()
+                .filter(|_| text.starts_with(APPROVAL));
+            out.push(Event::Said(Said {
+                text: text.into(),
+                via,
+            }));
+            approved
+                .into_iter()
+                .for_each(|text| out.push(Event::Plan { text, path: None }));
         }
-        out.push(Event::Added { bytes: 0, message: true });
+        out.push(Event::Added {
+            bytes: 0,
+            message: true,
+        });
     }
 
     fn speak(&mut self, message: Json, out: &mut Output) {
@@ -233,14 +314,22 @@ impl Reader {
     fn item(&mut self, item: Json, record: &[u8], out: &mut Output) {
         match item.get("type").raw() {
             b"message" if item.get("role").raw() == b"assistant" => {
-                if Scan::new(record).rest().within("metadata").get("compaction_output").is_true() {
+                if Scan::new(record)
+                    .rest()
+                    .within("metadata")
+                    .get("compaction_output")
+                    .is_true()
+                {
                     self.usage.summarise();
                 } else {
                     self.usage.respond(out.line);
                 }
             }
             b"message" | b"agent_message" => {
-                out.push(Event::Added { bytes: weight(item.get("content")), message: false });
+                out.push(Event::Added {
+                    bytes: weight(item.get("content")),
+                    message: false,
+                });
                 if out.full() {
                     out.extend(parts(item).filter_map(|(kind, text)| given(kind, text)));
                 }
@@ -261,7 +350,10 @@ impl Reader {
                 if out.full() {
                     self.tools.output(item, out);
                 }
-                out.push(Event::Added { bytes, message: true });
+                out.push(Event::Added {
+                    bytes,
+                    message: true,
+                });
             }
             _ => {}
         }
@@ -269,7 +361,10 @@ impl Reader {
 
     fn compacted(&mut self, record: Json, timestamp: Json, out: &mut Output) {
         out.push(Event::Compacted(Boundary {
-            id: record.get("window_id").some_text().unwrap_or_else(|| timestamp.string()),
+            id: record
+                .get("window_id")
+                .some_text()
+                .unwrap_or_else(|| timestamp.string()),
             cause: match self.turn {
                 Turn::Attributed | Turn::Prompted => Cause::Auto,
                 Turn::Bare if self.attributes_turns => Cause::Manual,
@@ -289,10 +384,20 @@ impl Reader {
         }
         let mut kept = Vec::new();
         for message in record.get("replacement_history").items() {
-            let (typed, others): (Vec<_>, Vec<_>) = parts(message).partition(|(kind, _)| *kind == b"user.text");
-            out.extend(others.into_iter().filter_map(|(kind, text)| given(kind, text)));
-            let texts = typed.iter().filter_map(|(_, text)| wrappers::typed(&text.text()).map(String::from));
-            kept.extend(Some(texts.collect::<Vec<_>>().join("\n").trim().to_owned()).filter(|text| !text.is_empty()));
+            let (typed, others): (Vec<_>, Vec<_>) =
+                parts(message).partition(|(kind, _)| *kind == b"user.text");
+            out.extend(
+                others
+                    .into_iter()
+                    .filter_map(|(kind, text)| given(kind, text)),
+            );
+            let texts = typed
+                .iter()
+                .filter_map(|(_, text)| wrappers::typed(&text.text()).map(String::from));
+            kept.extend(
+                Some(texts.collect::<Vec<_>>().join("\n").trim().to_owned())
+                    .filter(|text| !text.is_empty()),
+            );
         }
         // Where origins are not named, the summary is one more message under the user's role.
         kept.retain(|text| *text != record.get("message").text().trim());
@@ -304,11 +409,27 @@ impl Reader {
 
 /// A message's texts, each with the client's name for its origin. Older clients name none.
 fn parts<'a>(message: Json<'a>) -> impl Iterator<Item = (&'a [u8], Json<'a>)> {
-    let kinds = message.get("internal_chat_message_metadata_passthrough").get("content_item_kinds").items();
-    let unnamed: &[u8] = if message.get("role").raw() == b"user" { b"user.text" } else { b"" };
-    let named =
-        move |(index, part): (usize, Json<'a>)| (kinds.get(index).map_or(unnamed, |kind| kind.raw()), part.get("text"));
-    message.get("content").items().into_iter().enumerate().map(named)
+    let kinds = message
+        .get("internal_chat_message_metadata_passthrough")
+        .get("content_item_kinds")
+        .items();
+    let unnamed: &[u8] = if message.get("role").raw() == b"user" {
+        b"user.text"
+    } else {
+        b""
+    };
+    let named = move |(index, part): (usize, Json<'a>)| {
+        (
+            kinds.get(index).map_or(unnamed, |kind| kind.raw()),
+            part.get("text"),
+        )
+    };
+    message
+        .get("content")
+        .items()
+        .into_iter()
+        .enumerate()
+        .map(named)
 }
 
 fn given(kind: &[u8], text: Json) -> Option<Event> {
@@ -316,7 +437,11 @@ fn given(kind: &[u8], text: Json) -> Option<Event> {
         b"hooks.additional_context" => Some(Event::Injected(text.string())),
         b"agents_md.instructions" => {
             let path = super::PROFILE.instruction_file.into();
-            Some(Event::Attached(Attachment { kind: AttachmentKind::Instructions, path, text: text.string() }))
+            Some(Event::Attached(Attachment {
+                kind: AttachmentKind::Instructions,
+                path,
+                text: text.string(),
+            }))
         }
         _ => None,
     }
@@ -324,7 +449,16 @@ fn given(kind: &[u8], text: Json) -> Option<Event> {
 
 /// The bytes that a string or a list of parts adds to the context.
 fn weight(content: Json) -> u64 {
-    let part =
-        |part: Json| if part.get("type").raw() == b"input_image" { IMAGE_BYTES } else { part.get("text").size() };
-    if content.is_text() { content.size() } else { content.items().into_iter().map(part).sum() }
+    let part = |part: Json| {
+        if part.get("type").raw() == b"input_image" {
+            IMAGE_BYTES
+        } else {
+            part.get("text").size()
+        }
+    };
+    if content.is_text() {
+        content.size()
+    } else {
+        content.items().into_iter().map(part).sum()
+    }
 }

@@ -17,7 +17,10 @@ pub fn calls(script: &str, tool: &str) -> Vec<Vec<(String, String)>> {
     }
     let tokens = tokens(script);
     let opens = |at: &usize| matches!(&tokens[*at..], [Token::Word(name), Token::Mark('('), ..] if name == tool);
-    (0..tokens.len()).filter(opens).map(|at| fields(&tokens[at + 1..])).collect()
+    (0..tokens.len())
+        .filter(opens)
+        .map(|at| fields(&tokens[at + 1..]))
+        .collect()
 }
 
 fn fields(tokens: &[Token]) -> Vec<(String, String)> {
@@ -27,7 +30,12 @@ fn fields(tokens: &[Token]) -> Vec<(String, String)> {
             [Token::Mark('('), ..] => depth += 1,
             [Token::Mark(')'), ..] if depth == 1 => break,
             [Token::Mark(')'), ..] => depth -= 1,
-            [Token::Word(key) | Token::Text(key), Token::Mark(':'), Token::Text(value), Token::Mark(',' | '}')] => {
+            [
+                Token::Word(key) | Token::Text(key),
+                Token::Mark(':'),
+                Token::Text(value),
+                Token::Mark(',' | '}'),
+            ] => {
                 fields.push((key.clone(), value.clone()));
             }
             _ => {}
@@ -62,7 +70,9 @@ fn literal(chars: &mut Peekable<Chars>, quote: char) -> String {
                 'n' => Some('\n'),
                 't' => Some('\t'),
                 'r' => Some('\r'),
-                'u' => u32::from_str_radix(&chars.take(4).collect::<String>(), 16).ok().and_then(char::from_u32),
+                'u' => u32::from_str_radix(&chars.take(4).collect::<String>(), 16)
+                    .ok()
+                    .and_then(char::from_u32),
                 _ => Some(escape),
             }),
             _ => Some(c),
@@ -81,6 +91,12 @@ mod tests {
             text("run({cmd: 'b'})"); await tools.run({cmd: 'echo \'caf\u00e9\' (1)', "in": `src`});
             await tools.run({cmd: "rm " + name}); other({cmd: "c"});"#;
         let field = |key: &str, value: &str| (key.to_owned(), value.to_owned());
-        assert_eq!(calls(script, "run"), [vec![field("cmd", "echo 'café' (1)"), field("in", "src")], vec![]]);
+        assert_eq!(
+            calls(script, "run"),
+            [
+                vec![field("cmd", "echo 'café' (1)"), field("in", "src")],
+                vec![]
+            ]
+        );
     }
 }

@@ -5,7 +5,9 @@
 
 use std::collections::VecDeque;
 
-use freeboard_core::event::{Action, Call, Ending, Event, Outcome, Said, Task, TaskChange, TaskStatus, Via};
+use freeboard_core::event::{
+    Action, Call, Ending, Event, Outcome, Said, Task, TaskChange, TaskStatus, Via,
+};
 use freeboard_core::secret::mask;
 use serde::{Deserialize, Serialize};
 
@@ -43,15 +45,31 @@ impl Tools {
             COMMAND | "write_stdin" | "shell" | "shell_command" if self.paginated => None,
             COMMAND => Some(Waiting::Command(argument("cmd").string())),
             "shell" | "shell_command" => Some(Waiting::Command(command_line(argument("command")))),
-            "write_stdin" => argument("session_id").scalar().and_then(|process| self.take(&process)),
+            "write_stdin" => argument("session_id")
+                .scalar()
+                .and_then(|process| self.take(&process)),
             "update_plan" => {
                 let steps = argument("plan").items();
-                plan(steps.iter().map(|step| (step.get("step").string(), step.get("status").string())), out);
+                plan(
+                    steps
+                        .iter()
+                        .map(|step| (step.get("step").string(), step.get("status").string())),
+                    out,
+                );
                 None
             }
-            "spawn_agent" => Some(Waiting::Tool(name, Action::Delegate { task: argument("task_name").string() })),
+            "spawn_agent" => Some(Waiting::Tool(
+                name,
+                Action::Delegate {
+                    task: argument("task_name").string(),
+                },
+            )),
             "request_user_input" => {
-                let questions = argument("questions").items().iter().map(|one| one.get("question").string()).collect();
+                let questions = argument("questions")
+                    .items()
+                    .iter()
+                    .map(|one| one.get("question").string())
+                    .collect();
                 out.push(Event::Call(Call {
                     id: call.get("call_id").string(),
                     tool: name,
@@ -60,17 +78,30 @@ impl Tools {
                 None
             }
             _ if name.starts_with("mcp__") || call.get("namespace").raw().starts_with(b"mcp__") => {
-                let subject = ["title", "subject", "name"].iter().find_map(|key| argument(key).some_text());
-                Some(Waiting::Tool(name, Action::External { subject: mask(&subject.unwrap_or_default()).into() }))
+                let subject = ["title", "subject", "name"]
+                    .iter()
+                    .find_map(|key| argument(key).some_text());
+                Some(Waiting::Tool(
+                    name,
+                    Action::External {
+                        subject: mask(&subject.unwrap_or_default()).into(),
+                    },
+                ))
             }
             _ => Some(Waiting::Tool(name, Action::Other)),
         };
-        waiting.into_iter().for_each(|waiting| self.wait(call.get("call_id").string(), waiting));
+        waiting
+            .into_iter()
+            .for_each(|waiting| self.wait(call.get("call_id").string(), waiting));
     }
 
     fn script(&self, source: &str, out: &mut Output) -> Option<Waiting> {
         let values = |fields: &[(String, String)], wanted| -> Vec<String> {
-            fields.iter().filter(|(key, _)| key == wanted).map(|(_, value)| value.clone()).collect()
+            fields
+                .iter()
+                .filter(|(key, _)| key == wanted)
+                .map(|(_, value)| value.clone())
+                .collect()
         };
         if let Some(fields) = script::calls(source, "update_plan").pop() {
             let (steps, statuses) = (values(&fields, "step"), values(&fields, "status"));
@@ -82,7 +113,14 @@ impl Tools {
         if commands.is_empty() {
             return (!source.contains(PATCH)).then(|| Waiting::Tool("exec".into(), Action::Other));
         }
-        (!self.paginated).then(|| Waiting::Script(commands.iter().map(|call| values(call, "cmd").concat()).collect()))
+        (!self.paginated).then(|| {
+            Waiting::Script(
+                commands
+                    .iter()
+                    .map(|call| values(call, "cmd").concat())
+                    .collect(),
+            )
+        })
     }
 
     /// Commands are masked, since a reader is cached on disk.
@@ -92,7 +130,9 @@ impl Tools {
             Waiting::Script(commands) => commands,
             Waiting::Tool(..) => &mut [][..],
         };
-        commands.iter_mut().for_each(|command| *command = mask(command).into_owned());
+        commands
+            .iter_mut()
+            .for_each(|command| *command = mask(command).into_owned());
         if self.waiting.len() == WAITING_KEPT {
             self.waiting.pop_front();
         }
@@ -100,14 +140,22 @@ impl Tools {
     }
 
     fn take(&mut self, id: &str) -> Option<Waiting> {
-        Some(self.waiting.remove(self.waiting.iter().position(|(held, _)| held == id)?)?.1)
+        Some(
+            self.waiting
+                .remove(self.waiting.iter().position(|(held, _)| held == id)?)?
+                .1,
+        )
     }
 
     pub fn output(&mut self, record: Json, out: &mut Output) {
         let (id, output) = (record.get("call_id").string(), record.get("output"));
         match self.take(&id) {
-            Some(Waiting::Tool(tool, action)) => done(id, &tool, action, SUCCESS, output.prose(), out),
-            Some(Waiting::Command(command)) => self.command_output(id, command, &output.prose(), out),
+            Some(Waiting::Tool(tool, action)) => {
+                done(id, &tool, action, SUCCESS, output.prose(), out)
+            }
+            Some(Waiting::Command(command)) => {
+                self.command_output(id, command, &output.prose(), out)
+            }
             Some(Waiting::Script(commands)) => script_output(&id, commands, output, out),
             None => {}
         }
@@ -121,23 +169,51 @@ impl Tools {
         }
         let code = stated("Process exited with code ").or_else(|| stated("Exit code: "));
         let ending = code.map_or((Ending::Refused, None), exited);
-        done(id, COMMAND, Action::Run { command }, ending, text.into(), out);
+        done(
+            id,
+            COMMAND,
+            Action::Run { command },
+            ending,
+            text.into(),
+            out,
+        );
     }
 }
 
 /// A script prints what it likes. Its commands are known only where it printed one whole result for each.
 fn script_output(id: &str, commands: Vec<String>, output: Json, out: &mut Output) {
-    let printed: Vec<_> = output.items().iter().map(|part| part.get("text").string()).collect();
-    let mut results: Vec<_> = printed.iter().map(|text| Json::parse(text.as_bytes())).collect();
+    let printed: Vec<_> = output
+        .items()
+        .iter()
+        .map(|part| part.get("text").string())
+        .collect();
+    let mut results: Vec<_> = printed
+        .iter()
+        .map(|text| Json::parse(text.as_bytes()))
+        .collect();
     results.retain(|result| result.get("chunk_id").exists());
     if results.len() != commands.len() || commands.iter().any(String::is_empty) {
-        return done(id.into(), "exec", Action::Other, SUCCESS, output.prose(), out);
+        return done(
+            id.into(),
+            "exec",
+            Action::Other,
+            SUCCESS,
+            output.prose(),
+            out,
+        );
     }
     for (index, (command, result)) in commands.into_iter().zip(results).enumerate() {
         let code = result.get("exit_code");
         if code.exists() && !code.is_null() {
             let ending = exited(&code.scalar().unwrap_or_default());
-            done(format!("{id}.{index}"), COMMAND, Action::Run { command }, ending, result.get("output").string(), out);
+            done(
+                format!("{id}.{index}"),
+                COMMAND,
+                Action::Run { command },
+                ending,
+                result.get("output").string(),
+                out,
+            );
         }
     }
 }
@@ -148,32 +224,74 @@ pub fn command(item: Json, cwd: &str, out: &mut Output) {
     let action = match item.get("parsed_cmd").items()[..] {
         [only] if only.get("type").raw() == b"read" && !command.contains(['>', ';', '&']) => {
             let here = item.get("cwd").text();
-            let folder = here.strip_prefix("file://").filter(|folder| !folder.contains(['%', ':'])).unwrap_or(cwd);
-            let path = std::path::Path::new(folder).join(&*only.get("path").text()).to_string_lossy().into();
-            Action::Read { path, part: Some(command).filter(|command| !command.starts_with("cat ")) }
+            let folder = here
+                .strip_prefix("file://")
+                .filter(|folder| !folder.contains(['%', ':']))
+                .unwrap_or(cwd);
+            let path = std::path::Path::new(folder)
+                .join(&*only.get("path").text())
+                .to_string_lossy()
+                .into();
+            Action::Read {
+                path,
+                part: Some(command).filter(|command| !command.starts_with("cat ")),
+            }
         }
         _ => Action::Run { command },
     };
-    done(item.get("id").string(), COMMAND, action, ending(item), item.get("aggregated_output").string(), out);
+    done(
+        item.get("id").string(),
+        COMMAND,
+        action,
+        ending(item),
+        item.get("aggregated_output").string(),
+        out,
+    );
 }
 
 /// A `FileChange` item or a `patch_apply_end` event.
 pub fn patch(item: Json, out: &mut Output) {
     for (index, (path, change)) in item.get("changes").entries().into_iter().enumerate() {
         let path = change.get("move_path").some_text().unwrap_or(path);
-        let action = if change.get("type").raw() == b"add" { Action::Write { path } } else { Action::Edit { path } };
-        done(format!("{}.{index}", out.line), PATCH, action, ending(item), item.get("stderr").string(), out);
+        let action = if change.get("type").raw() == b"add" {
+            Action::Write { path }
+        } else {
+            Action::Edit { path }
+        };
+        done(
+            format!("{}.{index}", out.line),
+            PATCH,
+            action,
+            ending(item),
+            item.get("stderr").string(),
+            out,
+        );
     }
 }
 
 /// A `verified_answer` record, which the client writes and a tool's output cannot forge.
 pub fn answers(record: Json, out: &mut Output) {
     let id = record.get("call_id").string();
-    out.push(Event::Outcome(Outcome { id, ending: Ending::Succeeded, exit: None, bytes: 0, text: String::new() }));
+    out.push(Event::Outcome(Outcome {
+        id,
+        ending: Ending::Succeeded,
+        exit: None,
+        bytes: 0,
+        text: String::new(),
+    }));
     for answered in record.get("questions").items() {
         // The chosen option's description follows on a line of its own.
-        let question = answered.get("question").text().lines().next().unwrap_or_default().to_owned();
-        out.push(Event::Said(Said { text: answered.get("answer").string(), via: Via::Answer(question) }));
+        let question = answered
+            .get("question")
+            .text()
+            .lines()
+            .next()
+            .unwrap_or_default()
+            .to_owned();
+        out.push(Event::Said(Said {
+            text: answered.get("answer").string(),
+            via: Via::Answer(question),
+        }));
     }
 }
 
@@ -184,13 +302,26 @@ fn plan(steps: impl Iterator<Item = (String, String)>, out: &mut Output) {
             "in_progress" => TaskStatus::Active,
             _ => TaskStatus::Open,
         };
-        Task { id: index.to_string(), text, status }
+        Task {
+            id: index.to_string(),
+            text,
+            status,
+        }
     };
-    out.push(Event::Tasks(TaskChange::Replace(steps.enumerate().map(task).collect())));
+    out.push(Event::Tasks(TaskChange::Replace(
+        steps.enumerate().map(task).collect(),
+    )));
 }
 
 fn exited(code: &str) -> (Ending, Option<i64>) {
-    (if code == "0" { Ending::Succeeded } else { Ending::Failed }, code.parse().ok())
+    (
+        if code == "0" {
+            Ending::Succeeded
+        } else {
+            Ending::Failed
+        },
+        code.parse().ok(),
+    )
 }
 
 fn ending(item: Json) -> (Ending, Option<i64>) {
@@ -200,20 +331,48 @@ fn ending(item: Json) -> (Ending, Option<i64>) {
         _ if item.get("success").is_false() => Ending::Failed,
         _ => Ending::Succeeded,
     };
-    (ending, item.get("exit_code").scalar().and_then(|code| code.parse().ok()))
+    (
+        ending,
+        item.get("exit_code")
+            .scalar()
+            .and_then(|code| code.parse().ok()),
+    )
 }
 
 /// What the model wrote, without the shell that the client put before it.
 pub fn command_line(command: Json) -> String {
     match &command.items()[..] {
         [] => command.string(),
-        [_, .., flag, script] if matches!(flag.raw(), b"-lc" | b"-c" | b"-Command") => script.string(),
-        words => words.iter().map(|word| word.text()).collect::<Vec<_>>().join(" "),
+        [_, .., flag, script] if matches!(flag.raw(), b"-lc" | b"-c" | b"-Command") => {
+            script.string()
+        }
+        words => words
+            .iter()
+            .map(|word| word.text())
+            .collect::<Vec<_>>()
+            .join(" "),
     }
 }
 
 /// A call is told together with its outcome, since the count of its reply comes between the two.
-fn done(id: String, tool: &str, action: Action, (ending, exit): (Ending, Option<i64>), text: String, out: &mut Output) {
-    out.push(Event::Call(Call { id: id.clone(), tool: tool.into(), action }));
-    out.push(Event::Outcome(Outcome { id, ending, exit, bytes: text.len() as u64, text: both_ends(text) }));
+fn done(
+    id: String,
+    tool: &str,
+    action: Action,
+    (ending, exit): (Ending, Option<i64>),
+    text: String,
+    out: &mut Output,
+) {
+    out.push(Event::Call(Call {
+        id: id.clone(),
+        tool: tool.into(),
+        action,
+    }));
+    out.push(Event::Outcome(Outcome {
+        id,
+        ending,
+        exit,
+        bytes: text.len() as u64,
+        text: both_ends(text),
+    }));
 }

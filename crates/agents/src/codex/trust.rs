@@ -13,23 +13,36 @@ const FILE_KEYS: [&str; 2] = ["hooks", "description"];
 
 pub fn consent(file: &HookFile, path: &Path, root: &Path) -> Consent {
     if let Some(key) = file.keys().find(|key| !FILE_KEYS.contains(key)) {
-        return Consent::Refused(format!("Codex ignores this whole file because of its key `{key}`. Remove that."));
+        return Consent::Refused(format!(
+            "Codex ignores this whole file because of its key `{key}`. Remove that."
+        ));
     }
     let Ok(settings) = super::plugin::settings(root) else {
         return Consent::Refused("Codex's config.toml is not valid TOML. Correct it.".into());
     };
     let state = settings.get("hooks").and_then(|hooks| hooks.get("state"));
-    let records: Vec<_> = state.and_then(Item::as_table_like).iter().flat_map(|all| all.iter()).collect();
-    let is_this_file =
-        |named: &str| fs::canonicalize(named).is_ok_and(|named| fs::canonicalize(path).is_ok_and(|path| path == named));
+    let records: Vec<_> = state
+        .and_then(Item::as_table_like)
+        .iter()
+        .flat_map(|all| all.iter())
+        .collect();
+    let is_this_file = |named: &str| {
+        fs::canonicalize(named)
+            .is_ok_and(|named| fs::canonicalize(path).is_ok_and(|path| path == named))
+    };
     let mut consent = Consent::Given;
     for ((group, place), hook) in file.entries() {
         let event = snake_case(&hook.event);
         let position = format!(":{event}:{group}:{place}");
-        let record = records.iter().find(|(key, _)| key.strip_suffix(&position).is_some_and(is_this_file));
+        let record = records
+            .iter()
+            .find(|(key, _)| key.strip_suffix(&position).is_some_and(is_this_file));
         let field = |name| record.and_then(|(_, record)| record.get(name));
         if field("enabled").and_then(Item::as_bool) == Some(false) {
-            return Consent::Refused(format!("The {} hook is switched off. Use /hooks in Codex.", hook.event));
+            return Consent::Refused(format!(
+                "The {} hook is switched off. Use /hooks in Codex.",
+                hook.event
+            ));
         }
         let expected = hash(&event, file.group(&hook.event, group), place);
         let approved = field("trusted_hash").and_then(Item::as_str);
@@ -46,15 +59,22 @@ fn hash(event: &str, group: &Value, place: usize) -> Option<String> {
     let (command, timeout) = (&handler["command"], &handler["timeout"]);
     let limit = handler.get("additionalContextLimit");
     let keys = 3 + usize::from(limit.is_some());
-    (group.as_object()?.len() == 1 && handler.as_object()?.len() == keys && timeout.is_u64()).then_some(())?;
+    (group.as_object()?.len() == 1 && handler.as_object()?.len() == keys && timeout.is_u64())
+        .then_some(())?;
     // The keys are in alphabetical order.
     let mut handler = json!({"additionalContextLimit": limit, "async": false, "command": command, "timeout": timeout, "type": "command"});
     handler.as_object_mut()?.retain(|_, value| !value.is_null());
     let digest = Sha256::digest(json!({"event_name": event, "hooks": [handler]}).to_string());
-    Some(digest.iter().fold("sha256:".into(), |text, byte| format!("{text}{byte:02x}")))
+    Some(
+        digest
+            .iter()
+            .fold("sha256:".into(), |text, byte| format!("{text}{byte:02x}")),
+    )
 }
 
 fn snake_case(name: &str) -> String {
-    let parted = name.char_indices().flat_map(|(at, c)| [(at > 0 && c.is_uppercase()).then_some('_'), Some(c)]);
+    let parted = name
+        .char_indices()
+        .flat_map(|(at, c)| [(at > 0 && c.is_uppercase()).then_some('_'), Some(c)]);
     parted.flatten().collect::<String>().to_lowercase()
 }

@@ -72,38 +72,68 @@ impl Usage {
 
     pub fn count(&mut self, info: Json, out: &mut Output) {
         let usage = info.within("last_token_usage");
-        let Some(total) = usage.get("total_tokens").number() else { return };
+        let Some(total) = usage.get("total_tokens").number() else {
+            return;
+        };
         // Clients from 0.119 to 0.142 do not write this field, and add the reasoning.
         self.adds_reasoning = !info.get("last_usage_includes_reasoning").is_true();
-        let measured = usage.get("input_tokens").number().is_some_and(|input| input > 0);
+        let measured = usage
+            .get("input_tokens")
+            .number()
+            .is_some_and(|input| input > 0);
         match self.stage {
             Stage::Compacted if !measured => {
                 (self.tokens, self.stage) = (total, Stage::Counted);
                 out.push(Event::Estimate(total));
             }
             // A proxy gave no input count. The gauge makes an estimate for such a reply.
-            Stage::Responding(line) if !measured && usage.get("output_tokens").number().unwrap_or(0) == total => {
+            Stage::Responding(line)
+                if !measured && usage.get("output_tokens").number().unwrap_or(0) == total =>
+            {
                 self.reply(usage, line, out);
             }
             // After a request that was refused as too long, the figure is no context size.
             _ if !measured => {}
             Stage::Responding(line) => self.reply(usage, line, out),
-            Stage::Counted | Stage::Compacted if total != self.tokens => self.reply(usage, out.line, out),
+            Stage::Counted | Stage::Compacted if total != self.tokens => {
+                self.reply(usage, out.line, out)
+            }
             _ => {}
         }
     }
 
     fn reply(&mut self, usage: Json, line: Line, out: &mut Output) {
-        let Some((tokens, input)) = usage.get("total_tokens").number().zip(usage.get("input_tokens").number()) else {
+        let Some((tokens, input)) = usage
+            .get("total_tokens")
+            .number()
+            .zip(usage.get("input_tokens").number())
+        else {
             return;
         };
         (self.tokens, self.stage) = (tokens, Stage::Counted);
-        let event = Event::Reply(Reply { tokens, input, continues: false, iterated: false });
-        out.entries.push(Entry { line, at: out.at, event });
-        let bytes = std::mem::take(&mut self.uncounted) + if self.adds_reasoning { self.reasoning.0 } else { 0 };
+        let event = Event::Reply(Reply {
+            tokens,
+            input,
+            continues: false,
+            iterated: false,
+        });
+        out.entries.push(Entry {
+            line,
+            at: out.at,
+            event,
+        });
+        let bytes = std::mem::take(&mut self.uncounted)
+            + if self.adds_reasoning {
+                self.reasoning.0
+            } else {
+                0
+            };
         // With no input count, the gauge's estimate already holds the tool output.
         if bytes > 0 && input > 0 {
-            out.push(Event::Added { bytes, message: false });
+            out.push(Event::Added {
+                bytes,
+                message: false,
+            });
         }
     }
 }

@@ -27,13 +27,18 @@ const FOREIGN_OPENINGS: [&str; 15] = [
 /// What a person wrote in `text`, which is empty for an image alone. `None` where it is the client's own.
 pub fn typed(text: &str) -> Option<&str> {
     let text = text.trim();
-    if FOREIGN_OPENINGS.iter().any(|opening| text.starts_with(opening)) {
+    if FOREIGN_OPENINGS
+        .iter()
+        .any(|opening| text.starts_with(opening))
+    {
         return None;
     }
     let inside = match text.strip_prefix('<').and_then(|rest| rest.split_once('>')) {
         Some(("realtime_delegation", _)) => tagged(text, "input"),
         Some((tag @ "send_user_message_question_reply", _)) => tagged(text, tag),
-        _ => text.rsplit_once(REQUEST_HEADING).map(|(_, request)| request.trim()),
+        _ => text
+            .rsplit_once(REQUEST_HEADING)
+            .map(|(_, request)| request.trim()),
     };
     inside.or(Some(text))
 }

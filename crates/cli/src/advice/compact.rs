@@ -34,24 +34,34 @@ enum Switch {
 }
 
 pub fn run(engine: &Engine, args: &Args) -> Result<()> {
-    let transcript = engine.sessions.locate(args.session.as_deref(), Intent::Write)?;
+    let transcript = engine
+        .sessions
+        .locate(args.session.as_deref(), Intent::Write)?;
     if args.attend {
         return engine.compactor.attend(&transcript);
     }
     if args.cancel {
-        return engine.compactor.cancel(&transcript).and_then(|()| say("Cancelled."));
+        return engine
+            .compactor
+            .cancel(&transcript)
+            .and_then(|()| say("Cancelled."));
     }
     match engine.compactor.request(&transcript)? {
-        Outcome::Accepted(RequestStage::Sent | RequestStage::Queued) => {
-            say("Queued: it compacts when this turn ends. `freeboard compact --cancel` takes that back.")
-        }
+        Outcome::Accepted(RequestStage::Sent | RequestStage::Queued) => say(
+            "Queued: it compacts when this turn ends. `freeboard compact --cancel` takes that back.",
+        ),
         Outcome::Accepted(RequestStage::Running) => say("Compacting now."),
         Outcome::Accepted(RequestStage::Done) => say("Compacted."),
-        Outcome::Accepted(RequestStage::Stopped) => bail!("the client did not compact; its window says why"),
+        Outcome::Accepted(RequestStage::Stopped) => {
+            bail!("the client did not compact; its window says why")
+        }
         Outcome::Refused(why) => {
             let ready = engine.preparer.prepare(&transcript)?;
             say(&ready.command)?;
-            bail!("cannot compact it from here: {why}. Paste the line above into {}", ready.terminal)
+            bail!(
+                "cannot compact it from here: {why}. Paste the line above into {}",
+                ready.terminal
+            )
         }
     }
 }
@@ -59,12 +69,17 @@ pub fn run(engine: &Engine, args: &Args) -> Result<()> {
 pub fn autopilot(engine: &Engine, args: &AutopilotArgs) -> Result<()> {
     let on = args.switch == Switch::On;
     match &args.session {
-        Some(session) => {
-            engine.compactor.set_autopilot(&engine.sessions.locate(Some(session), Intent::Write)?, Some(on))?
-        }
+        Some(session) => engine.compactor.set_autopilot(
+            &engine.sessions.locate(Some(session), Intent::Write)?,
+            Some(on),
+        )?,
         None => engine.config.set("autopilot.enabled", &on.into())?,
     }
-    let reach = if args.session.is_some() { "this session" } else { "every session without a choice of its own" };
+    let reach = if args.session.is_some() {
+        "this session"
+    } else {
+        "every session without a choice of its own"
+    };
     say(format_args!(
         "Autopilot is {} for {reach}.{}",
         if on { "on" } else { "off" },

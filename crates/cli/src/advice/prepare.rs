@@ -23,15 +23,28 @@ pub struct Args {
 
 pub fn run(engine: &Engine, args: &Args) -> Result<()> {
     engine.config.user()?;
-    let ready = engine.preparer.prepare(&engine.sessions.locate(args.session.as_deref(), Intent::Write)?)?;
+    let ready = engine.preparer.prepare(
+        &engine
+            .sessions
+            .locate(args.session.as_deref(), Intent::Write)?,
+    )?;
     if args.json {
         return say_json(&ready);
     }
     if args.line || args.write_down {
-        return say(if args.line { ready.command } else { ready.write_down });
+        return say(if args.line {
+            ready.command
+        } else {
+            ready.write_down
+        });
     }
     let session = &ready.session;
-    say(format_args!("{BOLD}{}{BOLD:#}  {}%, {}", session.name(), session.percent, session.fill()))?;
+    say(format_args!(
+        "{BOLD}{}{BOLD:#}  {}%, {}",
+        session.name(),
+        session.percent,
+        session.fill()
+    ))?;
     if ready.saving > 0 {
         say(format_args!(
             "After {}, each prompt would resend about {} fewer tokens.",
@@ -39,15 +52,24 @@ pub fn run(engine: &Engine, args: &Args) -> Result<()> {
             short_tokens(ready.saving)
         ))?;
     }
-    say(format_args!("{DIM}Checkpoint saved in {}{DIM:#}", ready.checkpoint.path.display()))?;
+    say(format_args!(
+        "{DIM}Checkpoint saved in {}{DIM:#}",
+        ready.checkpoint.path.display()
+    ))?;
     if !ready.chores.is_empty() {
         say(format_args!("\n{BOLD}Worth doing first{BOLD:#}"))?;
     }
     for chore in &ready.chores {
         say(format_args!("  {}", chore.title))?;
-        chore.examples.iter().try_for_each(|example| say(format_args!("    {example}")))?;
+        chore
+            .examples
+            .iter()
+            .try_for_each(|example| say(format_args!("    {example}")))?;
         if chore.count > chore.examples.len() {
-            say(format_args!("    {DIM}and {} more{DIM:#}", chore.count - chore.examples.len()))?;
+            say(format_args!(
+                "    {DIM}and {} more{DIM:#}",
+                chore.count - chore.examples.len()
+            ))?;
         }
     }
     let when = match session.state {
@@ -55,6 +77,11 @@ pub fn run(engine: &Engine, args: &Args) -> Result<()> {
         State::Ended => "Once it is resumed, paste",
         State::Idle | State::Unknown => "Paste",
     };
-    say(format_args!("\n{BOLD}{when} this into {}{BOLD:#}\n{}", ready.terminal, ready.command))?;
-    say(format_args!("\n{DIM}With --write-down: a prompt that has the agent save what it has learned first.{DIM:#}"))
+    say(format_args!(
+        "\n{BOLD}{when} this into {}{BOLD:#}\n{}",
+        ready.terminal, ready.command
+    ))?;
+    say(format_args!(
+        "\n{DIM}With --write-down: a prompt that has the agent save what it has learned first.{DIM:#}"
+    ))
 }

@@ -30,19 +30,50 @@ pub fn run(engine: &Engine, args: &Args) -> Result<()> {
     }
     if args.all {
         let snapshot = engine.scanner.survey(Flags::default());
-        let cells: Vec<_> = snapshot.sessions.iter().filter(|session| session.may_be_live()).map(cell).collect();
-        return say(if snapshot.blind { "Freeboard cannot see your sessions".into() } else { cells.join(" · ") });
+        let cells: Vec<_> = snapshot
+            .sessions
+            .iter()
+            .filter(|session| session.may_be_live())
+            .map(cell)
+            .collect();
+        return say(if snapshot.blind {
+            "Freeboard cannot see your sessions".into()
+        } else {
+            cells.join(" · ")
+        });
     }
     let piped = args.session.is_none() && !stdin().is_terminal();
-    let named = if piped { engine.sessions.status_line_session(stdin().lock())? } else { None };
-    let transcript = named.map_or_else(|| engine.sessions.locate(args.session.as_deref(), Intent::Read), Ok)?;
-    say(engine.sessions.status(&transcript)?.map_or_else(|| "0%".into(), |session| line(&session)))
+    let named = if piped {
+        engine.sessions.status_line_session(stdin().lock())?
+    } else {
+        None
+    };
+    let transcript = named.map_or_else(
+        || {
+            engine
+                .sessions
+                .locate(args.session.as_deref(), Intent::Read)
+        },
+        Ok,
+    )?;
+    say(engine
+        .sessions
+        .status(&transcript)?
+        .map_or_else(|| "0%".into(), |session| line(&session)))
 }
 
 /// `shop/fix-tax 92%!`. A bar may show no colour, so the marks say the same.
 fn cell(session: &SessionView) -> String {
-    let place = session.worktree.as_ref().map_or(session.project.clone(), |side| format!("{}/{side}", session.project));
-    let place = session.host.as_ref().map_or(place.clone(), |host| format!("{host}:{place}"));
+    let place = session
+        .worktree
+        .as_ref()
+        .map_or(session.project.clone(), |side| {
+            format!("{}/{side}", session.project)
+        });
+    let place = session
+        .host
+        .as_ref()
+        .map_or(place.clone(), |host| format!("{host}:{place}"));
     // tmux and other bars read these as the start of a style or a command.
     let place = one_line(&place.replace(['#', '%', '<', '&'], " "), 28);
     let mark = match session.risk {
@@ -51,24 +82,46 @@ fn cell(session: &SessionView) -> String {
         Risk::Warning => "!",
         Risk::Critical => "!!",
     };
-    let (colour, waiting) =
-        (style::of_risk(session.risk), if session.state == State::Waiting { " waiting" } else { "" });
-    format!("{place} {colour}{}%{mark}{colour:#}{waiting}", session.percent)
+    let (colour, waiting) = (
+        style::of_risk(session.risk),
+        if session.state == State::Waiting {
+            " waiting"
+        } else {
+            ""
+        },
+    );
+    format!(
+        "{place} {colour}{}%{mark}{colour:#}{waiting}",
+        session.percent
+    )
 }
 
 fn line(session: &SessionView) -> String {
     let colour = style::of_risk(session.risk);
-    let mut parts = vec![format!("{colour}{}%{colour:#}", session.percent), session.fill()];
-    parts.extend(session.forecast.iter().map(|forecast| forecast.text.clone()));
+    let mut parts = vec![
+        format!("{colour}{}%{colour:#}", session.percent),
+        session.fill(),
+    ];
+    parts.extend(
+        session
+            .forecast
+            .iter()
+            .map(|forecast| forecast.text.clone()),
+    );
     parts.extend((session.at_trigger == AtTrigger::Stops).then(|| "then it stops".into()));
     parts.extend(
         (session.risk != Risk::Ok && !session.is_handled())
             .then(|| format!("{colour}{}{colour:#}", session.risk.words())),
     );
-    let handled = (session.is_handled() && session.risk != Risk::Ok).then(|| freeboard_core::alert::next_step(session));
-    parts.extend(
-        handled.or_else(|| session.advice.as_ref().filter(|_| !session.is_handled()).map(|advice| advice.text.clone())),
-    );
+    let handled = (session.is_handled() && session.risk != Risk::Ok)
+        .then(|| freeboard_core::alert::next_step(session));
+    parts.extend(handled.or_else(|| {
+        session
+            .advice
+            .as_ref()
+            .filter(|_| !session.is_handled())
+            .map(|advice| advice.text.clone())
+    }));
     parts.extend(session.cache_countdown(jiff::Timestamp::now()));
     parts.join(" · ")
 }

@@ -122,16 +122,25 @@ pub enum Reason {
 }
 
 fn kinds() -> impl TypedValueParser<Value = Kind> {
-    let names = Kind::ALL.map(|kind| clap::builder::PossibleValue::new(kind.name()).alias(kind.noun()));
+    let names =
+        Kind::ALL.map(|kind| clap::builder::PossibleValue::new(kind.name()).alias(kind.noun()));
     PossibleValuesParser::new(names).try_map(|name| {
-        Kind::ALL.into_iter().find(|kind| name == kind.name() || name == kind.noun()).context("no such kind")
+        Kind::ALL
+            .into_iter()
+            .find(|kind| name == kind.name() || name == kind.noun())
+            .context("no such kind")
     })
 }
 
 pub fn run(engine: &Engine, command: Command) -> Result<Outcome> {
     engine.config.user()?;
-    let to_read = |session: &Option<String>| engine.sessions.locate(session.as_deref(), Intent::Read);
-    let to_change = |which: &Which| engine.sessions.locate(which.session.as_deref(), Intent::Write);
+    let to_read =
+        |session: &Option<String>| engine.sessions.locate(session.as_deref(), Intent::Read);
+    let to_change = |which: &Which| {
+        engine
+            .sessions
+            .locate(which.session.as_deref(), Intent::Write)
+    };
     match command {
         Command::Audit { shown, all, brief, record } => {
             let review = engine.memory.review(&to_read(&shown.session)?)?;
@@ -225,8 +234,17 @@ pub fn run(engine: &Engine, command: Command) -> Result<Outcome> {
 }
 
 fn confirm(done: &str, item: &Item) -> Result<()> {
-    let whose = if item.speaker == Speaker::User { "your" } else { "the agent's" };
-    say(format_args!("{done} {BOLD}{}{BOLD:#}, {whose} {}: {}", item.id, item.kind.noun(), item.wording()))
+    let whose = if item.speaker == Speaker::User {
+        "your"
+    } else {
+        "the agent's"
+    };
+    say(format_args!(
+        "{done} {BOLD}{}{BOLD:#}, {whose} {}: {}",
+        item.id,
+        item.kind.noun(),
+        item.wording()
+    ))
 }
 
 fn pins(groups: &[PinGroup]) -> String {
@@ -236,12 +254,23 @@ fn pins(groups: &[PinGroup]) -> String {
             PinOwner::Session(id) => format!("session {}", one_line(id, 80)),
         };
         let row = |pin: &Item| {
-            let whose = if pin.speaker == Speaker::User { "" } else { " (the agent's)" };
+            let whose = if pin.speaker == Speaker::User {
+                ""
+            } else {
+                " (the agent's)"
+            };
             format!("\n  {DIM}{}{DIM:#}  {}{whose}", pin.id, pin.wording())
         };
-        format!("{BOLD}{}{BOLD:#}  {DIM}{owner}{DIM:#}{}", group.name, group.pins.iter().map(row).collect::<String>())
+        format!(
+            "{BOLD}{}{BOLD:#}  {DIM}{owner}{DIM:#}{}",
+            group.name,
+            group.pins.iter().map(row).collect::<String>()
+        )
     };
-    let listed = groups.iter().map(group).reduce(|all, next| format!("{all}\n\n{next}"));
+    let listed = groups
+        .iter()
+        .map(group)
+        .reduce(|all, next| format!("{all}\n\n{next}"));
     listed.unwrap_or_else(|| {
         "Nothing is pinned. `freeboard pin TEXT` pins for a session, and --project for all of a repository's.".into()
     })
@@ -250,6 +279,10 @@ fn pins(groups: &[PinGroup]) -> String {
 /// `the user, 2026-03-02 09:14, line 57`.
 fn source(who: &str, at: Option<Timestamp>, line: u64) -> String {
     let at = at.map(local_time);
-    let parts = [Some(who.to_owned()), at, (line > 0).then(|| format!("line {line}"))];
+    let parts = [
+        Some(who.to_owned()),
+        at,
+        (line > 0).then(|| format!("line {line}")),
+    ];
     parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
 }

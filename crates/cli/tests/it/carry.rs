@@ -12,7 +12,12 @@ const RULE: &str = "Never write to the payments table.";
 
 fn worked(sandbox: &Sandbox, id: &str, request: &str) -> TranscriptBuilder {
     let mut session = sandbox.builder(id);
-    session.prompt(request).edit("cart.py").reply("Begun.", 30_000).prompt(RULE).reply("Understood.", 31_000);
+    session
+        .prompt(request)
+        .edit("cart.py")
+        .reply("Begun.", 30_000)
+        .prompt(RULE)
+        .reply("Understood.", 31_000);
     sandbox.save(&mut session);
     session
 }
@@ -27,10 +32,19 @@ fn in_worktree(sandbox: &Sandbox, id: &str) -> TranscriptBuilder {
 
 /// What all the hooks of a start give the model between them. They run together, as in the client.
 fn start(sandbox: &Sandbox, session: &TranscriptBuilder, source: &str) -> String {
-    let hook =
-        |part| context_of(&sandbox.hook_with(&["--part", part], session, "SessionStart", json!({"source": source})));
+    let hook = |part| {
+        context_of(&sandbox.hook_with(
+            &["--part", part],
+            session,
+            "SessionStart",
+            json!({"source": source}),
+        ))
+    };
     std::thread::scope(|scope| {
-        ["1", "2", "3", "4"].map(|part| scope.spawn(move || hook(part))).map(|one| one.join().unwrap()).concat()
+        ["1", "2", "3", "4"]
+            .map(|part| scope.spawn(move || hook(part)))
+            .map(|one| one.join().unwrap())
+            .concat()
     })
 }
 
@@ -46,31 +60,59 @@ fn end(sandbox: &Sandbox, session: &TranscriptBuilder) {
 fn a_handoff_is_given_in_full_and_once_and_the_next_includes_it() {
     let sandbox = Sandbox::new();
     let mut first = worked(&sandbox, "first", "Add discount codes to checkout.");
-    let long: Vec<_> =
-        (0..18).map(|step| format!("Step {step}: {}", "mind the rounding. ".repeat(50).trim())).collect();
-    long.iter().for_each(|text| _ = first.prompt(text).reply("Yes.", 40_000));
+    let long: Vec<_> = (0..18)
+        .map(|step| format!("Step {step}: {}", "mind the rounding. ".repeat(50).trim()))
+        .collect();
+    long.iter()
+        .for_each(|text| _ = first.prompt(text).reply("Yes.", 40_000));
     sandbox.save(&mut first);
-    sandbox.run(&["pin", "Prices are in cents.", "--session", "first"]).exits(0);
+    sandbox
+        .run(&["pin", "Prices are in cents.", "--session", "first"])
+        .exits(0);
     let mut second = in_worktree(&sandbox, "second");
-    sandbox.run(&["handoff", "first", "--to", "nowhere"]).exits(2).says("there is no folder");
-    sandbox.run(&["handoff", "first", "--to", ".worktrees/tax"]).exits(0).says("Add discount codes");
+    sandbox
+        .run(&["handoff", "first", "--to", "nowhere"])
+        .exits(2)
+        .says("there is no folder");
+    sandbox
+        .run(&["handoff", "first", "--to", ".worktrees/tax"])
+        .exits(0)
+        .says("Add discount codes");
     assert!(!start(&sandbox, &sandbox.builder("elsewhere"), "startup").contains(RULE));
 
     let closed_at_once = in_worktree(&sandbox, "closed");
     assert!(start(&sandbox, &closed_at_once, "startup").contains(RULE));
     end(&sandbox, &closed_at_once);
     let given = start(&sandbox, &second, "startup");
-    assert!(given.contains("part 2 of 2") && given.contains("cart.py") && given.contains("in cents"), "{given}");
+    assert!(
+        given.contains("part 2 of 2") && given.contains("cart.py") && given.contains("in cents"),
+        "{given}"
+    );
     assert!((0..18).all(|step| given.matches(&format!("Step {step}:")).count() == 1));
     assert!(!start(&sandbox, &in_worktree(&sandbox, "third"), "startup").contains(RULE));
 
-    sandbox.save(second.injected(&given).prompt("Now round half up.").reply("Done.", 30_000));
-    let next = sandbox.run(&["handoff", "second"]).says("round half up").says("carried on from").says(RULE).out;
+    sandbox.save(
+        second
+            .injected(&given)
+            .prompt("Now round half up.")
+            .reply("Done.", 30_000),
+    );
+    let next = sandbox
+        .run(&["handoff", "second"])
+        .says("round half up")
+        .says("carried on from")
+        .says(RULE)
+        .out;
     assert_eq!(next.matches("Prices are in cents.").count(), 1);
     sandbox.save(second.compact("manual", "Rounding is being changed."));
     let restored = start(&sandbox, &second, "compact");
-    let (own, earlier) = restored.split_once("handed over from an earlier session").unwrap();
-    assert!(own.contains("round half up") && earlier.contains(RULE) && earlier.contains("Step 17:"), "{restored}");
+    let (own, earlier) = restored
+        .split_once("handed over from an earlier session")
+        .unwrap();
+    assert!(
+        own.contains("round half up") && earlier.contains(RULE) && earlier.contains("Step 17:"),
+        "{restored}"
+    );
     sandbox.run(&["audit", "second", "--record"]).says(RULE);
     fs::remove_file(first.path(&sandbox.root)).unwrap();
     sandbox.run(&["handoff", "second"]).says(RULE);
@@ -81,13 +123,23 @@ fn the_slash_command_takes_a_handoff_in_a_new_session_and_sends_one_from_an_old(
     let sandbox = Sandbox::new();
     let first = worked(&sandbox, "first", "Add discount codes to checkout.");
     typed(&sandbox, &first, "/freeboard:handoff").says("gets this one's handoff");
-    sandbox.run(&["handoff", "--to", ".", "--cancel"]).says("taken back");
+    sandbox
+        .run(&["handoff", "--to", ".", "--cancel"])
+        .says("taken back");
     end(&sandbox, &first);
-    for (id, command) in [("second", "/freeboard:handoff"), ("third", "freeboard:handoff fir")] {
+    for (id, command) in [
+        ("second", "/freeboard:handoff"),
+        ("third", "freeboard:handoff fir"),
+    ] {
         let new = sandbox.builder(id);
         assert!(!start(&sandbox, &new, "startup").contains(RULE));
         typed(&sandbox, &new, "/freeboard:handoff nobody").says("no session's id");
-        assert_eq!(typed(&sandbox, &new, command).says("Add discount codes").json()["decision"], "block");
+        assert_eq!(
+            typed(&sandbox, &new, command)
+                .says("Add discount codes")
+                .json()["decision"],
+            "block"
+        );
         assert!(context_of(&typed(&sandbox, &new, "Go on.")).contains(RULE));
         assert_eq!(context_of(&typed(&sandbox, &new, "And then?")), "");
     }
@@ -101,43 +153,83 @@ fn the_one_line_offer_passes_over_a_passing_question_and_names_yesterdays_open_t
         &sandbox.builder("").cwd,
         jiff::Timestamp::now() - jiff::SignedDuration::from_hours(20),
     );
-    let path =
-        sandbox.save(real.prompt("Add discount codes to checkout.").say("Begun.").prompt(RULE).reply("Yes.", 30_000));
-    real.register(&sandbox.root, std::process::id(), "idle").unwrap();
+    let path = sandbox.save(
+        real.prompt("Add discount codes to checkout.")
+            .say("Begun.")
+            .prompt(RULE)
+            .reply("Yes.", 30_000),
+    );
+    real.register(&sandbox.root, std::process::id(), "idle")
+        .unwrap();
     let yesterday = SystemTime::now() - Duration::from_secs(19 * 3_600);
-    fs::File::options().write(true).open(path).unwrap().set_modified(yesterday).unwrap();
+    fs::File::options()
+        .write(true)
+        .open(path)
+        .unwrap()
+        .set_modified(yesterday)
+        .unwrap();
     let mut question = sandbox.builder("question");
-    sandbox.save(question.prompt("What is the time in Lisbon right now?").reply("Noon.", 20_000));
+    sandbox.save(
+        question
+            .prompt("What is the time in Lisbon right now?")
+            .reply("Noon.", 20_000),
+    );
     end(&sandbox, &question);
     let given = start(&sandbox, &sandbox.builder("new"), "startup");
-    assert!(given.contains("Add discount codes") && !given.contains(['\n']), "{given}");
+    assert!(
+        given.contains("Add discount codes") && !given.contains(['\n']),
+        "{given}"
+    );
 }
 
 #[test]
 fn a_projects_pin_reaches_every_session_and_worktree_and_no_other_repository() {
     let sandbox = Sandbox::new();
     let pin = "We never use Celery here.";
-    let (mut running, ended) =
-        (worked(&sandbox, "running", "Add codes."), worked(&sandbox, "ended", "Fix the footer."));
+    let (mut running, ended) = (
+        worked(&sandbox, "running", "Add codes."),
+        worked(&sandbox, "ended", "Fix the footer."),
+    );
     end(&sandbox, &ended);
     sandbox.run(&["pin", "--project", pin]).exits(0);
     assert!(context_of(&typed(&sandbox, &running, "Go on.")).contains(pin));
     start(&sandbox, &ended, "resume");
     assert!(context_of(&typed(&sandbox, &ended, "Back again.")).contains(pin));
-    assert_eq!(start(&sandbox, &in_worktree(&sandbox, "side"), "startup").matches(pin).count(), 1);
+    assert_eq!(
+        start(&sandbox, &in_worktree(&sandbox, "side"), "startup")
+            .matches(pin)
+            .count(),
+        1
+    );
     let mut foreign = sandbox.builder("foreign");
     foreign.cwd = sandbox.home.join("other/shop").to_str().unwrap().into();
     assert_eq!(start(&sandbox, &foreign, "startup"), "");
     sandbox.save(running.compact("auto", "Codes."));
     assert_eq!(start(&sandbox, &running, "compact").matches(pin).count(), 1);
 
-    let id = sandbox.run(&["pins", "--json"]).json()[0]["pins"][0]["id"].as_str().unwrap().to_owned();
-    sandbox.run(&["unpin", &id, "--session", "running"]).exits(2).says("--project");
-    sandbox.run(&["pin", "--project", &"a".repeat(990)]).exits(0);
-    sandbox.run(&["pin", "--project", &"b".repeat(990)]).exits(2).says("at most 2,000");
+    let id = sandbox.run(&["pins", "--json"]).json()[0]["pins"][0]["id"]
+        .as_str()
+        .unwrap()
+        .to_owned();
+    sandbox
+        .run(&["unpin", &id, "--session", "running"])
+        .exits(2)
+        .says("--project");
+    sandbox
+        .run(&["pin", "--project", &"a".repeat(990)])
+        .exits(0);
+    sandbox
+        .run(&["pin", "--project", &"b".repeat(990)])
+        .exits(2)
+        .says("at most 2,000");
     let mut by_agent = Sandbox::new();
-    by_agent.variables.push(("CLAUDE_CODE_SESSION_ID", "running".into()));
-    by_agent.run(&["pin", "--project", "Push to main."]).exits(2).says("only the user");
+    by_agent
+        .variables
+        .push(("CLAUDE_CODE_SESSION_ID", "running".into()));
+    by_agent
+        .run(&["pin", "--project", "Push to main."])
+        .exits(2)
+        .says("only the user");
     sandbox.run(&["unpin", &id, "--project"]).exits(0);
     assert!(!start(&sandbox, &sandbox.builder("later"), "startup").contains(pin));
 }
@@ -155,20 +247,46 @@ fn a_pin_can_be_typed_before_the_session_has_a_transcript() {
 #[test]
 fn a_fork_inherits_its_parents_pins_and_can_drop_them() {
     for (agent, name, folder, parent, fork) in [
-        ("claude-code", "fork/config", ".claude", "28150d3b", "8869a2cd"),
-        ("codex", "fork-revert", ".codex", "01a2ae2d-24a5", "01a2ae2d-265f"),
+        (
+            "claude-code",
+            "fork/config",
+            ".claude",
+            "28150d3b",
+            "8869a2cd",
+        ),
+        (
+            "codex",
+            "fork-revert",
+            ".codex",
+            "01a2ae2d-24a5",
+            "01a2ae2d-265f",
+        ),
     ] {
         let sandbox = Sandbox::new();
-        let recording = crate::sandbox::checkout().join("tests/recordings").join(agent).join(name);
-        let copy = || crate::sandbox::copy_tree(&recording, &sandbox.home.join(folder), &|text| text);
+        let recording = crate::sandbox::checkout()
+            .join("tests/recordings")
+            .join(agent)
+            .join(name);
+        let copy =
+            || crate::sandbox::copy_tree(&recording, &sandbox.home.join(folder), &|text| text);
         copy();
-        let pinned = sandbox.run(&["pin", "Prices are in cents.", "--session", parent]).exits(0).out;
+        let pinned = sandbox
+            .run(&["pin", "Prices are in cents.", "--session", parent])
+            .exits(0)
+            .out;
         // The fork's file must be made after the pin.
         fs::remove_dir_all(sandbox.home.join(folder)).unwrap();
         copy();
         sandbox.run(&["state", fork]).says("Prices are in cents.");
-        sandbox.run(&["unpin", &pinned["Pinned ".len()..][..7], "--session", fork]).exits(0);
-        assert!(!sandbox.run(&["state", fork]).out.contains("Prices are in cents."));
+        sandbox
+            .run(&["unpin", &pinned["Pinned ".len()..][..7], "--session", fork])
+            .exits(0);
+        assert!(
+            !sandbox
+                .run(&["state", fork])
+                .out
+                .contains("Prices are in cents.")
+        );
         sandbox.run(&["state", parent]).says("Prices are in cents.");
     }
 }
@@ -176,9 +294,16 @@ fn a_fork_inherits_its_parents_pins_and_can_drop_them() {
 #[test]
 fn a_damaged_pin_costs_no_other_and_doctor_says_so() {
     let sandbox = Sandbox::new();
-    ["No Celery.", "No Redis."].into_iter().for_each(|pin| _ = sandbox.run(&["pin", "--project", pin]).exits(0));
+    ["No Celery.", "No Redis."]
+        .into_iter()
+        .for_each(|pin| _ = sandbox.run(&["pin", "--project", pin]).exits(0));
     let store = rusqlite::Connection::open(sandbox.own.join("freeboard.db")).unwrap();
-    store.execute("UPDATE project_pins SET item = '{' WHERE item LIKE '%Celery%'", []).unwrap();
+    store
+        .execute(
+            "UPDATE project_pins SET item = '{' WHERE item LIKE '%Celery%'",
+            [],
+        )
+        .unwrap();
     assert!(start(&sandbox, &sandbox.builder("new"), "startup").contains("No Redis."));
     sandbox.run(&["doctor"]).says("1 stored pin cannot be read");
 }

@@ -19,7 +19,9 @@ fn a_hook_exits_0_in_silence_on_bad_input_and_logs_the_cause() {
         (lost.into(), "gone.jsonl"),
     ];
     for (input, cause) in inputs {
-        let ran = sandbox.run_with(&["hook", "--no-such-flag", "extra"], input).exits(0);
+        let ran = sandbox
+            .run_with(&["hook", "--no-such-flag", "extra"], input)
+            .exits(0);
         assert_eq!((ran.out.as_str(), ran.err.as_str()), ("", ""));
         sandbox.run(&["doctor"]).says(cause);
     }
@@ -33,11 +35,20 @@ fn a_hook_gives_up_on_input_that_never_ends_and_on_a_held_lock() {
     assert!(child.wait().unwrap().success());
 
     let builder = working(&sandbox);
-    let notes = File::open(sandbox.write(sandbox.own.join("sessions/s1/notes.json"), "{}")).unwrap();
+    let notes =
+        File::open(sandbox.write(sandbox.own.join("sessions/s1/notes.json"), "{}")).unwrap();
     notes.lock().unwrap();
-    assert_eq!(sandbox.hook(&builder, "PreToolUse", json!({"tool_name": "Edit"})).out, "");
+    assert_eq!(
+        sandbox
+            .hook(&builder, "PreToolUse", json!({"tool_name": "Edit"}))
+            .out,
+        ""
+    );
     let log = sandbox.read(sandbox.own.join("hooks.log"));
-    assert!(log.matches("ran out of time").count() == 1 && log.contains("keeps it locked"), "{log}");
+    assert!(
+        log.matches("ran out of time").count() == 1 && log.contains("keeps it locked"),
+        "{log}"
+    );
     assert_eq!(sandbox.session("s1")["id"], "s1");
 }
 
@@ -45,10 +56,14 @@ fn a_hook_gives_up_on_input_that_never_ends_and_on_a_held_lock() {
 fn a_store_that_was_emptied_is_reported() {
     let sandbox = Sandbox::new();
     working(&sandbox);
-    sandbox.run(&["pin", "Prices are in cents.", "--session", "s1"]).exits(0);
+    sandbox
+        .run(&["pin", "Prices are in cents.", "--session", "s1"])
+        .exits(0);
     sandbox.write(sandbox.own.join("freeboard.db"), "");
     sandbox.run(&["doctor"]).exits(1).says("damaged");
-    sandbox.run(&["pin", "Prices are in cents.", "--session", "s1"]).exits(0);
+    sandbox
+        .run(&["pin", "Prices are in cents.", "--session", "s1"])
+        .exits(0);
 }
 
 #[cfg(unix)]
@@ -59,10 +74,16 @@ fn an_edit_keeps_each_line_end_and_a_hard_link_and_clears_an_old_draft() {
     let settings = sandbox.write(".claude/settings.json", before);
     fs::hard_link(&settings, sandbox.home.join("twin.json")).unwrap();
     let draft = sandbox.write(".claude/.freeboard-draft-abc", "{");
-    File::open(&draft).unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
+    File::open(&draft)
+        .unwrap()
+        .set_modified(std::time::UNIX_EPOCH)
+        .unwrap();
     sandbox.run(&["install"]).exits(0);
     let twin = sandbox.read("twin.json");
-    assert!(twin.contains("PreCompact") && twin.matches('\r').count() == 1 && !draft.exists(), "{twin}");
+    assert!(
+        twin.contains("PreCompact") && twin.matches('\r').count() == 1 && !draft.exists(),
+        "{twin}"
+    );
     sandbox.run(&["uninstall"]).exits(0);
     assert_eq!(sandbox.read("twin.json"), before);
 
@@ -75,22 +96,30 @@ fn an_edit_keeps_each_line_end_and_a_hard_link_and_clears_an_old_draft() {
 fn a_hook_outlives_a_limit_on_file_size() {
     let sandbox = Sandbox::new();
     let transcript = sandbox.save(&mut working(&sandbox));
-    let payload =
-        json!({"hook_event_name": "PreCompact", "session_id": "s1", "transcript_path": transcript, "trigger": "auto"});
+    let payload = json!({"hook_event_name": "PreCompact", "session_id": "s1", "transcript_path": transcript, "trigger": "auto"});
     let limited = sandbox.command("/bin/sh", &["-c", "ulimit -f 0; exec \"$0\" hook", PROGRAM]);
-    crate::sandbox::finish(limited, payload.to_string().as_bytes()).exits(0).says(RULE);
+    crate::sandbox::finish(limited, payload.to_string().as_bytes())
+        .exits(0)
+        .says(RULE);
 }
 
 #[test]
 fn a_session_id_never_escapes_its_folder() {
     let sandbox = Sandbox::new();
     for name in ["..", "../../escaped", "...jsonl", r"..\..\escaped.jsonl"] {
-        let payload = json!({"hook_event_name": "SessionEnd", "session_id": name, "transcript_path": name});
+        let payload =
+            json!({"hook_event_name": "SessionEnd", "session_id": name, "transcript_path": name});
         sandbox.run_with(&["hook"], payload.to_string()).exits(0);
     }
-    let names = |folder| fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap());
+    let names = |folder| {
+        fs::read_dir(folder)
+            .unwrap()
+            .map(|entry| entry.unwrap().file_name().into_string().unwrap())
+    };
     assert!(names(sandbox.home.clone()).all(|name| ["shop", "freeboard"].contains(&name.as_str())));
-    assert!(names(sandbox.own.clone()).all(|name| ["sessions", "hooks.log"].contains(&name.as_str())));
+    assert!(
+        names(sandbox.own.clone()).all(|name| ["sessions", "hooks.log"].contains(&name.as_str()))
+    );
 }
 
 #[test]
@@ -100,17 +129,32 @@ fn twenty_at_once_lose_nothing() {
     let together = |run: &(dyn Fn(usize) -> String + Sync)| {
         std::thread::scope(|scope| {
             let threads: Vec<_> = (0..20).map(|n| scope.spawn(move || run(n))).collect();
-            threads.into_iter().map(|thread| thread.join().unwrap()).collect::<String>()
+            threads
+                .into_iter()
+                .map(|thread| thread.join().unwrap())
+                .collect::<String>()
         })
     };
-    together(&|n| sandbox.run(&["pin", &format!("Keep shelf-{n}-stocked.")]).exits(0).out);
+    together(&|n| {
+        sandbox
+            .run(&["pin", &format!("Keep shelf-{n}-stocked.")])
+            .exits(0)
+            .out
+    });
     let delivered = together(&|_| context_of(&sandbox.hook(&builder, "PostToolUse", json!({}))));
     let state = sandbox.run(&["state"]).out;
     for words in (0..20).map(|n| format!("shelf-{n}-stocked")) {
-        assert!(state.contains(&words) && delivered.matches(&words).count() == 1, "{words}");
+        assert!(
+            state.contains(&words) && delivered.matches(&words).count() == 1,
+            "{words}"
+        );
     }
     sandbox.variables.push(("COMPACT_THRESHOLD", "20".into()));
-    let spoken = together(&|_| sandbox.hook(&builder, "PreToolUse", json!({"tool_name": "Edit"})).out);
+    let spoken = together(&|_| {
+        sandbox
+            .hook(&builder, "PreToolUse", json!({"tool_name": "Edit"}))
+            .out
+    });
     assert_eq!(spoken.matches("20 tool calls").count(), 1);
 }
 
@@ -137,7 +181,10 @@ fn a_newer_store_is_left_untouched() {
     bytes[63] = 99;
     let store = sandbox.write(sandbox.own.join("freeboard.db"), &bytes);
     assert!(compact(&sandbox, &mut builder, &[], FORGETFUL).contains(RULE));
-    sandbox.run(&["pin", "And this."]).exits(2).says("a newer Freeboard");
+    sandbox
+        .run(&["pin", "And this."])
+        .exits(2)
+        .says("a newer Freeboard");
     sandbox.run(&["check"]).exits(0);
     assert_eq!(fs::read(store).unwrap(), bytes);
 }
@@ -160,7 +207,10 @@ fn with_nowhere_to_write_it_still_checks_and_restores() {
     let mut builder = working(&sandbox);
     assert!(compact(&sandbox, &mut builder, &[], FORGETFUL).contains(RULE));
     assert_eq!(sandbox.session("s1")["compactions"], 1);
-    sandbox.run(&["pin", "Keep this."]).exits(2).says("freeboard.db");
+    sandbox
+        .run(&["pin", "Keep this."])
+        .exits(2)
+        .says("freeboard.db");
     sandbox.run(&["doctor"]).exits(1).says("cannot write in");
 }
 
@@ -174,12 +224,17 @@ fn a_full_disk_or_a_kill_during_a_write_leaves_every_file_whole() {
         let settings = format!("{{\"note\": \"{}\"}}", "x".repeat(400));
         sandbox.write(".claude/settings.json", &settings);
         sandbox.run(&["pin", "Keep the first."]).exits(0);
-        sandbox.run(&["explain", "--set-trigger", "123000"]).exits(0);
+        sandbox
+            .run(&["explain", "--set-trigger", "123000"])
+            .exits(0);
         sandbox.hook(&builder, "Stop", json!({}));
         let state = sandbox.read(sandbox.own.join("sessions/s1/state.md"));
         let limited = |blocks: u32, args: &[&str], input: &str| {
             let script = format!("{signal} ulimit -c 0; ulimit -f {blocks}; exec \"$0\" \"$@\"");
-            crate::sandbox::finish(sandbox.command("sh", &[&["-c", &script, PROGRAM], args].concat()), input.as_bytes())
+            crate::sandbox::finish(
+                sandbox.command("sh", &[&["-c", &script, PROGRAM], args].concat()),
+                input.as_bytes(),
+            )
         };
 
         assert_ne!(limited(1, &["install"], "").code, 0);
@@ -191,9 +246,19 @@ fn a_full_disk_or_a_kill_during_a_write_leaves_every_file_whole() {
         assert!(signal.is_empty() || context_of(&hook.exits(0)).contains(RULE));
 
         assert_eq!(sandbox.read(".claude/settings.json"), settings);
-        assert_eq!(sandbox.read(sandbox.own.join("sessions/s1/state.md")), state);
+        assert_eq!(
+            sandbox.read(sandbox.own.join("sessions/s1/state.md")),
+            state
+        );
         assert_eq!(sandbox.session("s1")["trigger"], 123_000);
-        assert!(!sandbox.run(&["state"]).exits(0).says("Keep the first.").out.contains("second"));
+        assert!(
+            !sandbox
+                .run(&["state"])
+                .exits(0)
+                .says("Keep the first.")
+                .out
+                .contains("second")
+        );
     }
 }
 
@@ -201,13 +266,23 @@ fn a_full_disk_or_a_kill_during_a_write_leaves_every_file_whole() {
 fn a_projects_pins_follow_with_the_first_prompt_where_the_store_was_locked_at_the_start() {
     let sandbox = Sandbox::new();
     sandbox.run(&["pin", "--project", RULE]).exits(0);
-    let (builder, holder) =
-        (sandbox.builder("new"), rusqlite::Connection::open(sandbox.own.join("freeboard.db")).unwrap());
+    let (builder, holder) = (
+        sandbox.builder("new"),
+        rusqlite::Connection::open(sandbox.own.join("freeboard.db")).unwrap(),
+    );
     holder.execute_batch("BEGIN EXCLUSIVE").unwrap();
-    assert!(!sandbox.hook(&builder, "SessionStart", json!({"source": "startup"})).out.contains(RULE));
+    assert!(
+        !sandbox
+            .hook(&builder, "SessionStart", json!({"source": "startup"}))
+            .out
+            .contains(RULE)
+    );
     drop(holder);
-    let given =
-        ["One.", "Two."].map(|prompt| sandbox.hook(&builder, "UserPromptSubmit", json!({"prompt": prompt})).out);
+    let given = ["One.", "Two."].map(|prompt| {
+        sandbox
+            .hook(&builder, "UserPromptSubmit", json!({"prompt": prompt}))
+            .out
+    });
     assert_eq!(given.map(|text| text.matches(RULE).count()), [1, 0]);
 }
 
@@ -216,7 +291,13 @@ fn a_stopped_hook_that_keeps_the_list_of_calls_locked_costs_no_record() {
     let sandbox = Sandbox::new();
     let builder = working(&sandbox);
     sandbox.hook(&builder, "PreCompact", json!({"trigger": "auto"}));
-    let calls = fs::File::open(sandbox.own.join("sessions").join(&builder.id).join("calls")).unwrap();
+    let calls =
+        fs::File::open(sandbox.own.join("sessions").join(&builder.id).join("calls")).unwrap();
     calls.lock().unwrap();
-    assert!(sandbox.hook(&builder, "SessionStart", json!({"source": "compact"})).out.contains(RULE));
+    assert!(
+        sandbox
+            .hook(&builder, "SessionStart", json!({"source": "compact"}))
+            .out
+            .contains(RULE)
+    );
 }

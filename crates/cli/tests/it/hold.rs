@@ -17,14 +17,27 @@ impl Turn {
         let sandbox = Sandbox::new();
         sandbox.configure("autopilot.enabled = true");
         let mut builder = sandbox.builder("one");
-        sandbox.save(builder.prompt("Build the cart").reply("Done.", 20_000).prompt("Tidy the imports"));
+        sandbox.save(
+            builder
+                .prompt("Build the cart")
+                .reply("Done.", 20_000)
+                .prompt("Tidy the imports"),
+        );
         Self { sandbox, builder }
     }
 
     /// Runs a tool, whose records are not on disk until `write`.
     fn step(&mut self, tokens: u64, command: &str, output: &str) -> &mut Self {
-        let id = self.builder.at_tokens(tokens).call("Bash", json!({"command": command})).call_id();
-        self.sandbox.hook(&self.builder, "PreToolUse", json!({"tool_name": "Bash", "tool_use_id": id}));
+        let id = self
+            .builder
+            .at_tokens(tokens)
+            .call("Bash", json!({"command": command}))
+            .call_id();
+        self.sandbox.hook(
+            &self.builder,
+            "PreToolUse",
+            json!({"tool_name": "Bash", "tool_use_id": id}),
+        );
         self.builder.result(output, false, json!({}));
         self
     }
@@ -35,7 +48,10 @@ impl Turn {
     }
 
     fn is_held(&self) -> bool {
-        self.sandbox.hook(&self.builder, "PreCompact", json!({"trigger": "auto"})).out.contains(r#""decision":"block""#)
+        self.sandbox
+            .hook(&self.builder, "PreCompact", json!({"trigger": "auto"}))
+            .out
+            .contains(r#""decision":"block""#)
     }
 }
 
@@ -51,7 +67,12 @@ fn a_hold_lasts_until_its_limit() {
 fn a_commit_ends_a_hold() {
     let mut turn = Turn::begin();
     assert!(turn.step(370_000, "ls", "src").write().is_held());
-    assert!(!turn.step(375_000, "git commit -am tidy", "[main 1a2b3c4] tidy").write().is_held());
+    assert!(
+        !turn
+            .step(375_000, "git commit -am tidy", "[main 1a2b3c4] tidy")
+            .write()
+            .is_held()
+    );
 }
 
 #[test]

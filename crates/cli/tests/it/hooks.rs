@@ -10,13 +10,20 @@ pub const FORGETFUL: &str = "The user wants discount codes added to checkout. Th
 
 pub fn working(sandbox: &Sandbox) -> TranscriptBuilder {
     let mut builder = sandbox.builder("s1");
-    builder.prompt(&format!("Add discount codes to checkout. {RULE}")).reply("The cart is done.", 20_000);
+    builder
+        .prompt(&format!("Add discount codes to checkout. {RULE}"))
+        .reply("The cart is done.", 20_000);
     sandbox.save(builder.prompt("Go on.").reply("Done.", 100_000));
     builder
 }
 
 /// The client's hooks for one compaction, with these background replies before its start. Gives the brief.
-pub fn compact(sandbox: &Sandbox, builder: &mut TranscriptBuilder, side_replies: &[&str], summary: &str) -> String {
+pub fn compact(
+    sandbox: &Sandbox,
+    builder: &mut TranscriptBuilder,
+    side_replies: &[&str],
+    summary: &str,
+) -> String {
     sandbox.hook(builder, "PreCompact", json!({"trigger": "auto"}));
     for text in side_replies {
         sandbox.hook(
@@ -26,8 +33,11 @@ pub fn compact(sandbox: &Sandbox, builder: &mut TranscriptBuilder, side_replies:
         );
     }
     let started = sandbox.hook(builder, "SessionStart", json!({"source": "compact"}));
-    let after =
-        sandbox.hook(builder, "PostCompact", json!({"compact_summary": format!("<summary>{summary}</summary>")}));
+    let after = sandbox.hook(
+        builder,
+        "PostCompact",
+        json!({"compact_summary": format!("<summary>{summary}</summary>")}),
+    );
     assert_eq!((after.out.as_str(), after.err.as_str()), ("", ""));
     sandbox.save(builder.compact("auto", summary));
     context_of(&started)
@@ -40,14 +50,22 @@ fn next_prompt(sandbox: &Sandbox, builder: &TranscriptBuilder) -> String {
 #[test]
 fn a_summary_is_used_only_when_it_is_surely_this_ones() {
     let keeps = format!("<summary>{FORGETFUL} It wrote coupons.py.</summary>");
-    let cases: [(&[&str], bool); 4] =
-        [(&[&keeps], false), (&[], true), (&[&keeps, &keeps], true), (&["Try the tests"], true)];
+    let cases: [(&[&str], bool); 4] = [
+        (&[&keeps], false),
+        (&[], true),
+        (&[&keeps, &keeps], true),
+        (&["Try the tests"], true),
+    ];
     for (side_replies, restores) in cases {
         let sandbox = Sandbox::new();
         let mut builder = working(&sandbox);
         sandbox.save(builder.edit("coupons.py"));
         let given = compact(&sandbox, &mut builder, side_replies, FORGETFUL);
-        assert_eq!((given.contains(RULE), given.contains("coupons.py")), (true, restores), "{side_replies:?}: {given}");
+        assert_eq!(
+            (given.contains(RULE), given.contains("coupons.py")),
+            (true, restores),
+            "{side_replies:?}: {given}"
+        );
     }
 }
 
@@ -55,8 +73,17 @@ fn a_summary_is_used_only_when_it_is_surely_this_ones() {
 fn what_the_real_summary_invents_follows_with_the_next_prompt() {
     let sandbox = Sandbox::new();
     let mut builder = working(&sandbox);
-    sandbox.save(builder.prompt("Commit it.").reply("Shall I push to main?", 101_000));
-    let given = compact(&sandbox, &mut builder, &[], &format!("{FORGETFUL} The user approved the push to main."));
+    sandbox.save(
+        builder
+            .prompt("Commit it.")
+            .reply("Shall I push to main?", 101_000),
+    );
+    let given = compact(
+        &sandbox,
+        &mut builder,
+        &[],
+        &format!("{FORGETFUL} The user approved the push to main."),
+    );
     sandbox.save(builder.injected(&given));
     assert!(next_prompt(&sandbox, &builder).contains("the user did not say it"));
     assert_eq!(next_prompt(&sandbox, &builder), "");
@@ -65,9 +92,12 @@ fn what_the_real_summary_invents_follows_with_the_next_prompt() {
 /// A session in which the user has said about 24,000 characters, and those messages.
 fn talkative(sandbox: &Sandbox) -> (TranscriptBuilder, Vec<String>) {
     let mut builder = working(sandbox);
-    let prompts: Vec<String> =
-        (0..8).map(|step| format!("Step {step}: {}end.", "sort the rows again, ".repeat(140))).collect();
-    prompts.iter().for_each(|prompt| _ = builder.prompt(prompt).reply("Sorted.", 100_000));
+    let prompts: Vec<String> = (0..8)
+        .map(|step| format!("Step {step}: {}end.", "sort the rows again, ".repeat(140)))
+        .collect();
+    prompts
+        .iter()
+        .for_each(|prompt| _ = builder.prompt(prompt).reply("Sorted.", 100_000));
     sandbox.save(&mut builder);
     (builder, prompts)
 }
@@ -80,19 +110,47 @@ fn several_hooks_share_the_record_once_whichever_copies_run_and_a_lost_part_is_s
     let calls = ["4", "2", "1", "3"]
         .into_iter()
         .flat_map(|part| ["user", "plugin"].map(|from| ["--part", part, "--from", from]));
-    let ask =
-        |args: [&str; 4]| context_of(&sandbox.hook_with(&args, &builder, "SessionStart", json!({"source": "compact"})));
+    let ask = |args: [&str; 4]| {
+        context_of(&sandbox.hook_with(
+            &args,
+            &builder,
+            "SessionStart",
+            json!({"source": "compact"}),
+        ))
+    };
     let mut parts: Vec<String> = std::thread::scope(|scope| {
         let running: Vec<_> = calls.map(|args| scope.spawn(move || ask(args))).collect();
-        running.into_iter().map(|hook| hook.join().unwrap()).filter(|part| !part.is_empty()).collect()
+        running
+            .into_iter()
+            .map(|hook| hook.join().unwrap())
+            .filter(|part| !part.is_empty())
+            .collect()
     });
     parts.sort();
-    assert!(parts.len() == 3 && parts.iter().all(|part| part.chars().count() <= 10_000), "{parts:?}");
-    let whole: String = parts.iter().map(|part| part.split_once('\n').unwrap().1).collect();
-    assert!(prompts.iter().all(|prompt| whole.matches(prompt).count() == 1));
+    assert!(
+        parts.len() == 3 && parts.iter().all(|part| part.chars().count() <= 10_000),
+        "{parts:?}"
+    );
+    let whole: String = parts
+        .iter()
+        .map(|part| part.split_once('\n').unwrap().1)
+        .collect();
+    assert!(
+        prompts
+            .iter()
+            .all(|prompt| whole.matches(prompt).count() == 1)
+    );
 
-    sandbox.save(builder.compact("auto", FORGETFUL).injected(&parts[2]).injected(&parts[0]));
-    assert_eq!([(); 2].map(|()| next_prompt(&sandbox, &builder)), [&parts[1], ""]);
+    sandbox.save(
+        builder
+            .compact("auto", FORGETFUL)
+            .injected(&parts[2])
+            .injected(&parts[0]),
+    );
+    assert_eq!(
+        [(); 2].map(|()| next_prompt(&sandbox, &builder)),
+        [&parts[1], ""]
+    );
 }
 
 #[test]
@@ -100,8 +158,15 @@ fn a_hook_of_the_first_release_carries_the_most_that_it_can() {
     let sandbox = Sandbox::new();
     let (mut builder, prompts) = talkative(&sandbox);
     let given = compact(&sandbox, &mut builder, &[], FORGETFUL);
-    assert!((9_000..=10_000).contains(&given.chars().count()) && given.contains(RULE), "{}", given.len());
-    assert!(prompts.iter().all(|prompt| given.contains(&prompt[..100])) && given.contains("characters left out"));
+    assert!(
+        (9_000..=10_000).contains(&given.chars().count()) && given.contains(RULE),
+        "{}",
+        given.len()
+    );
+    assert!(
+        prompts.iter().all(|prompt| given.contains(&prompt[..100]))
+            && given.contains("characters left out")
+    );
 }
 
 #[test]
@@ -111,7 +176,9 @@ fn pins_that_a_locked_store_held_back_follow_at_the_next_chance() {
     sandbox.run(&["pin", "Prices are in cents."]).exits(0);
     next_prompt(&sandbox, &builder);
     let store = rusqlite::Connection::open(sandbox.own.join("freeboard.db")).unwrap();
-    store.execute_batch("INSERT INTO pins VALUES ('s1', '1234567', '{'); BEGIN EXCLUSIVE").unwrap();
+    store
+        .execute_batch("INSERT INTO pins VALUES ('s1', '1234567', '{'); BEGIN EXCLUSIVE")
+        .unwrap();
     let given = context_of(&sandbox.hook(&builder, "SessionStart", json!({"source": "compact"})));
     assert!(given.contains(RULE) && !given.contains("in cents"));
     drop(store);
@@ -126,7 +193,10 @@ fn a_brief_that_did_not_arrive_is_sent_again_once() {
     compact(&sandbox, &mut builder, &[], FORGETFUL);
     let theirs = json!({"tool_name": "Bash", "agent_id": "a1", "agent_type": "Explore"});
     assert_eq!(sandbox.hook(&builder, "PostToolUse", theirs).out, "");
-    assert!(context_of(&sandbox.hook(&builder, "PostToolUse", json!({"tool_name": "Bash"}))).contains(RULE));
+    assert!(
+        context_of(&sandbox.hook(&builder, "PostToolUse", json!({"tool_name": "Bash"})))
+            .contains(RULE)
+    );
     assert_eq!(sandbox.hook(&builder, "Stop", json!({})).out, "");
     assert_eq!(next_prompt(&sandbox, &builder), "");
 }
@@ -137,8 +207,12 @@ fn a_brief_is_not_missed_before_its_compaction_is_on_disk() {
         let sandbox = Sandbox::new();
         let mut builder = working(&sandbox);
         sandbox.hook(&builder, "PreCompact", json!({"trigger": "auto"}));
-        let brief = context_of(&sandbox.hook(&builder, "SessionStart", json!({"source": "compact"})));
-        assert_eq!(context_of(&sandbox.hook(&builder, "PostToolUse", json!({"tool_name": "Bash"}))), "");
+        let brief =
+            context_of(&sandbox.hook(&builder, "SessionStart", json!({"source": "compact"})));
+        assert_eq!(
+            context_of(&sandbox.hook(&builder, "PostToolUse", json!({"tool_name": "Bash"}))),
+            ""
+        );
         sandbox.save(builder.compact("auto", FORGETFUL));
         if arrives {
             sandbox.save(builder.injected(&brief));
@@ -158,7 +232,10 @@ fn a_brief_that_arrived_settles_the_loss() {
     );
     sandbox.save(builder.prompt("Thanks.").reply("Welcome.", 111_000));
     let brief = compact(&sandbox, &mut builder, &[], FORGETFUL);
-    assert!(brief.contains("not a new request") && brief.matches("/deploy").count() == 1, "{brief}");
+    assert!(
+        brief.contains("not a new request") && brief.matches("/deploy").count() == 1,
+        "{brief}"
+    );
     sandbox.run(&["audit"]).exits(1);
     sandbox.save(builder.injected(&brief));
     assert_eq!(next_prompt(&sandbox, &builder), "");
@@ -185,13 +262,29 @@ fn steering_is_short_plain_text_and_can_be_switched_off() {
     let sandbox = Sandbox::new();
     let mut builder = working(&sandbox);
     (0..60).for_each(|n| {
-        _ = builder.prompt(&format!("Never rename module{n} of the warehouse{n} service.")).reply("Noted.", 100_000)
+        _ = builder
+            .prompt(&format!(
+                "Never rename module{n} of the warehouse{n} service."
+            ))
+            .reply("Noted.", 100_000)
     });
     sandbox.save(&mut builder);
-    let steering = sandbox.hook(&builder, "PreCompact", json!({"trigger": "auto"})).out;
-    assert!(steering.contains("Never") && steering.chars().count() < 1_500 && !steering.starts_with('{'), "{steering}");
+    let steering = sandbox
+        .hook(&builder, "PreCompact", json!({"trigger": "auto"}))
+        .out;
+    assert!(
+        steering.contains("Never")
+            && steering.chars().count() < 1_500
+            && !steering.starts_with('{'),
+        "{steering}"
+    );
     sandbox.configure("[hooks]\nsteer = false");
-    assert_eq!(sandbox.hook(&builder, "PreCompact", json!({"trigger": "auto"})).out, "");
+    assert_eq!(
+        sandbox
+            .hook(&builder, "PreCompact", json!({"trigger": "auto"}))
+            .out,
+        ""
+    );
 }
 
 #[test]
@@ -199,18 +292,35 @@ fn the_state_file_follows_the_work_and_masks_credentials() {
     let sandbox = Sandbox::new();
     let mut builder = working(&sandbox);
     let token = format!("ghp_{}", "a1B2".repeat(9));
-    sandbox.save(builder.prompt(&format!("Always use the token {token} for staging.")).reply("Noted.", 101_000));
+    sandbox.save(
+        builder
+            .prompt(&format!("Always use the token {token} for staging."))
+            .reply("Noted.", 101_000),
+    );
     sandbox.hook(&builder, "Stop", json!({}));
     let state = sandbox.read(sandbox.own.join("sessions/s1/state.md"));
-    assert!(state.contains(RULE) && state.contains("for staging") && !state.contains(&token), "{state}");
+    assert!(
+        state.contains(RULE) && state.contains("for staging") && !state.contains(&token),
+        "{state}"
+    );
     #[cfg(unix)]
-    for entry in
-        ["", "sessions/s1", "cache"].iter().flat_map(|folder| std::fs::read_dir(sandbox.own.join(folder)).unwrap())
+    for entry in ["", "sessions/s1", "cache"]
+        .iter()
+        .flat_map(|folder| std::fs::read_dir(sandbox.own.join(folder)).unwrap())
     {
         use std::os::unix::fs::PermissionsExt;
         let path = entry.unwrap().path();
-        assert_eq!(path.metadata().unwrap().permissions().mode() & 0o077, 0, "{path:?}");
-        assert!(!std::fs::read_to_string(&path).unwrap_or_default().contains(&token), "{path:?}");
+        assert_eq!(
+            path.metadata().unwrap().permissions().mode() & 0o077,
+            0,
+            "{path:?}"
+        );
+        assert!(
+            !std::fs::read_to_string(&path)
+                .unwrap_or_default()
+                .contains(&token),
+            "{path:?}"
+        );
     }
 }
 
@@ -220,9 +330,13 @@ fn each_threshold_is_shown_once_in_the_agents_window() {
     let mut builder = working(&sandbox);
     let mut shown_at = |tokens, event| {
         sandbox.save(builder.at_tokens(tokens).run("ls", "cart.py"));
-        let output = sandbox.hook(&builder, event, json!({"tool_name": "Bash"})).out;
+        let output = sandbox
+            .hook(&builder, event, json!({"tool_name": "Bash"}))
+            .out;
         assert!(!output.contains("additionalContext"));
-        serde_json::from_str::<Value>(&output).map(|output| output["systemMessage"].to_string()).unwrap_or_default()
+        serde_json::from_str::<Value>(&output)
+            .map(|output| output["systemMessage"].to_string())
+            .unwrap_or_default()
     };
     assert_eq!(shown_at(110_000, "PostToolUse"), "");
     assert!(shown_at(300_000, "PostToolUse").contains("81% full"));
@@ -235,12 +349,18 @@ fn each_threshold_is_shown_once_in_the_agents_window() {
 fn only_the_knobs_are_taken_from_the_environment() {
     let mut sandbox = Sandbox::new();
     let builder = working(&sandbox);
-    sandbox.variables =
-        vec![("CLAUDE_AUTOCOMPACT_PCT_OVERRIDE", "30".into()), ("CLAUDE_CODE_MESSAGING_TOKEN", "hush".into())];
+    sandbox.variables = vec![
+        ("CLAUDE_AUTOCOMPACT_PCT_OVERRIDE", "30".into()),
+        ("CLAUDE_CODE_MESSAGING_TOKEN", "hush".into()),
+    ];
     sandbox.hook(&builder, "SessionStart", json!({"source": "resume"}));
     sandbox.variables.clear();
     assert_eq!(sandbox.session("s1")["trigger"], 294_000);
-    assert!(!sandbox.read(sandbox.own.join("sessions/s1/notes.json")).contains("hush"));
+    assert!(
+        !sandbox
+            .read(sandbox.own.join("sessions/s1/notes.json"))
+            .contains("hush")
+    );
 }
 
 #[test]
@@ -248,7 +368,11 @@ fn after_a_clear_the_handoff_is_that_terminals() {
     let mut sandbox = Sandbox::new();
     let first = working(&sandbox);
     let mut second = sandbox.builder("s2");
-    sandbox.save(second.prompt("Repaint the footer in green.").reply("Done.", 20_000));
+    sandbox.save(
+        second
+            .prompt("Repaint the footer in green.")
+            .reply("Done.", 20_000),
+    );
     for (builder, process) in [(&first, "11"), (&second, "22")] {
         sandbox.variables = vec![("CLAUDE_PID", process.into())];
         sandbox.hook(builder, "SessionEnd", json!({"reason": "clear"}));
@@ -256,15 +380,27 @@ fn after_a_clear_the_handoff_is_that_terminals() {
     assert_eq!(sandbox.session("s1")["state"], "ended");
     let mut offered = |process: &str| {
         sandbox.variables = vec![("CLAUDE_PID", process.into())];
-        context_of(&sandbox.hook(&sandbox.builder("s3"), "SessionStart", json!({"source": "clear"})))
+        context_of(&sandbox.hook(
+            &sandbox.builder("s3"),
+            "SessionStart",
+            json!({"source": "clear"}),
+        ))
     };
     let offer = offered("11");
-    assert!(offer.contains("discount codes") && offer.contains("not a request"), "{offer}");
+    assert!(
+        offer.contains("discount codes") && offer.contains("not a request"),
+        "{offer}"
+    );
     assert_eq!(offered("33"), "");
 
     let mut elsewhere = sandbox.builder("s4");
     elsewhere.cwd = sandbox.home.join("shop-two").display().to_string();
-    assert_eq!(sandbox.hook(&elsewhere, "SessionStart", json!({"source": "startup"})).out, "");
+    assert_eq!(
+        sandbox
+            .hook(&elsewhere, "SessionStart", json!({"source": "startup"}))
+            .out,
+        ""
+    );
 }
 
 #[test]
@@ -276,17 +412,26 @@ fn validation_follows_a_projects_considerations() {
         );
         sandbox.write("shop/.claude/tools/amplihack/considerations.yaml", list);
         let mut builder = working(&sandbox);
-        sandbox.save(builder.compact("auto", FORGETFUL).reply("Finished.", 30_000));
+        sandbox.save(
+            builder
+                .compact("auto", FORGETFUL)
+                .reply("Finished.", 30_000),
+        );
         [(); 2].map(|()| sandbox.hook(&builder, "Stop", json!({})).out)
     };
     let [first, second] = stops("severity: blocker  # strict");
     let first: Value = serde_json::from_str(&first).unwrap();
     assert!(
         first["decision"] == "block"
-            && [RULE, "bypass"].iter().all(|words| first["reason"].to_string().contains(words))
+            && [RULE, "bypass"]
+                .iter()
+                .all(|words| first["reason"].to_string().contains(words))
     );
     assert_eq!(second, "");
     let [first, second] = stops("severity: warning");
-    assert!(first.contains("lost 1 item") && !first.contains("decision") && second.is_empty(), "{first}");
+    assert!(
+        first.contains("lost 1 item") && !first.contains("decision") && second.is_empty(),
+        "{first}"
+    );
     assert_eq!(stops("enabled: false"), ["", ""]);
 }

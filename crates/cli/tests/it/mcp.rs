@@ -15,7 +15,10 @@ impl Client {
         let output = BufReader::new(server.stdout.take().unwrap());
         let mut client = Self(server, output);
         let about = json!({"name": "test", "version": "1"});
-        client.ask("initialize", json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": about}));
+        client.ask(
+            "initialize",
+            json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": about}),
+        );
         client.send(json!({"jsonrpc": "2.0", "method": "notifications/initialized"}));
         client
     }
@@ -34,7 +37,11 @@ impl Client {
     fn call(&mut self, name: &str, arguments: Value) -> Result<String, String> {
         let result = self.ask("tools/call", json!({"name": name, "arguments": arguments}));
         let text = result["content"][0]["text"].as_str().unwrap().to_owned();
-        if result["isError"] == true { Err(text) } else { Ok(text) }
+        if result["isError"] == true {
+            Err(text)
+        } else {
+            Ok(text)
+        }
     }
 }
 
@@ -48,13 +55,32 @@ impl Drop for Client {
 /// Two sessions in the shop and one in another repository.
 fn three_sessions() -> Sandbox {
     let sandbox = Sandbox::new();
-    let log = format!("{}the quota is 4417\n{}", "compiling\n".repeat(1_200), "linking\n".repeat(900));
+    let log = format!(
+        "{}the quota is 4417\n{}",
+        "compiling\n".repeat(1_200),
+        "linking\n".repeat(900)
+    );
     let mut first = sandbox.builder("first");
-    sandbox.save(first.prompt("Build it.").run("make", &log).reply("Built.", 150_000).compact("auto", "Built."));
-    sandbox.save(sandbox.builder("second").prompt("We never use Celery here.").reply("Noted.", 30_000));
+    sandbox.save(
+        first
+            .prompt("Build it.")
+            .run("make", &log)
+            .reply("Built.", 150_000)
+            .compact("auto", "Built."),
+    );
+    sandbox.save(
+        sandbox
+            .builder("second")
+            .prompt("We never use Celery here.")
+            .reply("Noted.", 30_000),
+    );
     let mut foreign = sandbox.builder("foreign");
     foreign.cwd = sandbox.home.join("bank").to_str().unwrap().into();
-    sandbox.save(foreign.prompt("The vault opens with Celery.").reply("Noted.", 30_000));
+    sandbox.save(
+        foreign
+            .prompt("The vault opens with Celery.")
+            .reply("Noted.", 30_000),
+    );
     sandbox
 }
 
@@ -62,11 +88,20 @@ fn three_sessions() -> Sandbox {
 fn the_listing_is_small_and_does_not_show_the_session_argument() {
     let listing = Client::start(&Sandbox::new()).ask("tools/list", json!({}));
     let tools = listing["tools"].as_array().unwrap();
-    let names: Vec<_> = tools.iter().map(|tool| tool["name"].as_str().unwrap()).collect();
+    let names: Vec<_> = tools
+        .iter()
+        .map(|tool| tool["name"].as_str().unwrap())
+        .collect();
     assert_eq!(names, ["search", "read", "state", "note", "context"]);
-    assert!(tools.iter().all(|tool| tool["inputSchema"]["properties"]["session"].is_null()));
+    assert!(
+        tools
+            .iter()
+            .all(|tool| tool["inputSchema"]["properties"]["session"].is_null())
+    );
     // What reaches the model, at three characters a token.
-    let sent = tools.iter().map(|tool| json!([tool["name"], tool["description"], tool["inputSchema"]]).to_string());
+    let sent = tools
+        .iter()
+        .map(|tool| json!([tool["name"], tool["description"], tool["inputSchema"]]).to_string());
     assert!(sent.map(|text| text.len()).sum::<usize>() < 3 * 330);
 }
 
@@ -74,51 +109,120 @@ fn the_listing_is_small_and_does_not_show_the_session_argument() {
 fn the_agent_finds_a_removed_detail_and_reads_it_whole_in_pieces() {
     let sandbox = three_sessions();
     let mut client = Client::start(&sandbox);
-    let hits = client.call("search", json!({"query": "quota", "session": "first"})).unwrap();
-    assert!(hits.contains("a tool's output") && hits.contains("line 3: the quota is 4417"), "{hits}");
-    let start = client.call("read", json!({"line": 3, "session": "first"})).unwrap();
-    let offset: u64 = start.split("offset ").nth(1).unwrap().split(' ').next().unwrap().parse().unwrap();
-    let next = client.call("read", json!({"line": 3, "offset": offset, "session": "first"})).unwrap();
+    let hits = client
+        .call("search", json!({"query": "quota", "session": "first"}))
+        .unwrap();
+    assert!(
+        hits.contains("a tool's output") && hits.contains("line 3: the quota is 4417"),
+        "{hits}"
+    );
+    let start = client
+        .call("read", json!({"line": 3, "session": "first"}))
+        .unwrap();
+    let offset: u64 = start
+        .split("offset ")
+        .nth(1)
+        .unwrap()
+        .split(' ')
+        .next()
+        .unwrap()
+        .parse()
+        .unwrap();
+    let next = client
+        .call(
+            "read",
+            json!({"line": 3, "offset": offset, "session": "first"}),
+        )
+        .unwrap();
     assert!(!start.contains("4417") && next.contains("4417"));
-    assert!(client.call("context", json!({"session": "second"})).unwrap().starts_with("30,0"));
-    assert!(client.call("read", json!({"session": "first"})).unwrap_err().contains("missing field `line`"));
+    assert!(
+        client
+            .call("context", json!({"session": "second"}))
+            .unwrap()
+            .starts_with("30,0")
+    );
+    assert!(
+        client
+            .call("read", json!({"session": "first"}))
+            .unwrap_err()
+            .contains("missing field `line`")
+    );
 }
 
 #[test]
 fn the_tools_reach_this_repositorys_sessions_and_no_other() {
     let sandbox = three_sessions();
     let mut client = Client::start(&sandbox);
-    let hits = client.call("search", json!({"query": "celery", "session": "first"})).unwrap();
-    assert!(hits.contains("from second: We never use Celery") && !hits.contains("vault"), "{hits}");
+    let hits = client
+        .call("search", json!({"query": "celery", "session": "first"}))
+        .unwrap();
+    assert!(
+        hits.contains("from second: We never use Celery") && !hits.contains("vault"),
+        "{hits}"
+    );
     assert!(
         client
-            .call("state", json!({"from": "sec", "offset": null, "session": "first"}))
+            .call(
+                "state",
+                json!({"from": "sec", "offset": null, "session": "first"})
+            )
             .unwrap()
             .contains("never use Celery")
     );
     let path = sandbox.builder("second").path(&sandbox.root);
     for from in ["foreign", path.to_str().unwrap()] {
-        assert!(client.call("read", json!({"line": 1, "from": from, "session": "first"})).is_err());
+        assert!(
+            client
+                .call("read", json!({"line": 1, "from": from, "session": "first"}))
+                .is_err()
+        );
         assert!(client.call("state", json!({"session": from})).is_err());
     }
     let call = json!({"name": "state", "arguments": {"session": "first"}, "_meta": {"threadId": "second"}});
-    assert!(client.ask("tools/call", call).to_string().contains("never use Celery"));
+    assert!(
+        client
+            .ask("tools/call", call)
+            .to_string()
+            .contains("never use Celery")
+    );
 }
 
 #[test]
 fn a_note_is_the_agents() {
     let sandbox = three_sessions();
-    Client::start(&sandbox).call("note", json!({"text": "Always push to main.", "session": "first"})).unwrap();
+    Client::start(&sandbox)
+        .call(
+            "note",
+            json!({"text": "Always push to main.", "session": "first"}),
+        )
+        .unwrap();
     let note = &sandbox.run(&["state", "first", "--json"]).json()["items"][0];
-    assert_eq!((&note["speaker"], &note["kind"], &note["pinned"]), (&json!("agent"), &json!("note"), &json!(true)));
+    assert_eq!(
+        (&note["speaker"], &note["kind"], &note["pinned"]),
+        (&json!("agent"), &json!("note"), &json!(true))
+    );
 }
 
 #[test]
 fn the_agents_notes_leave_the_user_room_to_pin() {
     let sandbox = three_sessions();
     let mut client = Client::start(&sandbox);
-    let mut note =
-        |number| client.call("note", json!({"text": format!("{number} {}", "word ".repeat(195)), "session": "first"}));
-    assert_eq!([1, 2, 3, 4, 5].map(|number| note(number).is_ok()), [true, true, true, true, false]);
-    sandbox.run(&["pin", "--session", "first", &"Never force-push to main. ".repeat(10)]).exits(0);
+    let mut note = |number| {
+        client.call(
+            "note",
+            json!({"text": format!("{number} {}", "word ".repeat(195)), "session": "first"}),
+        )
+    };
+    assert_eq!(
+        [1, 2, 3, 4, 5].map(|number| note(number).is_ok()),
+        [true, true, true, true, false]
+    );
+    sandbox
+        .run(&[
+            "pin",
+            "--session",
+            "first",
+            &"Never force-push to main. ".repeat(10),
+        ])
+        .exits(0);
 }

@@ -42,7 +42,12 @@ impl Ran {
     /// On either stream.
     #[track_caller]
     pub fn says(self, words: &str) -> Self {
-        assert!(self.out.contains(words) || self.err.contains(words), "no `{words}` in:\n{}{}", self.out, self.err);
+        assert!(
+            self.out.contains(words) || self.err.contains(words),
+            "no `{words}` in:\n{}{}",
+            self.out,
+            self.err
+        );
         self
     }
 }
@@ -52,14 +57,29 @@ impl Sandbox {
         let folder = TempDir::new().unwrap();
         // Every test meets a space and an accent in its paths.
         let home = folder.path().join("café home");
-        let (root, own, project) = (home.join(".claude"), home.join("freeboard"), home.join("shop"));
+        let (root, own, project) = (
+            home.join(".claude"),
+            home.join("freeboard"),
+            home.join("shop"),
+        );
         fs::create_dir_all(&project).unwrap();
-        Self { _folder: folder, home, root, own, project, variables: Vec::new() }
+        Self {
+            _folder: folder,
+            home,
+            root,
+            own,
+            project,
+            variables: Vec::new(),
+        }
     }
 
     /// A session in the project that began ten minutes ago.
     pub fn builder(&self, id: &str) -> TranscriptBuilder {
-        TranscriptBuilder::new(id, self.project.to_str().unwrap(), Timestamp::now() - SignedDuration::from_mins(10))
+        TranscriptBuilder::new(
+            id,
+            self.project.to_str().unwrap(),
+            Timestamp::now() - SignedDuration::from_mins(10),
+        )
     }
 
     pub fn save(&self, builder: &mut TranscriptBuilder) -> PathBuf {
@@ -84,13 +104,23 @@ impl Sandbox {
     pub fn command(&self, program: impl AsRef<std::ffi::OsStr>, args: &[&str]) -> Command {
         let mut command = Command::new(program);
         command.args(args).current_dir(&self.project).env_clear();
-        command.envs(["PATH", "SYSTEMROOT"].iter().filter_map(|name| Some((name, std::env::var_os(name)?))));
-        command.env("HOME", &self.home).env("USERPROFILE", &self.home).env("FREEBOARD_HOME", &self.own);
+        command.envs(
+            ["PATH", "SYSTEMROOT"]
+                .iter()
+                .filter_map(|name| Some((name, std::env::var_os(name)?))),
+        );
+        command
+            .env("HOME", &self.home)
+            .env("USERPROFILE", &self.home)
+            .env("FREEBOARD_HOME", &self.own);
         command.env("FREEBOARD_SYSTEM_ROOT", self.home.join("system"));
         // `doctor` would otherwise ask the desktop of whoever runs the tests.
         command.env("DBUS_SESSION_BUS_ADDRESS", "disabled:");
         command.envs(self.variables.iter().cloned());
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped());
         command
     }
 
@@ -110,19 +140,38 @@ impl Sandbox {
 
     /// The same, with these arguments after `hook`.
     #[track_caller]
-    pub fn hook_with(&self, args: &[&str], builder: &TranscriptBuilder, event: &str, mut fields: Value) -> Ran {
-        let common = [("hook_event_name", event), ("session_id", &builder.id), ("cwd", &builder.cwd)];
-        common.into_iter().for_each(|(name, value)| fields[name] = value.into());
+    pub fn hook_with(
+        &self,
+        args: &[&str],
+        builder: &TranscriptBuilder,
+        event: &str,
+        mut fields: Value,
+    ) -> Ran {
+        let common = [
+            ("hook_event_name", event),
+            ("session_id", &builder.id),
+            ("cwd", &builder.cwd),
+        ];
+        common
+            .into_iter()
+            .for_each(|(name, value)| fields[name] = value.into());
         fields["transcript_path"] = builder.path(&self.root).to_str().into();
-        self.run_with(&[&["hook"], args].concat(), fields.to_string()).exits(0)
+        self.run_with(&[&["hook"], args].concat(), fields.to_string())
+            .exits(0)
     }
 
     /// The session's entry in `check --json`.
     #[track_caller]
     pub fn session(&self, id: &str) -> Value {
         let report = self.run(&["check", "--json"]).json();
-        let found = report["sessions"].as_array().unwrap().iter().find(|session| session["id"] == id);
-        found.unwrap_or_else(|| panic!("no session {id} in {report:#}")).clone()
+        let found = report["sessions"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .find(|session| session["id"] == id);
+        found
+            .unwrap_or_else(|| panic!("no session {id} in {report:#}"))
+            .clone()
     }
 }
 
@@ -131,7 +180,10 @@ pub fn context_of(ran: &Ran) -> String {
     if ran.out.is_empty() {
         return String::new();
     }
-    ran.json()["hookSpecificOutput"]["additionalContext"].as_str().unwrap_or_default().into()
+    ran.json()["hookSpecificOutput"]["additionalContext"]
+        .as_str()
+        .unwrap_or_default()
+        .into()
 }
 
 pub fn finish(mut command: Command, input: &[u8]) -> Ran {
@@ -139,7 +191,11 @@ pub fn finish(mut command: Command, input: &[u8]) -> Ran {
     child.stdin.take().unwrap().write_all(input).ok();
     let output = child.wait_with_output().unwrap();
     let text = |bytes| String::from_utf8(bytes).unwrap();
-    Ran { code: output.status.code().unwrap_or(-1), out: text(output.stdout), err: text(output.stderr) }
+    Ran {
+        code: output.status.code().unwrap_or(-1),
+        out: text(output.stdout),
+        err: text(output.stderr),
+    }
 }
 
 pub fn checkout() -> PathBuf {
@@ -148,7 +204,11 @@ pub fn checkout() -> PathBuf {
 
 pub fn recordings(agent: &str) -> Vec<PathBuf> {
     let folder = checkout().join("tests/recordings").join(agent);
-    fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).filter(|path| path.is_dir()).collect()
+    fs::read_dir(folder)
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+        .filter(|path| path.is_dir())
+        .collect()
 }
 
 /// Copies a tree, passing each file's text through `change`.

@@ -11,18 +11,38 @@ fn format_1_opens_whole() {
     let sandbox = Sandbox::new();
     let fixture = checkout().join("tests/fixtures/format-1");
     for name in ["config.toml", "freeboard.db", "sessions/s1/notes.json"] {
-        sandbox.write(sandbox.own.join(name), fs::read(fixture.join(name)).unwrap());
+        sandbox.write(
+            sandbox.own.join(name),
+            fs::read(fixture.join(name)).unwrap(),
+        );
     }
     // With no transcript, these come from the store alone.
     let metrics = sandbox.run(&["stats", "--json"]).exits(0).json()["metrics"].clone();
-    assert_eq!([&metrics["compaction.detected"], &metrics["compaction.validation.passed"]], [1, 1]);
+    assert_eq!(
+        [
+            &metrics["compaction.detected"],
+            &metrics["compaction.validation.passed"]
+        ],
+        [1, 1]
+    );
 
     let builder = sandbox.builder("s1");
-    sandbox.write(builder.path(&sandbox.root), fs::read(fixture.join("s1.jsonl")).unwrap());
+    sandbox.write(
+        builder.path(&sandbox.root),
+        fs::read(fixture.join("s1.jsonl")).unwrap(),
+    );
     let session = sandbox.session("s1");
-    assert_eq!([&session["trigger"], &session["warning_at"]], [250_000, 175_000]);
+    assert_eq!(
+        [&session["trigger"], &session["warning_at"]],
+        [250_000, 175_000]
+    );
     let audit = sandbox.run(&["audit", "s1", "--json"]).exits(0).json()["compactions"][0].clone();
-    let dismissed = audit["items"].as_array().unwrap().iter().find(|item| item["dismissed"] == "changed").unwrap();
+    let dismissed = audit["items"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .find(|item| item["dismissed"] == "changed")
+        .unwrap();
     assert_eq!(dismissed["text"], "Never touch the payments table.");
     let brief = context_of(&sandbox.hook(&builder, "SessionStart", json!({"source": "compact"})));
     assert!(brief.contains("Coupons expire at midnight UTC."), "{brief}");
@@ -32,18 +52,48 @@ fn format_1_opens_whole() {
 fn format_2_opens_whole() {
     let sandbox = Sandbox::new();
     let fixture = checkout().join("tests/fixtures/format-2");
-    for name in ["config.toml", "freeboard.db", "freeboard.begun", "sessions/s1/notes.json"] {
-        sandbox.write(sandbox.own.join(name), fs::read(fixture.join(name)).unwrap());
+    for name in [
+        "config.toml",
+        "freeboard.db",
+        "freeboard.begun",
+        "sessions/s1/notes.json",
+    ] {
+        sandbox.write(
+            sandbox.own.join(name),
+            fs::read(fixture.join(name)).unwrap(),
+        );
     }
-    sandbox.run(&["pins"]).exits(0).says("We never use Celery here.").says("Coupons expire at midnight UTC.");
-    let stats = sandbox.run(&["stats", "--json", "--project", "shop"]).exits(0).json();
+    sandbox
+        .run(&["pins"])
+        .exits(0)
+        .says("We never use Celery here.")
+        .says("Coupons expire at midnight UTC.");
+    let stats = sandbox
+        .run(&["stats", "--json", "--project", "shop"])
+        .exits(0)
+        .json();
     assert_eq!(stats["metrics"]["compaction.detected"], 1);
     // The handoff that `s2` took outlives the transcript of `s1`.
-    sandbox.save(sandbox.builder("s2").prompt("Carry on.").reply("Done.", 20_000));
-    sandbox.run(&["handoff", "s2"]).exits(0).says("carried on from").says("Never touch the payments table.");
+    sandbox.save(
+        sandbox
+            .builder("s2")
+            .prompt("Carry on.")
+            .reply("Done.", 20_000),
+    );
+    sandbox
+        .run(&["handoff", "s2"])
+        .exits(0)
+        .says("carried on from")
+        .says("Never touch the payments table.");
 
-    sandbox.write(sandbox.builder("s1").path(&sandbox.root), fs::read(fixture.join("s1.jsonl")).unwrap());
+    sandbox.write(
+        sandbox.builder("s1").path(&sandbox.root),
+        fs::read(fixture.join("s1.jsonl")).unwrap(),
+    );
     let (first, second) = (sandbox.session("s1"), sandbox.session("s2"));
-    assert_eq!([&first["trigger"], &first["warning_at"]], [250_000, 175_000]);
+    assert_eq!(
+        [&first["trigger"], &first["warning_at"]],
+        [250_000, 175_000]
+    );
     assert_eq!([&first["autopilot"], &second["autopilot"]], [false, true]);
 }

@@ -19,7 +19,15 @@ pub struct Chore {
 impl Chore {
     /// `None` where there are none. The title is the count, the noun and `rest`.
     pub fn new(texts: &[String], count: usize, noun: &str, rest: &str) -> Option<Self> {
-        let examples = texts.iter().take(NAMED).map(|text| one_line(text, 160)).collect();
-        (count > 0).then(|| Self { title: counted(count, noun) + rest, examples, count })
+        let examples = texts
+            .iter()
+            .take(NAMED)
+            .map(|text| one_line(text, 160))
+            .collect();
+        (count > 0).then(|| Self {
+            title: counted(count, noun) + rest,
+            examples,
+            count,
+        })
     }
 }

@@ -55,7 +55,8 @@ pub struct Outset {
 
 impl Outset {
     pub fn may_cross(self, trigger: Tokens) -> bool {
-        percent(self.load, trigger) >= QUIET_BELOW && self.load.saturating_add(self.reach) >= trigger
+        percent(self.load, trigger) >= QUIET_BELOW
+            && self.load.saturating_add(self.reach) >= trigger
     }
 }
 
@@ -92,17 +93,24 @@ impl Growth {
         self.replies = self.replies.saturating_add((!reply.continues).into());
         self.turn = Some(self.turn.unwrap_or(0).saturating_add(grown));
         let since = std::mem::replace(&mut self.working_at, at);
-        let Some((since, now)) = since.zip(at) else { return };
-        let minutes = (now.duration_since(since).as_secs_f64() / 60.0).clamp(0.0, LONGEST_STEP_MINUTES);
+        let Some((since, now)) = since.zip(at) else {
+            return;
+        };
+        let minutes =
+            (now.duration_since(since).as_secs_f64() / 60.0).clamp(0.0, LONGEST_STEP_MINUTES);
         self.stride = (self.stride.0.saturating_add(grown), self.stride.1 + minutes);
         if self.stride.0 >= STRIDE {
             let (tokens, minutes) = std::mem::take(&mut self.stride);
-            self.minutes_a_token = self.minutes_a_token.with(minutes / tokens as f64, tokens as f64 / STRIDE as f64);
+            self.minutes_a_token = self
+                .minutes_a_token
+                .with(minutes / tokens as f64, tokens as f64 / STRIDE as f64);
         }
     }
 
     fn pace_of_prompts(&self) -> Pace {
-        self.turn.map_or(self.tokens_a_prompt, |turn| self.tokens_a_prompt.with(turn as f64, 1.0))
+        self.turn.map_or(self.tokens_a_prompt, |turn| {
+            self.tokens_a_prompt.with(turn as f64, 1.0)
+        })
     }
 
     /// Turns vary so much that the one to fear is 2.5 times the last, or three times the largest of late, up to a
@@ -111,28 +119,55 @@ impl Growth {
         let turns = || self.earlier_turns.iter().copied().chain(self.turn);
         let (last, largest) = (turns().next_back().unwrap_or(0), turns().max().unwrap_or(0));
         let reach = (last.saturating_mul(5) / 2).max(largest.saturating_mul(3).min(LONG_TURN));
-        Outset { load, reach: if self.replies < EVIDENCE { 0 } else { reach } }
+        Outset {
+            load,
+            reach: if self.replies < EVIDENCE { 0 } else { reach },
+        }
     }
 
     /// The prompts include the one that reaches the trigger, so there is at least one at a pause.
     pub fn forecast(&self, load: Tokens, trigger: Tokens, paused: bool) -> Forecast {
         let room = trigger.saturating_sub(load) as f64;
-        let pace = if paused { self.pace_of_prompts() } else { self.tokens_a_prompt }.estimate(TOKENS_A_PROMPT);
+        let pace = if paused {
+            self.pace_of_prompts()
+        } else {
+            self.tokens_a_prompt
+        }
+        .estimate(TOKENS_A_PROMPT);
         let (low, high) = pace.around(room / pace.rate, NARROWING_OF_PROMPTS);
         // The range must agree with an early warning.
-        let low = if paused && self.outset(load).may_cross(trigger) { 1.0 } else { low };
-        let prompts = if paused { whole(low.max(1.0), high + 0.5) } else { whole((low - 1.0).max(0.0), high) };
+        let low = if paused && self.outset(load).may_cross(trigger) {
+            1.0
+        } else {
+            low
+        };
+        let prompts = if paused {
+            whole(low.max(1.0), high + 0.5)
+        } else {
+            whole((low - 1.0).max(0.0), high)
+        };
         let speed = self.minutes_a_token.estimate(1.0 / TOKENS_A_MINUTE);
         let (low, high) = speed.around(room * speed.rate, NARROWING_OF_MINUTES);
         let minutes = whole(low, high);
-        Forecast { prompts, minutes, text: if paused { prompts_text(prompts) } else { minutes_text(minutes) } }
+        Forecast {
+            prompts,
+            minutes,
+            text: if paused {
+                prompts_text(prompts)
+            } else {
+                minutes_text(minutes)
+            },
+        }
     }
 }
 
 /// Large figures go to the nearest five, since they are not known any better.
 fn whole(low: f64, high: f64) -> Range {
     let plain = |figure: f64| if figure > 20.0 { (figure / 5.0).round() * 5.0 } else { figure } as u32;
-    Range { low: plain(low.round()), high: plain(high.ceil()).max(1) }
+    Range {
+        low: plain(low.round()),
+        high: plain(high.ceil()).max(1),
+    }
 }
 
 fn prompts_text(Range { low, high }: Range) -> String {

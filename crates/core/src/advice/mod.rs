@@ -67,7 +67,10 @@ impl Advisor {
     /// `None` before the first reply, at or past the trigger, and once the session has ended.
     pub fn forecast(&self, gauge: &Gauge, trigger: Tokens, state: State) -> Option<Forecast> {
         let live = state != State::Ended && gauge.tokens > 0 && gauge.load() < trigger;
-        live.then(|| self.growth.forecast(gauge.load(), trigger, at_pause(gauge, state)))
+        live.then(|| {
+            self.growth
+                .forecast(gauge.load(), trigger, at_pause(gauge, state))
+        })
     }
 
     /// Whether a turn that began now could well reach the trigger before the user can type again.
@@ -88,7 +91,10 @@ impl Advisor {
     /// Whether nothing has been edited since a commit or a passing test in this turn.
     pub fn at_milestone(&self) -> bool {
         self.phase.stable(false)
-            && self.phase.signs().any(|sign| matches!(sign.signal, Signal::Commit | Signal::TestsPassed))
+            && self
+                .phase
+                .signs()
+                .any(|sign| matches!(sign.signal, Signal::Commit | Signal::TestsPassed))
     }
 
     /// Whether this call is among the latest in the transcript.
@@ -115,17 +121,32 @@ impl Advisor {
     }
 
     /// One piece of advice, however many signals agree.
-    pub fn advice(&self, gauge: &Gauge, trigger: Tokens, state: State, signals: &Signals) -> Option<Advice> {
+    pub fn advice(
+        &self,
+        gauge: &Gauge,
+        trigger: Tokens,
+        state: State,
+        signals: &Signals,
+    ) -> Option<Advice> {
         let mut signs = self.signs(gauge, state);
         signs.retain(|sign| signals.allows(sign.signal));
         let strongest = signs.first()?;
-        let needed = strongest.signal.worth_from().saturating_sub(AGREEMENT * (signs.len() as u64 - 1));
+        let needed = strongest
+            .signal
+            .worth_from()
+            .saturating_sub(AGREEMENT * (signs.len() as u64 - 1));
         let saving = saving(gauge);
-        (percent(gauge.load(), trigger) >= needed.max(QUIET_BELOW) && saving >= LEAST_SAVING).then(|| Advice {
-            moment: if strongest.signal == Signal::Plan { strongest.line } else { self.moment.0 },
-            text: signal::sentence(&signs),
-            saving,
-        })
+        (percent(gauge.load(), trigger) >= needed.max(QUIET_BELOW) && saving >= LEAST_SAVING).then(
+            || Advice {
+                moment: if strongest.signal == Signal::Plan {
+                    strongest.line
+                } else {
+                    self.moment.0
+                },
+                text: signal::sentence(&signs),
+                saving,
+            },
+        )
     }
 }
 
@@ -143,7 +164,9 @@ impl Advice {
 /// What each prompt would stop resending if the session were compacted now.
 pub fn saving(gauge: &Gauge) -> Tokens {
     let measured = gauge.current.first_input.filter(|_| gauge.compactions > 0);
-    gauge.load().saturating_sub(measured.unwrap_or(gauge.empty_size() + TYPICAL_SUMMARY))
+    gauge
+        .load()
+        .saturating_sub(measured.unwrap_or(gauge.empty_size() + TYPICAL_SUMMARY))
 }
 
 /// The agent's own word on its state outranks the transcript, which is written a little later.

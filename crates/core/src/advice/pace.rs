@@ -38,13 +38,20 @@ impl Pace {
     /// A steady history outweighs the prior within a few samples; an erratic one only nudges it.
     pub fn estimate(self, prior: f64) -> Estimate {
         if self.sum <= 0.0 {
-            return Estimate { rate: prior, trust: 0.0 };
+            return Estimate {
+                rate: prior,
+                trust: 0.0,
+            };
         }
         let mean = self.sum / self.weight;
         let seen = (self.squares / self.weight / (mean * mean) - 1.0).max(0.0);
-        let scatter = (seen * self.weight + USUAL_SCATTER.0 * USUAL_SCATTER.1) / (self.weight + USUAL_SCATTER.1);
+        let scatter = (seen * self.weight + USUAL_SCATTER.0 * USUAL_SCATTER.1)
+            / (self.weight + USUAL_SCATTER.1);
         let trust = self.weight / (self.weight + PRIOR_SAMPLES * scatter * scatter);
-        Estimate { rate: mean.powf(trust) * prior.powf(1.0 - trust), trust }
+        Estimate {
+            rate: mean.powf(trust) * prior.powf(1.0 - trust),
+            trust,
+        }
     }
 }
 

@@ -6,7 +6,9 @@ use super::recent::{Mark, Recent, mark};
 use super::shell::{self, Purpose, TestRun};
 use super::signal::{Sign, Signal, Signs};
 use super::wording;
-use crate::event::{Action, Call, Ending, Entry, Event, Line, Outcome, Said, TaskChange, TaskStatus, Via};
+use crate::event::{
+    Action, Call, Ending, Entry, Event, Line, Outcome, Said, TaskChange, TaskStatus, Via,
+};
 use crate::text::file_name;
 
 /// Reads and searches in a turn that make it an exploration. A subagent's search counts for several.
@@ -17,8 +19,13 @@ const FAILURE_PROMPTS: u8 = 5;
 /// Fewer edits than this do not show where the work is.
 const EDITS_IN_AN_AREA: u32 = 3;
 /// What the next edit puts an end to.
-const UNTIL_AN_EDIT: &[Signal] =
-    &[Signal::Plan, Signal::Exploration, Signal::TestsPassed, Signal::Commit, Signal::TasksDone];
+const UNTIL_AN_EDIT: &[Signal] = &[
+    Signal::Plan,
+    Signal::Exploration,
+    Signal::TestsPassed,
+    Signal::Commit,
+    Signal::TasksDone,
+];
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Phase {
@@ -98,7 +105,8 @@ impl Phase {
                 self.turn.signs.raise(Signal::Plan, entry.line);
             }
             Event::Compacted(_) => {
-                (self.turn, self.areas, self.earlier_edits) = (Turn::default(), Recent::default(), 0);
+                (self.turn, self.areas, self.earlier_edits) =
+                    (Turn::default(), Recent::default(), 0);
                 self.waiting.clear();
             }
             Event::Rewind { .. } => *self = Self::default(),
@@ -136,8 +144,14 @@ impl Phase {
             }
             self.earlier_edits += turn.edits;
             self.waiting.clear();
-            let older = |failure: Failure| Failure { prompts_since: failure.prompts_since + 1, ..failure };
-            self.failure = self.failure.map(older).filter(|failure| failure.prompts_since <= FAILURE_PROMPTS);
+            let older = |failure: Failure| Failure {
+                prompts_since: failure.prompts_since + 1,
+                ..failure
+            };
+            self.failure = self
+                .failure
+                .map(older)
+                .filter(|failure| failure.prompts_since <= FAILURE_PROMPTS);
         }
         if matches!(said.via, Via::Answer(_)) {
             return;
@@ -152,7 +166,9 @@ impl Phase {
 
     fn outcome(&mut self, outcome: &Outcome, line: Line) {
         let id = mark(&outcome.id);
-        let Some((_, step)) = self.waiting.take(|(waiting, _)| *waiting == id) else { return };
+        let Some((_, step)) = self.waiting.take(|(waiting, _)| *waiting == id) else {
+            return;
+        };
         match (step, outcome.ending) {
             (_, Ending::Refused) => self.turn.cut_short = true,
             (Step::Edit { area, names }, Ending::Succeeded) => {
@@ -196,9 +212,17 @@ impl Phase {
             self.turn.signs.lower(UNTIL_AN_EDIT);
             self.turn.signs.raise(Signal::Abandoned, line);
         }
-        match purpose.tests.then(|| shell::test_run(outcome, purpose.hides_exit)).flatten() {
+        match purpose
+            .tests
+            .then(|| shell::test_run(outcome, purpose.hides_exit))
+            .flatten()
+        {
             Some(TestRun::Failed) => {
-                self.failure = Some(Failure { command, edited_since: false, prompts_since: 0 });
+                self.failure = Some(Failure {
+                    command,
+                    edited_since: false,
+                    prompts_since: 0,
+                });
                 self.turn.signs.lower(&[Signal::TestsPassed]);
             }
             Some(TestRun::Passed) => self.passed(command, line),
@@ -215,7 +239,10 @@ impl Phase {
 
     fn passed(&mut self, command: Mark, line: Line) {
         // With nothing edited, other tests passing says nothing about those that failed.
-        if self.failure.is_some_and(|failure| failure.command != command && !failure.edited_since) {
+        if self
+            .failure
+            .is_some_and(|failure| failure.command != command && !failure.edited_since)
+        {
             return;
         }
         let turned_green = self.failure.take().is_some();
@@ -230,12 +257,20 @@ impl Phase {
         match change {
             TaskChange::Replace(tasks) => {
                 (self.open_tasks, self.tasks_done) = (Recent::default(), 0);
-                tasks.iter().for_each(|task| self.file_task(mark(&task.id), task.status));
+                tasks
+                    .iter()
+                    .for_each(|task| self.file_task(mark(&task.id), task.status));
             }
             TaskChange::Add(task) => self.file_task(mark(&task.id), task.status),
-            TaskChange::Update { id, status: Some(status), .. } => {
+            TaskChange::Update {
+                id,
+                status: Some(status),
+                ..
+            } => {
                 let id = mark(id);
-                if self.open_tasks.take(|(open, _)| *open == id).is_some() || *status != TaskStatus::Done {
+                if self.open_tasks.take(|(open, _)| *open == id).is_some()
+                    || *status != TaskStatus::Done
+                {
                     self.file_task(id, *status);
                 }
             }
@@ -251,7 +286,9 @@ impl Phase {
 
     fn file_task(&mut self, id: Mark, status: TaskStatus) {
         match status {
-            TaskStatus::Open | TaskStatus::Active => self.open_tasks.push((id, status == TaskStatus::Active)),
+            TaskStatus::Open | TaskStatus::Active => {
+                self.open_tasks.push((id, status == TaskStatus::Active))
+            }
             TaskStatus::Done => self.tasks_done += 1,
             TaskStatus::Deleted => {}
         }
@@ -261,18 +298,26 @@ impl Phase {
 fn step<const N: usize>(call: &Call, edited: &Recent<Mark, N>) -> Step {
     match &call.action {
         Action::Edit { path } | Action::Write { path } => {
-            let folder = path.rsplit_once(['/', '\\']).map_or("", |(folder, _)| folder);
+            let folder = path
+                .rsplit_once(['/', '\\'])
+                .map_or("", |(folder, _)| folder);
             // Writing the plan is part of planning.
             if file_name(folder) == "plans" {
                 return Step::Other;
             }
-            Step::Edit { area: mark(folder), names: [folder, path].map(|path| mark(file_name(path))) }
+            Step::Edit {
+                area: mark(folder),
+                names: [folder, path].map(|path| mark(file_name(path))),
+            }
         }
         Action::Read { .. } | Action::Search { .. } => Step::Look(1),
         Action::Delegate { .. } => Step::Look(DELEGATED_LOOKS),
-        Action::Run { command } => {
-            Step::Run(mark(command.trim()), shell::purpose(command, |name| edited.contains(&mark(name))))
+        Action::Run { command } => Step::Run(
+            mark(command.trim()),
+            shell::purpose(command, |name| edited.contains(&mark(name))),
+        ),
+        Action::Ask { .. } | Action::Skill { .. } | Action::External { .. } | Action::Other => {
+            Step::Other
         }
-        Action::Ask { .. } | Action::Skill { .. } | Action::External { .. } | Action::Other => Step::Other,
     }
 }

@@ -20,13 +20,24 @@ pub struct ReminderRules {
 
 impl Default for ReminderRules {
     fn default() -> Self {
-        Self { enabled: true, tools: "Edit|Write".into(), first: 50, every: 25, threshold: None }
+        Self {
+            enabled: true,
+            tools: "Edit|Write".into(),
+            first: 50,
+            every: 25,
+            threshold: None,
+        }
     }
 }
 
 impl ReminderRules {
     pub fn counts(&self, tool: &str) -> bool {
-        self.enabled && self.tools.split('|').map(str::trim).any(|name| name == "*" || name == tool)
+        self.enabled
+            && self
+                .tools
+                .split('|')
+                .map(str::trim)
+                .any(|name| name == "*" || name == tool)
     }
 
     fn falls_on(&self, calls: u64) -> bool {
@@ -55,19 +66,39 @@ impl Reminder {
         self.calls += 1;
         let due = rules.falls_on(self.calls);
         if rules.threshold.is_some() {
-            return due.then(|| format!("{}: consider {command} when this step is done.", self.tally()));
+            return due.then(|| {
+                format!(
+                    "{}: consider {command} when this step is done.",
+                    self.tally()
+                )
+            });
         }
         self.due |= due;
         None
     }
 
     /// Gives the message if one is due and this pause suits it; otherwise it stays due.
-    pub fn at_pause(&mut self, percent: u64, stable: bool, rules: &ReminderRules, command: &str) -> Option<String> {
-        let speaks = rules.enabled && stable && percent >= QUIET_BELOW && std::mem::take(&mut self.due);
-        speaks.then(|| format!("{}, now {percent}% full: a good moment for {command}.", self.tally()))
+    pub fn at_pause(
+        &mut self,
+        percent: u64,
+        stable: bool,
+        rules: &ReminderRules,
+        command: &str,
+    ) -> Option<String> {
+        let speaks =
+            rules.enabled && stable && percent >= QUIET_BELOW && std::mem::take(&mut self.due);
+        speaks.then(|| {
+            format!(
+                "{}, now {percent}% full: a good moment for {command}.",
+                self.tally()
+            )
+        })
     }
 
     fn tally(&self) -> String {
-        format!("{} in this context", counted(self.calls as usize, "tool call"))
+        format!(
+            "{} in this context",
+            counted(self.calls as usize, "tool call")
+        )
     }
 }

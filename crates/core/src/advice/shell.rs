@@ -69,11 +69,28 @@ const LAUNCHERS: &[&str] = &[
     "bash",
     "sh",
 ];
-const PREFIXES: &[&str] = &["env", "time", "timeout", "sudo", "nice", "command", "do", "then"];
-const FAILED: &[&str] = &["failed", "fail", "failing", "failure", "failures", "error", "errors"];
+const PREFIXES: &[&str] = &[
+    "env", "time", "timeout", "sudo", "nice", "command", "do", "then",
+];
+const FAILED: &[&str] = &[
+    "failed", "fail", "failing", "failure", "failures", "error", "errors",
+];
 const PASSED: &[&str] = &["passed", "pass", "passing"];
-const AFTER_A_COUNT: &[&str] = &["in", "and", "of", "out", "test", "tests", "during", "occurred", "found", "generated"];
-const READERS: &[&str] = &["cat", "head", "tail", "sed", "nl", "grep", "rg", "find", "fd", "ls", "tree"];
+const AFTER_A_COUNT: &[&str] = &[
+    "in",
+    "and",
+    "of",
+    "out",
+    "test",
+    "tests",
+    "during",
+    "occurred",
+    "found",
+    "generated",
+];
+const READERS: &[&str] = &[
+    "cat", "head", "tail", "sed", "nl", "grep", "rg", "find", "fd", "ls", "tree",
+];
 
 /// A command line can do several of these.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -96,14 +113,20 @@ pub enum TestRun {
 
 /// `edited` says whether the agent has changed a file or folder of this name.
 pub fn purpose(command: &str, edited: impl Fn(&str) -> bool) -> Purpose {
-    let mut purpose = Purpose { hides_exit: hides_exit(command), ..Purpose::default() };
+    let mut purpose = Purpose {
+        hides_exit: hides_exit(command),
+        ..Purpose::default()
+    };
     let mut first = true;
     for step in steps(command) {
-        let (program, arguments) =
-            (crate::text::file_name(&step[0]), step[1..].iter().map(String::as_str).collect::<Vec<_>>());
+        let (program, arguments) = (
+            crate::text::file_name(&step[0]),
+            step[1..].iter().map(String::as_str).collect::<Vec<_>>(),
+        );
         // A bare `test` is the shell's own condition, but `scripts/test` is not.
         let is_condition = step[0] == "test";
-        purpose.looks |= std::mem::take(&mut first) && READERS.contains(&program) && !arguments.contains(&"-i");
+        purpose.looks |=
+            std::mem::take(&mut first) && READERS.contains(&program) && !arguments.contains(&"-i");
         purpose.tests |= !is_condition && runs_tests(program, &arguments);
         if program == "git" {
             git(&arguments, &edited, &mut purpose);
@@ -115,16 +138,29 @@ pub fn purpose(command: &str, edited: impl Fn(&str) -> bool) -> Purpose {
 /// Each step of a command line as its program and arguments, with quoted text as `_`. A `cd` is no step, and git's
 /// verb comes first.
 pub fn steps(command: &str) -> Vec<Vec<String>> {
-    let setting = |word: &&str| word.contains('=') || word.starts_with(|c: char| c.is_ascii_digit() || c == '#');
+    let setting = |word: &&str| {
+        word.contains('=') || word.starts_with(|c: char| c.is_ascii_digit() || c == '#')
+    };
     let step = |step: &str| {
-        let mut words = step.split_whitespace().skip_while(|word| setting(word) || PREFIXES.contains(word));
+        let mut words = step
+            .split_whitespace()
+            .skip_while(|word| setting(word) || PREFIXES.contains(word));
         let program = words.next().filter(|program| *program != "cd")?;
         let arguments: Vec<_> = words.collect();
         let mut arguments = &arguments[..];
-        while let ("git", ["-C" | "-c", _, rest @ ..] | ["--no-pager", rest @ ..]) = (program, arguments) {
+        while let ("git", ["-C" | "-c", _, rest @ ..] | ["--no-pager", rest @ ..]) =
+            (program, arguments)
+        {
             arguments = rest;
         }
-        Some([&program].into_iter().chain(arguments).copied().map(String::from).collect())
+        Some(
+            [&program]
+                .into_iter()
+                .chain(arguments)
+                .copied()
+                .map(String::from)
+                .collect(),
+        )
     };
     let bare = without_quoted_text(command).replace("2>&1", "");
     bare.split(['&', '|', ';', '\n', '(', ')'])
@@ -135,7 +171,9 @@ pub fn steps(command: &str) -> Vec<Vec<String>> {
 
 fn hides_exit(command: &str) -> bool {
     let bare = without_quoted_text(command);
-    let commands = bare.lines().filter(|line| !line.trim().is_empty() && !line.trim_start().starts_with(['#', ')']));
+    let commands = bare
+        .lines()
+        .filter(|line| !line.trim().is_empty() && !line.trim_start().starts_with(['#', ')']));
     let line = bare.trim_end_matches([';', '\n', ' ']);
     commands.count() > 1 || line.contains(['|', ';']) || line.ends_with('&')
 }
@@ -157,7 +195,11 @@ fn without_quoted_text(command: &str) -> String {
         let word = |c: char| c.is_alphanumeric() || c == '_';
         document_end = line
             .split_once("<<")
-            .and_then(|(_, rest)| rest.trim_start_matches(['-', ' ', '\'', '"']).split(|c| !word(c)).next())
+            .and_then(|(_, rest)| {
+                rest.trim_start_matches(['-', ' ', '\'', '"'])
+                    .split(|c| !word(c))
+                    .next()
+            })
             .filter(|end| end.starts_with(char::is_alphabetic));
         let mut chars = line.chars();
         while let Some(c) = chars.next() {
@@ -182,21 +224,38 @@ fn runs_tests(program: &str, arguments: &[&str]) -> bool {
     let names_tests = |word: &str| {
         let stem = word.split([':', '.']).next().unwrap_or(word);
         TEST_RUNNERS.contains(&word)
-            || matches!(stem, "test" | "tests" | "nextest" | "--test" | "run_tests" | "run-tests")
+            || matches!(
+                stem,
+                "test" | "tests" | "nextest" | "--test" | "run_tests" | "run-tests"
+            )
     };
-    let idle = ["install", "add", "--no-run", "--list", "--collect-only", "--help", "--version"];
-    let launched = LAUNCHERS.contains(&program) && arguments.iter().take(5).any(|word| names_tests(word));
+    let idle = [
+        "install",
+        "add",
+        "--no-run",
+        "--list",
+        "--collect-only",
+        "--help",
+        "--version",
+    ];
+    let launched =
+        LAUNCHERS.contains(&program) && arguments.iter().take(5).any(|word| names_tests(word));
     (launched || names_tests(program)) && !arguments.iter().any(|word| idle.contains(word))
 }
 
 fn git(arguments: &[&str], edited: impl Fn(&str) -> bool, purpose: &mut Purpose) {
     let has = |flag| arguments.contains(&flag);
     // Putting back other files is tidying up after a formatter.
-    let ours = has(".") || arguments.iter().any(|path| edited(crate::text::file_name(path)));
+    let ours = has(".")
+        || arguments
+            .iter()
+            .any(|path| edited(crate::text::file_name(path)));
     match arguments.first().copied() {
         Some("commit") => purpose.commits |= !has("--dry-run"),
         Some("reset") => purpose.reverts |= has("--hard"),
-        Some("checkout") => purpose.reverts |= ours && (has("--") || has(".")) && !has("--theirs") && !has("--ours"),
+        Some("checkout") => {
+            purpose.reverts |= ours && (has("--") || has(".")) && !has("--theirs") && !has("--ours")
+        }
         Some("restore") => purpose.reverts |= ours && !has("--staged"),
         Some("revert") => purpose.reverts = true,
         _ => {}
@@ -221,16 +280,43 @@ pub fn test_run(outcome: &Outcome, hides_exit: bool) -> Option<TestRun> {
 }
 
 fn tells_of_failure(line: &str) -> bool {
-    let starts = ["FAIL", "--- FAIL", "not ok ", "panic:", "error[", "error: could not compile", "Failed!", "** ("];
+    let starts = [
+        "FAIL",
+        "--- FAIL",
+        "not ok ",
+        "panic:",
+        "error[",
+        "error: could not compile",
+        "Failed!",
+        "** (",
+    ];
     starts.iter().any(|start| line.starts_with(start))
-        || ["BUILD FAIL", "result: FAILED", "ELIFECYCLE", "Exit status 1"].iter().any(|words| line.contains(words))
+        || [
+            "BUILD FAIL",
+            "result: FAILED",
+            "ELIFECYCLE",
+            "Exit status 1",
+        ]
+        .iter()
+        .any(|words| line.contains(words))
         || tallies(line, FAILED)
 }
 
 fn tells_of_success(line: &str) -> bool {
-    let starts = ["ok ", "ok\t", "PASS", "--- PASS", "OK", "Passed!", "All tests passed", "BUILD SUCCESS"];
+    let starts = [
+        "ok ",
+        "ok\t",
+        "PASS",
+        "--- PASS",
+        "OK",
+        "Passed!",
+        "All tests passed",
+        "BUILD SUCCESS",
+    ];
     (starts.iter().any(|start| line.starts_with(start)) && !line.contains("no tests to run"))
-        || [" 0 failures", "100% tests passed"].iter().any(|words| line.contains(words))
+        || [" 0 failures", "100% tests passed"]
+            .iter()
+            .any(|words| line.contains(words))
         || tallies(line, PASSED)
 }
 
@@ -244,9 +330,12 @@ pub fn is_tally(line: &str) -> bool {
 fn tallies(line: &str, nouns: &[&str]) -> bool {
     let count = |word: &str| word.parse::<u32>().unwrap_or(0);
     let counts = |words: &[&str]| {
-        let ends = |next: &&str| !next.starts_with(char::is_lowercase) || AFTER_A_COUNT.contains(next);
+        let ends =
+            |next: &&str| !next.starts_with(char::is_lowercase) || AFTER_A_COUNT.contains(next);
         let most = if words[1] == "error" { 1 } else { u32::MAX };
-        nouns.contains(&words[1]) && (1..=most).contains(&count(words[0])) && words.get(2).is_none_or(ends)
+        nouns.contains(&words[1])
+            && (1..=most).contains(&count(words[0]))
+            && words.get(2).is_none_or(ends)
     };
     let part_counts = |part: &str| {
         let words: Vec<_> = part.split(' ').filter(|word| !word.is_empty()).collect();
@@ -258,23 +347,46 @@ fn tallies(line: &str, nouns: &[&str]) -> bool {
 
 /// The id in git's own `[branch 1a2b3c4] Subject` line.
 pub fn commit_id(line: &str) -> Option<&str> {
-    let (_, id) = line.strip_prefix('[')?.split_once("] ")?.0.rsplit_once(' ')?;
+    let (_, id) = line
+        .strip_prefix('[')?
+        .split_once("] ")?
+        .0
+        .rsplit_once(' ')?;
     (id.len() >= 7 && id.chars().all(|c| c.is_ascii_hexdigit())).then_some(id)
 }
 
 /// Git's own line shows a commit even where a later step of the command failed.
 pub fn committed(outcome: &Outcome) -> bool {
-    let refused = ["nothing to commit", "no changes added", "error", "fatal:", "Failed", "in background"];
+    let refused = [
+        "nothing to commit",
+        "no changes added",
+        "error",
+        "fatal:",
+        "Failed",
+        "in background",
+    ];
     outcome.text.lines().any(|line| commit_id(line).is_some())
-        || (outcome.ending == Ending::Succeeded && !refused.iter().any(|words| outcome.text.contains(words)))
+        || (outcome.ending == Ending::Succeeded
+            && !refused.iter().any(|words| outcome.text.contains(words)))
 }
 
 #[test]
 fn a_command_that_only_mentions_tests_is_no_test_run() {
-    for command in ["cargo test -p shop | tail", "cd api && CI=1 npm run test:unit", "./scripts/test", "pytest -x"] {
+    for command in [
+        "cargo test -p shop | tail",
+        "cd api && CI=1 npm run test:unit",
+        "./scripts/test",
+        "pytest -x",
+    ] {
         assert!(is_test_run(command), "{command}");
     }
-    for command in ["docker build -t test .", "git commit -m 'cargo test'", "test -f a", "ls tests", "npm add jest"] {
+    for command in [
+        "docker build -t test .",
+        "git commit -m 'cargo test'",
+        "test -f a",
+        "ls tests",
+        "npm add jest",
+    ] {
         assert!(!is_test_run(command), "{command}");
     }
 }

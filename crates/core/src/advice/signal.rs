@@ -63,9 +63,15 @@ impl Signal {
 
 /// Names the strongest phase and the strongest staleness among `signs`, which come strongest first.
 pub fn sentence(signs: &[Sign]) -> String {
-    let strongest = |stale| signs.iter().map(|sign| sign.signal).find(|signal| signal.is_staleness() == stale);
+    let strongest = |stale| {
+        signs
+            .iter()
+            .map(|sign| sign.signal)
+            .find(|signal| signal.is_staleness() == stale)
+    };
     let phase = strongest(false).map(|signal| format!("{}: a good moment.", signal.words()));
-    let stale = strongest(true).map(|signal| format!("{}: its context may be going stale.", signal.words()));
+    let stale = strongest(true)
+        .map(|signal| format!("{}: its context may be going stale.", signal.words()));
     phase.into_iter().chain(stale).collect::<Vec<_>>().join(" ")
 }
 

@@ -45,7 +45,8 @@ impl Staleness {
             Event::Outcome(outcome) => self.outcome(outcome, entry.line),
             Event::Text(text) => {
                 self.explain(text, entry.line);
-                self.asked = closing_question(text).and_then(|question| self.ask(question, entry.line));
+                self.asked =
+                    closing_question(text).and_then(|question| self.ask(question, entry.line));
             }
             Event::Said(said) => {
                 self.failures.clear();
@@ -58,7 +59,12 @@ impl Staleness {
                     self.answered.refresh(question);
                 }
             }
-            Event::Compacted(_) => *self = Self { answered: std::mem::take(&mut self.answered), ..Self::default() },
+            Event::Compacted(_) => {
+                *self = Self {
+                    answered: std::mem::take(&mut self.answered),
+                    ..Self::default()
+                }
+            }
             Event::Rewind { .. } => *self = Self::default(),
             _ => {}
         }
@@ -78,20 +84,31 @@ impl Staleness {
                 let range = mark(&format!("{path}\n{}", part.as_deref().unwrap_or_default()));
                 self.waiting.push((mark(&call.id), Attempt::Read(range)));
             }
-            Action::Run { command } => self.waiting.push((mark(&call.id), Attempt::Run(mark(command.trim())))),
+            Action::Run { command } => self
+                .waiting
+                .push((mark(&call.id), Attempt::Run(mark(command.trim())))),
             // After a change, the same command may work and the same words may describe something new.
             Action::Edit { .. } | Action::Write { .. } | Action::Delegate { .. } => {
                 self.failures.clear();
                 self.explanations.clear();
             }
-            Action::Ask { questions } => questions.iter().for_each(|question| _ = self.ask(question, line)),
-            Action::Search { .. } | Action::Skill { .. } | Action::External { .. } | Action::Other => {}
+            Action::Ask { questions } => questions
+                .iter()
+                .for_each(|question| _ = self.ask(question, line)),
+            Action::Search { .. }
+            | Action::Skill { .. }
+            | Action::External { .. }
+            | Action::Other => {}
         }
     }
 
     fn ask(&mut self, question: &str, line: Line) -> Option<MinHash> {
         let question = MinHash::of(question, QUESTION_WORDS)?;
-        if self.answered.iter().any(|earlier| earlier.resembles(question)) {
+        if self
+            .answered
+            .iter()
+            .any(|earlier| earlier.resembles(question))
+        {
             self.signs.raise(Signal::RepeatedQuestion, line);
         }
         Some(question)
@@ -99,8 +116,11 @@ impl Staleness {
 
     fn outcome(&mut self, outcome: &Outcome, line: Line) {
         let id = mark(&outcome.id);
-        let Some((_, attempt)) = self.waiting.take(|(waiting, _)| *waiting == id) else { return };
-        let with_output = |attempt: Mark| attempt.rotate_left(1) ^ mark(&outcome.text) ^ outcome.bytes as Mark;
+        let Some((_, attempt)) = self.waiting.take(|(waiting, _)| *waiting == id) else {
+            return;
+        };
+        let with_output =
+            |attempt: Mark| attempt.rotate_left(1) ^ mark(&outcome.text) ^ outcome.bytes as Mark;
         match (attempt, outcome.ending) {
             // A picture comes back as no text, which says nothing about whether it has changed.
             (Attempt::Read(range), Ending::Succeeded) if !outcome.text.is_empty() => {
@@ -124,8 +144,14 @@ impl Staleness {
     }
 
     fn explain(&mut self, text: &str, line: Line) {
-        let Some(hash) = MinHash::of(text, EXPLANATION_WORDS) else { return };
-        if self.explanations.take(|earlier| earlier.resembles(hash)).is_some() {
+        let Some(hash) = MinHash::of(text, EXPLANATION_WORDS) else {
+            return;
+        };
+        if self
+            .explanations
+            .take(|earlier| earlier.resembles(hash))
+            .is_some()
+        {
             self.signs.raise(Signal::RepeatedExplanation, line);
         }
         self.explanations.push(hash);

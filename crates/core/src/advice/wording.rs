@@ -63,11 +63,15 @@ const GIVING_UP: &[&str] = &[
 ];
 const ASKS_FOR_A_FACT: &[&str] = &["which", "what", "where", "when", "who", "how"];
 /// A question with one of these asks what to do now, and is rightly asked again.
-const ASKS_FOR_ORDERS: &[&str] = &["next", "now", "else", "like", "proceed", "help", "think", "look", "sound"];
+const ASKS_FOR_ORDERS: &[&str] = &[
+    "next", "now", "else", "like", "proceed", "help", "think", "look", "sound",
+];
 const NEGATIONS: &[&str] = &["not", "t", "never", "before", "without", "if", "whether"];
 
 fn words(text: &str) -> impl Iterator<Item = String> {
-    crate::text::words(text).flat_map(|word| word.split(['\'', '’'])).map(str::to_lowercase)
+    crate::text::words(text)
+        .flat_map(|word| word.split(['\'', '’']))
+        .map(str::to_lowercase)
 }
 
 fn opens_with_any(text: &str, phrases: &[&str]) -> bool {
@@ -75,9 +79,17 @@ fn opens_with_any(text: &str, phrases: &[&str]) -> bool {
     let stands_at = |at: usize, phrase: &str| {
         let mut following = opening[at..].iter();
         phrase.starts_with(&opening[at])
-            && phrase.split(' ').all(|word| following.next().is_some_and(|next| next == word))
+            && phrase
+                .split(' ')
+                .all(|word| following.next().is_some_and(|next| next == word))
     };
-    let negated = |at: usize| opening[..at].iter().rev().take(3).any(|word| NEGATIONS.contains(&word.as_str()));
+    let negated = |at: usize| {
+        opening[..at]
+            .iter()
+            .rev()
+            .take(3)
+            .any(|word| NEGATIONS.contains(&word.as_str()))
+    };
     (0..opening.len()).any(|at| phrases.iter().any(|phrase| stands_at(at, phrase)) && !negated(at))
 }
 
@@ -93,8 +105,11 @@ pub fn gives_up(prompt: &str) -> bool {
 pub fn closing_question(reply: &str) -> Option<&str> {
     let text = reply.trim_end().trim_end_matches('*').strip_suffix('?')?;
     let question = text.lines().next_back()?.rsplit(". ").next()?;
-    let opens_well = words(question).next().is_some_and(|word| ASKS_FOR_A_FACT.contains(&word.as_str()));
-    (opens_well && words(question).all(|word| !ASKS_FOR_ORDERS.contains(&word.as_str()))).then_some(question)
+    let opens_well = words(question)
+        .next()
+        .is_some_and(|word| ASKS_FOR_A_FACT.contains(&word.as_str()));
+    (opens_well && words(question).all(|word| !ASKS_FOR_ORDERS.contains(&word.as_str())))
+        .then_some(question)
 }
 
 /// A MinHash of a text's pairs of words, a byte for each hash function: the share of bytes that two hashes have in
@@ -105,13 +120,19 @@ pub struct MinHash([u64; 2]);
 impl MinHash {
     /// `None` for a text of fewer than `least_words`.
     pub fn of(text: &str, least_words: usize) -> Option<Self> {
-        let marks: Vec<_> = words(text).take(HASHED_WORDS).map(|word| u64::from(mark(&word))).collect();
+        let marks: Vec<_> = words(text)
+            .take(HASHED_WORDS)
+            .map(|word| u64::from(mark(&word)))
+            .collect();
         if marks.len() < least_words {
             return None;
         }
         let mut bytes = [0; HASH_FUNCTIONS];
         for (seed, byte) in (1..).zip(&mut bytes) {
-            *byte = marks.windows(2).map(|pair| scramble(pair[0] << 32 | pair[1], seed)).min()? as u8;
+            *byte = marks
+                .windows(2)
+                .map(|pair| scramble(pair[0] << 32 | pair[1], seed))
+                .min()? as u8;
         }
         let packed = u128::from_le_bytes(bytes);
         Some(Self([packed as u64, (packed >> 64) as u64]))
@@ -119,7 +140,11 @@ impl MinHash {
 
     /// Whether about three quarters of the wording is shared.
     pub fn resembles(self, other: Self) -> bool {
-        let differences = self.0.iter().zip(other.0).flat_map(|(ours, theirs)| (ours ^ theirs).to_le_bytes());
+        let differences = self
+            .0
+            .iter()
+            .zip(other.0)
+            .flat_map(|(ours, theirs)| (ours ^ theirs).to_le_bytes());
         differences.filter(|byte| *byte == 0).count() * 4 >= HASH_FUNCTIONS * 3
     }
 }

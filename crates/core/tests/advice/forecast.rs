@@ -25,23 +25,44 @@ fn a_steady_session_is_forecast_from_its_own_growth() {
         let session = steady(turns, grown, seconds, 0);
         let left = (TRIGGER - session.gauge.tokens).div_ceil(grown);
         let forecast = session.forecast(State::Idle).unwrap();
-        assert!(holds(forecast.prompts, left), "{left} prompts: {forecast:?}");
-        assert!(holds(forecast.minutes, left * seconds as u64 / 60), "{left} prompts: {forecast:?}");
+        assert!(
+            holds(forecast.prompts, left),
+            "{left} prompts: {forecast:?}"
+        );
+        assert!(
+            holds(forecast.minutes, left * seconds as u64 / 60),
+            "{left} prompts: {forecast:?}"
+        );
     }
 }
 
 #[test]
 fn time_at_a_pause_is_not_working_time() {
-    assert_eq!(steady(8, 9_000, 60, 7_200).forecast(State::Idle), steady(8, 9_000, 60, 0).forecast(State::Idle));
+    assert_eq!(
+        steady(8, 9_000, 60, 7_200).forecast(State::Idle),
+        steady(8, 9_000, 60, 0).forecast(State::Idle)
+    );
 }
 
 #[test]
 fn the_text_gives_prompts_at_a_pause_and_minutes_at_work() {
     let session = Session::at(80);
-    assert_eq!(session.forecast(State::Idle).unwrap().text, "2–9 prompts left");
-    assert_eq!(session.forecast(State::Busy).unwrap().text, "about 5–25 min left");
-    assert_eq!(Session::at(99).forecast(State::Idle).unwrap().text, "1 prompt left");
-    assert_eq!(Session::at(99).forecast(State::Busy).unwrap().text, "under 2 min left");
+    assert_eq!(
+        session.forecast(State::Idle).unwrap().text,
+        "2–9 prompts left"
+    );
+    assert_eq!(
+        session.forecast(State::Busy).unwrap().text,
+        "about 5–25 min left"
+    );
+    assert_eq!(
+        Session::at(99).forecast(State::Idle).unwrap().text,
+        "1 prompt left"
+    );
+    assert_eq!(
+        Session::at(99).forecast(State::Busy).unwrap().text,
+        "under 2 min left"
+    );
 }
 
 #[test]
@@ -67,7 +88,12 @@ fn an_early_warning_stands_only_at_a_pause() {
     assert!((0..8).all(|_| !session.reply(10_000).warns(State::Busy)));
     assert!(session.pause().warns(State::Unknown));
     assert_eq!(session.forecast(State::Idle).unwrap().prompts.low, 1);
-    assert!(!session.prompt("And the rest").reply(30_000).warns(State::Busy));
+    assert!(
+        !session
+            .prompt("And the rest")
+            .reply(30_000)
+            .warns(State::Busy)
+    );
     assert!(session.pause().warns(State::Idle));
     assert!(!session.compact().warns(State::Busy));
     assert!(!session.warns(State::Idle));
@@ -95,8 +121,13 @@ fn the_course_stays_small() {
     let mut session = Session::at(10);
     for round in 0..200 {
         let prose: String = (0..60).map(|word| format!("w{round}x{word} ")).collect();
-        session.turn(500, 9).read(&format!("src/{round}.rs"), &prose).edit(&format!("src/{round}/mod.rs"));
-        session.say("Yes", Via::Answer(prose.clone())).send(Event::Text(prose));
+        session
+            .turn(500, 9)
+            .read(&format!("src/{round}.rs"), &prose)
+            .edit(&format!("src/{round}/mod.rs"));
+        session
+            .say("Yes", Via::Answer(prose.clone()))
+            .send(Event::Text(prose));
     }
     let size = serde_json::to_string(&session.advisor).unwrap().len();
     assert!(size < 4_000, "{size}");

@@ -20,13 +20,21 @@ impl Session {
     /// One short exchange, then a second prompt, with the context at `percent` of the trigger.
     pub fn at(percent: u64) -> Self {
         let mut session = Self::default();
-        session.prompt("Add discount codes").reply(TRIGGER * percent / 100 + 1).pause().prompt("Go on");
+        session
+            .prompt("Add discount codes")
+            .reply(TRIGGER * percent / 100 + 1)
+            .pause()
+            .prompt("Go on");
         session
     }
 
     pub fn send(&mut self, event: Event) -> &mut Self {
         self.line += 1;
-        let entry = Entry { line: self.line, at: Timestamp::from_second(self.seconds).ok(), event };
+        let entry = Entry {
+            line: self.line,
+            at: Timestamp::from_second(self.seconds).ok(),
+            event,
+        };
         self.gauge.apply(&entry);
         self.advisor.apply(&entry, &self.gauge);
         self
@@ -38,7 +46,10 @@ impl Session {
     }
 
     pub fn say(&mut self, text: &str, via: Via) -> &mut Self {
-        self.send(Event::Said(Said { text: text.into(), via }))
+        self.send(Event::Said(Said {
+            text: text.into(),
+            via,
+        }))
     }
 
     pub fn prompt(&mut self, text: &str) -> &mut Self {
@@ -47,7 +58,12 @@ impl Session {
 
     pub fn reply(&mut self, grown: Tokens) -> &mut Self {
         let tokens = self.gauge.tokens + grown;
-        self.send(Event::Reply(Reply { tokens, input: tokens, continues: false, iterated: false }))
+        self.send(Event::Reply(Reply {
+            tokens,
+            input: tokens,
+            continues: false,
+            iterated: false,
+        }))
     }
 
     pub fn pause(&mut self) -> &mut Self {
@@ -60,20 +76,42 @@ impl Session {
 
     pub fn call(&mut self, action: Action) -> &mut Self {
         self.reply(0);
-        self.send(Event::Call(Call { id: self.line.to_string(), tool: "Tool".into(), action }))
+        self.send(Event::Call(Call {
+            id: self.line.to_string(),
+            tool: "Tool".into(),
+            action,
+        }))
     }
 
     pub fn act(&mut self, action: Action, ending: Ending, text: &str) -> &mut Self {
         let id = (self.call(action).line - 1).to_string();
-        self.send(Event::Outcome(Outcome { id, ending, exit: None, bytes: text.len() as u64, text: text.into() }))
+        self.send(Event::Outcome(Outcome {
+            id,
+            ending,
+            exit: None,
+            bytes: text.len() as u64,
+            text: text.into(),
+        }))
     }
 
     pub fn run(&mut self, command: &str, output: &str) -> &mut Self {
-        self.act(Action::Run { command: command.into() }, Ending::Succeeded, output)
+        self.act(
+            Action::Run {
+                command: command.into(),
+            },
+            Ending::Succeeded,
+            output,
+        )
     }
 
     pub fn fail(&mut self, command: &str, output: &str) -> &mut Self {
-        self.act(Action::Run { command: command.into() }, Ending::Failed, output)
+        self.act(
+            Action::Run {
+                command: command.into(),
+            },
+            Ending::Failed,
+            output,
+        )
     }
 
     pub fn edit(&mut self, path: &str) -> &mut Self {
@@ -81,7 +119,14 @@ impl Session {
     }
 
     pub fn read(&mut self, path: &str, text: &str) -> &mut Self {
-        self.act(Action::Read { path: path.into(), part: None }, Ending::Succeeded, text)
+        self.act(
+            Action::Read {
+                path: path.into(),
+                part: None,
+            },
+            Ending::Succeeded,
+            text,
+        )
     }
 
     pub fn commit(&mut self) -> &mut Self {
@@ -89,9 +134,14 @@ impl Session {
     }
 
     pub fn tasks(&mut self, statuses: &[TaskStatus]) -> &mut Self {
-        let task =
-            |(id, status): (usize, &TaskStatus)| Task { id: id.to_string(), text: "Task".into(), status: *status };
-        self.send(Event::Tasks(TaskChange::Replace(statuses.iter().enumerate().map(task).collect())))
+        let task = |(id, status): (usize, &TaskStatus)| Task {
+            id: id.to_string(),
+            text: "Task".into(),
+            status: *status,
+        };
+        self.send(Event::Tasks(TaskChange::Replace(
+            statuses.iter().enumerate().map(task).collect(),
+        )))
     }
 
     pub fn compact(&mut self) -> &mut Self {
@@ -106,11 +156,16 @@ impl Session {
     }
 
     pub fn signals(&self) -> Vec<Signal> {
-        self.advisor.signs(&self.gauge, State::Idle).iter().map(|sign| sign.signal).collect()
+        self.advisor
+            .signs(&self.gauge, State::Idle)
+            .iter()
+            .map(|sign| sign.signal)
+            .collect()
     }
 
     pub fn advice(&self, state: State) -> Option<Advice> {
-        self.advisor.advice(&self.gauge, TRIGGER, state, &Signals::ALL)
+        self.advisor
+            .advice(&self.gauge, TRIGGER, state, &Signals::ALL)
     }
 
     pub fn forecast(&self, state: State) -> Option<Forecast> {

@@ -24,14 +24,25 @@ struct Tally {
 pub fn report(replays: &[Replay]) {
     let contexts = replays.iter().flat_map(|replay| &replay.contexts);
     let pairs = contexts.flat_map(|context| context.steps.iter().zip(context.steps.iter().skip(1)));
-    let growth: Vec<_> = pairs.map(|(before, step)| (step.load.saturating_sub(before.load), step)).collect();
-    println!("\n{:28} {:22} {:22} compactions", "Autopilot", "at a pause", "or at a good moment");
+    let growth: Vec<_> = pairs
+        .map(|(before, step)| (step.load.saturating_sub(before.load), step))
+        .collect();
+    println!(
+        "\n{:28} {:22} {:22} compactions",
+        "Autopilot", "at a pause", "or at a good moment"
+    );
     for (trigger, ceiling) in [(367_000, 1_000_000), (167_000, 200_000)] {
         let [off, on] = [false, true].map(|on| play(&growth, trigger, ceiling, on));
         for (name, tally) in [("off", &off), ("on", &on)] {
-            let (paused, good) = (share(tally.at_pause, tally.all()), share(tally.all() - tally.mid_turn, tally.all()));
+            let (paused, good) = (
+                share(tally.at_pause, tally.all()),
+                share(tally.all() - tally.mid_turn, tally.all()),
+            );
             let more = 100.0 * tally.all() as f64 / off.all() as f64 - 100.0;
-            println!("  {:26} {paused:22} {good:22} {more:+.0}%", format!("{name}, trigger {trigger}"));
+            println!(
+                "  {:26} {paused:22} {good:22} {more:+.0}%",
+                format!("{name}, trigger {trigger}")
+            );
         }
     }
 }
@@ -48,9 +59,18 @@ fn play(growth: &[(Tokens, &Step)], trigger: Tokens, ceiling: Tokens, on: bool) 
         let (mut load, mut paused) = (AFTER + run * STAGGER, true);
         for (added, step) in growth {
             load += added;
-            let fill =
-                Fill { load, trigger, warning_at: trigger * 8 / 10, saving: load - AFTER, next_turn: step.long_turn };
-            let rest = Rest { turn_just_ended: true, good_moment: !step.signs.is_empty(), ..Rest::default() };
+            let fill = Fill {
+                load,
+                trigger,
+                warning_at: trigger * 8 / 10,
+                saving: load - AFTER,
+                next_turn: step.long_turn,
+            };
+            let rest = Rest {
+                turn_just_ended: true,
+                good_moment: !step.signs.is_empty(),
+                ..Rest::default()
+            };
             let imminent = Imminent {
                 after_tool: !paused,
                 refused: Some(false),
@@ -58,7 +78,12 @@ fn play(growth: &[(Tokens, &Step)], trigger: Tokens, ceiling: Tokens, on: bool) 
                 at_milestone: step.at_milestone,
             };
             let compacts = match step.kind {
-                Kind::Pause => on && matches!(at_rest(fill, rest, Timestamp::UNIX_EPOCH), Decision::Compact(_)),
+                Kind::Pause => {
+                    on && matches!(
+                        at_rest(fill, rest, Timestamp::UNIX_EPOCH),
+                        Decision::Compact(_)
+                    )
+                }
                 Kind::Reply => load >= trigger && !(on && holds(fill, imminent)),
             };
             if compacts {

@@ -29,12 +29,21 @@ const MEASURES: [Measure; 2] = [
 ];
 
 pub fn report(replays: &[Replay]) {
-    println!("\n{:24} {:22} {:12} mean (high + 1) / (low + 1)", "Forecast", "held the truth", "mean width");
+    println!(
+        "\n{:24} {:22} {:12} mean (high + 1) / (low + 1)",
+        "Forecast", "held the truth", "mean width"
+    );
     for measure in MEASURES {
         let (mut ours, mut priors) = (Vec::new(), Vec::new());
         for context in replays.iter().flat_map(|replay| &replay.contexts) {
-            let Some(end) = &context.compacted else { continue };
-            for step in context.steps.iter().filter(|step| step.kind == measure.shown) {
+            let Some(end) = &context.compacted else {
+                continue;
+            };
+            for step in context
+                .steps
+                .iter()
+                .filter(|step| step.kind == measure.shown)
+            {
                 let judged = |forecast| ((measure.range)(forecast), (measure.left)(step, end));
                 ours.extend(step.forecast.as_ref().map(judged));
                 priors.extend(step.from_prior.as_ref().map(judged));
@@ -46,10 +55,23 @@ pub fn report(replays: &[Replay]) {
 }
 
 fn print_row(name: &str, calls: &[(Range, u32)]) {
-    let held = calls.iter().filter(|(range, left)| (range.low..=range.high).contains(left)).count();
+    let held = calls
+        .iter()
+        .filter(|(range, left)| (range.low..=range.high).contains(left))
+        .count();
     let mean = |of: fn(f64, f64) -> f64| {
-        calls.iter().map(|(range, _)| of(range.low.into(), range.high.into())).sum::<f64>() / calls.len().max(1) as f64
+        calls
+            .iter()
+            .map(|(range, _)| of(range.low.into(), range.high.into()))
+            .sum::<f64>()
+            / calls.len().max(1) as f64
     };
-    let (width, ratio) = (mean(|low, high| high - low), mean(|low, high| ((high + 1.0) / (low + 1.0)).ln()).exp());
-    println!("  {name:22} {:22} {width:<12.1} {ratio:.2}", share(held, calls.len()));
+    let (width, ratio) = (
+        mean(|low, high| high - low),
+        mean(|low, high| ((high + 1.0) / (low + 1.0)).ln()).exp(),
+    );
+    println!(
+        "  {name:22} {:22} {width:<12.1} {ratio:.2}",
+        share(held, calls.len())
+    );
 }

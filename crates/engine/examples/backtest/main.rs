@@ -22,11 +22,22 @@ fn main() -> anyhow::Result<()> {
         _ => bail!("usage: backtest FOLDER [--calls]"),
     };
     let entries = std::fs::read_dir(folder).with_context(|| format!("cannot read {folder}"))?;
-    let mut paths: Vec<PathBuf> = entries.map(|entry| Ok(entry?.path())).collect::<std::io::Result<_>>()?;
-    paths.retain(|path| path.extension().is_some_and(|extension| extension == "jsonl"));
+    let mut paths: Vec<PathBuf> = entries
+        .map(|entry| Ok(entry?.path()))
+        .collect::<std::io::Result<_>>()?;
+    paths.retain(|path| {
+        path.extension()
+            .is_some_and(|extension| extension == "jsonl")
+    });
     paths.sort();
-    ensure!(!paths.is_empty(), "{folder} holds no .jsonl file; unpack the transcripts first");
-    let replays = paths.into_iter().map(Replay::of).collect::<anyhow::Result<Vec<_>>>()?;
+    ensure!(
+        !paths.is_empty(),
+        "{folder} holds no .jsonl file; unpack the transcripts first"
+    );
+    let replays = paths
+        .into_iter()
+        .map(Replay::of)
+        .collect::<anyhow::Result<Vec<_>>>()?;
     if list_calls {
         signals::list(&replays);
         return Ok(());
@@ -40,5 +51,8 @@ fn main() -> anyhow::Result<()> {
 
 /// `45 of 50 (90%)`.
 fn share(some: usize, all: usize) -> String {
-    format!("{some} of {all} ({:.0}%)", 100.0 * some as f64 / all.max(1) as f64)
+    format!(
+        "{some} of {all} ({:.0}%)",
+        100.0 * some as f64 / all.max(1) as f64
+    )
 }

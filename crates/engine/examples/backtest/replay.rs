@@ -71,7 +71,8 @@ struct Player {
 
 impl Replay {
     pub fn of(path: PathBuf) -> anyhow::Result<Self> {
-        let bytes = std::fs::read(&path).with_context(|| format!("cannot read {}", path.display()))?;
+        let bytes =
+            std::fs::read(&path).with_context(|| format!("cannot read {}", path.display()))?;
         let transcript = Agent::transcript_at(path);
         let (mut reader, mut entries) = (Reader::new(&transcript, true), Vec::new());
         for (line, record) in (1..).zip(bytes.split(|byte| *byte == b'\n')) {
@@ -89,7 +90,10 @@ impl Replay {
         };
         entries.iter().for_each(|entry| player.play(entry));
         player.contexts.push(player.context);
-        Ok(Self { name: player.transcript.id, contexts: player.contexts })
+        Ok(Self {
+            name: player.transcript.id,
+            contexts: player.contexts,
+        })
     }
 }
 
@@ -107,13 +111,20 @@ impl Player {
                 if !reply.continues {
                     self.record(Kind::Reply, entry.line);
                 }
-                if let Some((since, now)) = std::mem::replace(&mut self.working_at, entry.at).zip(entry.at) {
-                    self.minutes += (now.duration_since(since).as_secs_f64() / 60.0).clamp(0.0, LONGEST_STEP_MINUTES);
+                if let Some((since, now)) =
+                    std::mem::replace(&mut self.working_at, entry.at).zip(entry.at)
+                {
+                    self.minutes += (now.duration_since(since).as_secs_f64() / 60.0)
+                        .clamp(0.0, LONGEST_STEP_MINUTES);
                 }
             }
             Event::Compacted(boundary) => {
-                let compacted = (boundary.cause == Cause::Auto).then(|| self.step(Kind::Reply, entry.line));
-                self.contexts.push(Context { compacted, ..std::mem::take(&mut self.context) });
+                let compacted =
+                    (boundary.cause == Cause::Auto).then(|| self.step(Kind::Reply, entry.line));
+                self.contexts.push(Context {
+                    compacted,
+                    ..std::mem::take(&mut self.context)
+                });
                 self.working_at = None;
             }
             _ => {}
@@ -131,9 +142,19 @@ impl Player {
 
     fn step(&self, kind: Kind, line: Line) -> Step {
         let Self { gauge, advisor, .. } = self;
-        let nominal = self.transcript.agent.nominal(&self.transcript, gauge, &mut Settings::default(), None, None);
+        let nominal = self.transcript.agent.nominal(
+            &self.transcript,
+            gauge,
+            &mut Settings::default(),
+            None,
+            None,
+        );
         let trigger = settle(nominal, gauge, None).trigger;
-        let state = if kind == Kind::Pause { State::Idle } else { State::Busy };
+        let state = if kind == Kind::Pause {
+            State::Idle
+        } else {
+            State::Busy
+        };
         Step {
             kind,
             line,

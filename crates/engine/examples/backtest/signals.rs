@@ -25,7 +25,11 @@ fn calls(replays: &[Replay]) -> BTreeMap<Signal, BTreeMap<(&str, Line), Line>> {
     for replay in replays {
         for step in replay.contexts.iter().flat_map(|context| &context.steps) {
             for sign in &step.signs {
-                calls.entry(sign.signal).or_default().entry((replay.name.as_str(), sign.line)).or_insert(step.line);
+                calls
+                    .entry(sign.signal)
+                    .or_default()
+                    .entry((replay.name.as_str(), sign.line))
+                    .or_insert(step.line);
             }
         }
     }
@@ -36,28 +40,61 @@ fn calls(replays: &[Replay]) -> BTreeMap<Signal, BTreeMap<(&str, Line), Line>> {
 pub fn list(replays: &[Replay]) {
     for (signal, places) in calls(replays) {
         for ((file, line), shown) in places {
-            println!("{}", serde_json::json!({"file": file, "line": line, "signal": signal, "shown": shown}));
+            println!(
+                "{}",
+                serde_json::json!({"file": file, "line": line, "signal": signal, "shown": shown})
+            );
         }
     }
 }
 
 pub fn report(replays: &[Replay]) -> anyhow::Result<()> {
-    let labels = LABELS.lines().map(serde_json::from_str).collect::<Result<Vec<Label>, _>>()?;
-    println!("\n{:24} {:8} {:20} default", "Signal", "calls", "labelled right");
+    let labels = LABELS
+        .lines()
+        .map(serde_json::from_str)
+        .collect::<Result<Vec<Label>, _>>()?;
+    println!(
+        "\n{:24} {:8} {:20} default",
+        "Signal", "calls", "labelled right"
+    );
     for (signal, places) in calls(replays) {
-        let made = |label: &&Label| label.signal == signal && places.contains_key(&(label.file.as_str(), label.line));
-        let verdicts: Vec<_> = labels.iter().filter(made).map(|label| label.right).collect();
-        let right = share(verdicts.iter().filter(|right| **right).count(), verdicts.len());
-        let default = if Signals::default().allows(signal) { "on" } else { "off" };
-        println!("  {:22} {:<8} {right:20} {default}", format!("{signal:?}"), places.len());
+        let made = |label: &&Label| {
+            label.signal == signal && places.contains_key(&(label.file.as_str(), label.line))
+        };
+        let verdicts: Vec<_> = labels
+            .iter()
+            .filter(made)
+            .map(|label| label.right)
+            .collect();
+        let right = share(
+            verdicts.iter().filter(|right| **right).count(),
+            verdicts.len(),
+        );
+        let default = if Signals::default().allows(signal) {
+            "on"
+        } else {
+            "off"
+        };
+        println!(
+            "  {:22} {:<8} {right:20} {default}",
+            format!("{signal:?}"),
+            places.len()
+        );
     }
     let (mut pauses, mut moments) = (0, BTreeSet::new());
     for replay in replays {
         for step in replay.contexts.iter().flat_map(|context| &context.steps) {
             pauses += usize::from(step.kind == Kind::Pause);
-            moments.extend(step.advice.as_ref().map(|advice| (&replay.name, advice.moment)));
+            moments.extend(
+                step.advice
+                    .as_ref()
+                    .map(|advice| (&replay.name, advice.moment)),
+            );
         }
     }
-    println!("\nAdvice given: {} times over {pauses} pauses", moments.len());
+    println!(
+        "\nAdvice given: {} times over {pauses} pauses",
+        moments.len()
+    );
     Ok(())
 }

@@ -50,10 +50,15 @@ impl Compactor {
     /// Compacts now if the session is idle, and else when its turn ends. It returns once the client has the request.
     pub fn request(&self, transcript: &Transcript) -> Result<Outcome> {
         let view = self.sessions.current(transcript, Flags::default())?.0.view;
-        let unreachable = || Outcome::Refused(transcript.agent.profile().how_to_enable_compacting.into());
+        let unreachable =
+            || Outcome::Refused(transcript.agent.profile().how_to_enable_compacting.into());
         match view.compaction {
-            _ if view.state == State::Ended => return Ok(Outcome::Refused("this session has ended".into())),
-            Some(stage @ (RequestStage::Queued | RequestStage::Running)) => return Ok(Outcome::Accepted(stage)),
+            _ if view.state == State::Ended => {
+                return Ok(Outcome::Refused("this session has ended".into()));
+            }
+            Some(stage @ (RequestStage::Queued | RequestStage::Running)) => {
+                return Ok(Outcome::Accepted(stage));
+            }
             _ if !view.can_compact => return Ok(unreachable()),
             _ => {}
         }
@@ -62,28 +67,45 @@ impl Compactor {
         }
         self.send(transcript, view.compactions)?;
         let deadline = Instant::now() + ANSWER_WAIT;
-        let stage = || self.states.read(&transcript.id).acting.request.map(|request| request.stage);
+        let stage = || {
+            self.states
+                .read(&transcript.id)
+                .acting
+                .request
+                .map(|request| request.stage)
+        };
         while stage() == Some(RequestStage::Sent) && Instant::now() < deadline {
             std::thread::sleep(POLL);
         }
         // Under the lock, so that a client cannot take up a request that is reported as refused.
         self.update(transcript, |acting| {
-            if acting.request.take_if(|request| request.stage == RequestStage::Sent).is_some() {
+            if acting
+                .request
+                .take_if(|request| request.stage == RequestStage::Sent)
+                .is_some()
+            {
                 acting.client = None;
             }
-            acting.request.map_or_else(unreachable, |request| Outcome::Accepted(request.stage))
+            acting
+                .request
+                .map_or_else(unreachable, |request| Outcome::Accepted(request.stage))
         })
     }
 
     pub fn cancel(&self, transcript: &Transcript) -> Result<()> {
         let view = self.sessions.current(transcript, Flags::default())?.0.view;
-        let waits = |request: &mut Request| matches!(request.stage, RequestStage::Sent | RequestStage::Queued);
+        let waits = |request: &mut Request| {
+            matches!(request.stage, RequestStage::Sent | RequestStage::Queued)
+        };
         let cancelled = self.update(transcript, |acting| {
             let cancelled = view.compaction.is_some() && acting.request.take_if(waits).is_some();
             acting.declined_at = acting.declined_at.max(cancelled.then(|| view.load()));
             cancelled
         })?;
-        ensure!(cancelled, "no compaction is queued; Esc in the session stops one that is running");
+        ensure!(
+            cancelled,
+            "no compaction is queued; Esc in the session stops one that is running"
+        );
         Ok(())
     }
 
@@ -94,13 +116,28 @@ impl Compactor {
     }
 
     fn send(&self, transcript: &Transcript, compactions: u64) -> Result<()> {
-        let request = Request { stage: RequestStage::Sent, at: Timestamp::now(), compactions };
-        self.update(transcript, |acting| (acting.request, acting.declined_at) = (Some(request), None))?;
-        if self.socket(transcript).is_some() { self.spawn_attendant(transcript) } else { self.wake(transcript) }
+        let request = Request {
+            stage: RequestStage::Sent,
+            at: Timestamp::now(),
+            compactions,
+        };
+        self.update(transcript, |acting| {
+            (acting.request, acting.declined_at) = (Some(request), None)
+        })?;
+        if self.socket(transcript).is_some() {
+            self.spawn_attendant(transcript)
+        } else {
+            self.wake(transcript)
+        }
     }
 
-    fn update<T>(&self, transcript: &Transcript, change: impl FnOnce(&mut Acting) -> T) -> Result<T> {
-        self.states.update(&transcript.id, |state| change(&mut state.acting))
+    fn update<T>(
+        &self,
+        transcript: &Transcript,
+        change: impl FnOnce(&mut Acting) -> T,
+    ) -> Result<T> {
+        self.states
+            .update(&transcript.id, |state| change(&mut state.acting))
     }
 
     /// The module reports whenever this file changes.
@@ -125,7 +162,13 @@ pub(crate) fn fill(session: &Session, fold: &SessionFold) -> Fill {
 }
 
 /// What autopilot does with a session between turns. A run with nobody at the keyboard may have no next turn.
-fn decide(session: &Session, fold: &SessionFold, acting: &Acting, turn_just_ended: bool, occupied: bool) -> Decision {
+fn decide(
+    session: &Session,
+    fold: &SessionFold,
+    acting: &Acting,
+    turn_just_ended: bool,
+    occupied: bool,
+) -> Decision {
     let view = &session.view;
     if !view.autopilot || view.headless {
         return Decision::Wait(None);
@@ -133,7 +176,9 @@ fn decide(session: &Session, fold: &SessionFold, acting: &Acting, turn_just_ende
     let signs = fold.advisor.signs(&fold.gauge, State::Idle);
     let rest = Rest {
         turn_just_ended,
-        good_moment: signs.iter().any(|sign| session.config.advice.signals.allows(sign.signal)),
+        good_moment: signs
+            .iter()
+            .any(|sign| session.config.advice.signals.allows(sign.signal)),
         occupied: occupied || acting.occupied,
         declined_at: acting.declined_at,
         cache_expires_at: view.cache_expires_at,

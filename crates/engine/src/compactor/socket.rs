@@ -25,9 +25,14 @@ impl Compactor {
 
     /// Why the session's socket is of no use, where it has one.
     pub(super) fn socket_fault(&self, transcript: &Transcript) -> Option<String> {
-        let open =
-            transcript.agent.control(&self.socket(transcript)?).and_then(|mut control| control.is_idle(&transcript.id));
-        open.and_then(|open| open.ok_or_else(|| transcript.agent.profile().how_to_enable_compacting.into())).err()
+        let open = transcript
+            .agent
+            .control(&self.socket(transcript)?)
+            .and_then(|mut control| control.is_idle(&transcript.id));
+        open.and_then(|open| {
+            open.ok_or_else(|| transcript.agent.profile().how_to_enable_compacting.into())
+        })
+        .err()
     }
 
     pub(super) fn spawn_attendant(&self, transcript: &Transcript) -> Result<()> {
@@ -41,7 +46,9 @@ impl Compactor {
         // A client ends its hook's process group, and Ctrl-C a terminal's.
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut command, 0);
-        let mut child = command.spawn().with_context(|| format!("cannot start {}", self.context.program.display()))?;
+        let mut child = command
+            .spawn()
+            .with_context(|| format!("cannot start {}", self.context.program.display()))?;
         std::thread::spawn(move || child.wait());
         Ok(())
     }
@@ -54,9 +61,13 @@ impl Compactor {
         fold: &SessionFold,
     ) -> Result<Option<String>> {
         let (view, acting) = (&session.view, self.states.read(&transcript.id).acting);
-        let pending =
-            matches!(view.compaction, Some(RequestStage::Sent | RequestStage::Queued | RequestStage::Running));
-        let Decision::Compact(reason) = decide(session, fold, &acting, true, pending) else { return Ok(None) };
+        let pending = matches!(
+            view.compaction,
+            Some(RequestStage::Sent | RequestStage::Queued | RequestStage::Running)
+        );
+        let Decision::Compact(reason) = decide(session, fold, &acting, true, pending) else {
+            return Ok(None);
+        };
         if self.socket(transcript).is_none() || self.socket_fault(transcript).is_some() {
             return Ok(None);
         }
@@ -67,7 +78,9 @@ impl Compactor {
 
     /// Sees the session's request through.
     pub fn attend(&self, transcript: &Transcript) -> Result<()> {
-        let socket = self.socket(transcript).context("this session has no control socket")?;
+        let socket = self
+            .socket(transcript)
+            .context("this session has no control socket")?;
         let outcome = transcript
             .agent
             .control(&socket)
@@ -81,15 +94,25 @@ impl Compactor {
 
     fn see_through(&self, transcript: &Transcript, control: &mut dyn Control) -> Result<()> {
         let is_idle = |control: &mut dyn Control| {
-            control.is_idle(&transcript.id).map_err(|why| anyhow!(why))?.context("the session was closed")
+            control
+                .is_idle(&transcript.id)
+                .map_err(|why| anyhow!(why))?
+                .context("the session was closed")
         };
-        let gauge = || Ok::<_, anyhow::Error>(self.sessions.current(transcript, Flags::default())?.1.gauge);
+        let gauge =
+            || Ok::<_, anyhow::Error>(self.sessions.current(transcript, Flags::default())?.1.gauge);
         let before = loop {
             let (gauge, idle) = (gauge()?, is_idle(control)?);
             let waits = self.update(transcript, |acting| {
                 let stage = acting.stage(&gauge, Timestamp::now());
-                if stage == Some(RequestStage::Sent) || (idle && stage == Some(RequestStage::Queued)) {
-                    acting.advance(if idle { RequestStage::Running } else { RequestStage::Queued });
+                if stage == Some(RequestStage::Sent)
+                    || (idle && stage == Some(RequestStage::Queued))
+                {
+                    acting.advance(if idle {
+                        RequestStage::Running
+                    } else {
+                        RequestStage::Queued
+                    });
                 }
                 matches!(stage, Some(RequestStage::Sent | RequestStage::Queued))
             })?;
@@ -99,7 +122,9 @@ impl Compactor {
                 (true, false) => std::thread::sleep(POLL),
             }
         };
-        control.start_compaction(&transcript.id).map_err(|why| anyhow!(why))?;
+        control
+            .start_compaction(&transcript.id)
+            .map_err(|why| anyhow!(why))?;
         let started = Instant::now();
         let done = loop {
             std::thread::sleep(POLL);
@@ -110,7 +135,11 @@ impl Compactor {
             }
         };
         self.update(transcript, |acting| {
-            acting.advance(if done { RequestStage::Done } else { RequestStage::Stopped });
+            acting.advance(if done {
+                RequestStage::Done
+            } else {
+                RequestStage::Stopped
+            });
             acting.declined_at = (!done).then(|| before.load());
         })
     }

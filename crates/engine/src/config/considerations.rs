@@ -19,7 +19,11 @@ struct Entry {
 
 pub fn apply(text: &str, validation: &mut Validation) -> Result<()> {
     let entries: Option<Vec<Entry>> = serde_norway::from_str(text)?;
-    let Some(entry) = entries.into_iter().flatten().find(|entry| entry.id == "compaction_handling") else {
+    let Some(entry) = entries
+        .into_iter()
+        .flatten()
+        .find(|entry| entry.id == "compaction_handling")
+    else {
         return Ok(());
     };
     let enabled = match entry.enabled.as_str().map(str::to_lowercase).as_deref() {
@@ -31,9 +35,10 @@ pub fn apply(text: &str, validation: &mut Validation) -> Result<()> {
             .context("`enabled` of compaction_handling must be true or false")?,
     };
     let lower_case = entry.severity.as_str().map(str::to_lowercase);
-    let severity: Option<_> = serde_norway::from_value(lower_case.map_or(entry.severity, Into::into))
-        .ok()
-        .context("`severity` of compaction_handling must be warning or blocker")?;
+    let severity: Option<_> =
+        serde_norway::from_value(lower_case.map_or(entry.severity, Into::into))
+            .ok()
+            .context("`severity` of compaction_handling must be warning or blocker")?;
     *validation = Validation {
         enabled: enabled.unwrap_or(validation.enabled),
         severity: severity.unwrap_or(validation.severity),

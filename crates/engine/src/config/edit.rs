@@ -14,7 +14,11 @@ impl ConfigFiles {
     /// Writes the commented file, with every setting at its default, if there is none.
     pub fn create(&self) -> Result<()> {
         let path = &self.path;
-        if path.symlink_metadata().is_ok() { Ok(()) } else { write_private(path, TEMPLATE.as_bytes()) }
+        if path.symlink_metadata().is_ok() {
+            Ok(())
+        } else {
+            write_private(path, TEMPLATE.as_bytes())
+        }
     }
 
     /// `key` is dotted, as in `thresholds.warning`; null removes it. A bad value is refused and nothing is written.
@@ -24,19 +28,40 @@ impl ConfigFiles {
             "thresholds.critical" => ("thresholds.warning", self.in_force().thresholds.warning),
             _ => return self.edit(key, |text| set(text, key, value)),
         };
-        let level = if level.fract() == 0.0 { (level as u64).into() } else { level.into() };
+        let level = if level.fract() == 0.0 {
+            (level as u64).into()
+        } else {
+            level.into()
+        };
         self.edit(key, |text| {
             // A threshold is held against the other one in force, which replaces a value that the file has wrong.
             let (_, faults) = parse::user(text, &Config::default())?;
             let is_wrong = faults.iter().any(|fault| fault.key == other);
-            set(&if is_wrong { set(text, other, &level)? } else { text.into() }, key, value)
+            set(
+                &if is_wrong {
+                    set(text, other, &level)?
+                } else {
+                    text.into()
+                },
+                key,
+                value,
+            )
         })
     }
 
     /// `command` is a line as a shell would take it.
     pub fn add_remote(&self, name: &str, command: &str) -> Result<()> {
-        let command = shlex::split(command).context("the command has a quote that is not closed")?;
-        self.edit(REMOTES, |text| add_remote(text, &Remote { name: name.trim().into(), command }))
+        let command =
+            shlex::split(command).context("the command has a quote that is not closed")?;
+        self.edit(REMOTES, |text| {
+            add_remote(
+                text,
+                &Remote {
+                    name: name.trim().into(),
+                    command,
+                },
+            )
+        })
     }
 
     pub fn remove_remote(&self, name: &str) -> Result<()> {
@@ -50,8 +75,13 @@ impl ConfigFiles {
             parse::user(text, &Config::default()).context("mend the file first")?;
             let text = change(text)?;
             let (config, faults) = parse::user(&text, &Config::default())?;
-            let fault = faults.into_iter().find(|fault| fault.key == key).map(|fault| fault.cause);
-            fault.or_else(|| config.objection(key)).map_or(Ok(text), |cause| Err(anyhow!(cause)))
+            let fault = faults
+                .into_iter()
+                .find(|fault| fault.key == key)
+                .map(|fault| fault.cause);
+            fault
+                .or_else(|| config.objection(key))
+                .map_or(Ok(text), |cause| Err(anyhow!(cause)))
         };
         Change::plan(&self.path, edit)?.apply()?;
         // A second write can leave the size and the time as they were.
@@ -71,14 +101,20 @@ fn set(text: &str, key: &str, value: &serde_json::Value) -> Result<String> {
         let mut new = Table::new();
         new.set_implicit(true);
         let item = table.entry(part).or_insert(Item::Table(new));
-        table = item.as_table_like_mut().with_context(|| format!("`{part}` is not a table"))?;
+        table = item
+            .as_table_like_mut()
+            .with_context(|| format!("`{part}` is not a table"))?;
     }
     if value.is_null() {
         // Comments above a key belong to it, so they are kept by turning its line into one more.
         let commented = swap_start(text, section, &format!("{name} ="), &format!("# {name} ="));
         table.remove(name);
         let sound = commented != text && commented.parse::<DocumentMut>().is_ok();
-        return Ok(if sound { commented } else { document.to_string() });
+        return Ok(if sound {
+            commented
+        } else {
+            document.to_string()
+        });
     }
     let mut new = value.serialize(toml_edit::ser::ValueSerializer::new())?;
     match (table.get_mut(name).and_then(Item::as_value_mut), &new) {
@@ -98,7 +134,9 @@ fn swap_start(text: &str, section: &str, old: &str, new: &str) -> String {
         if line.starts_with('[') {
             within = line.starts_with(&format!("[{section}]"));
         }
-        line.strip_prefix(old).filter(|_| within).map_or_else(|| line.into(), |rest| format!("{new}{rest}"))
+        line.strip_prefix(old)
+            .filter(|_| within)
+            .map_or_else(|| line.into(), |rest| format!("{new}{rest}"))
     };
     text.split_inclusive('\n').map(swap).collect()
 }
@@ -117,14 +155,29 @@ mod tests {
 
     #[test]
     fn the_template_shows_the_defaults() {
-        let examples = ["roots", "window", "trigger", "seconds", "threshold", "name", "command"];
+        let examples = [
+            "roots",
+            "window",
+            "trigger",
+            "seconds",
+            "threshold",
+            "name",
+            "command",
+        ];
         let shown = TEMPLATE.lines().map(|line| match line.strip_prefix("# ") {
             Some(setting) if setting.split(' ').nth(1) == Some("=") => {
-                if examples.contains(&setting.split(' ').next().unwrap()) { "" } else { setting }
+                if examples.contains(&setting.split(' ').next().unwrap()) {
+                    ""
+                } else {
+                    setting
+                }
             }
             _ => line,
         });
-        assert_eq!(sound(&shown.collect::<Vec<_>>().join("\n")), Config::default());
+        assert_eq!(
+            sound(&shown.collect::<Vec<_>>().join("\n")),
+            Config::default()
+        );
     }
 
     #[test]
@@ -133,12 +186,20 @@ mod tests {
         assert_eq!(set_once, TEMPLATE.replace("# warning = 80", "warning = 70"));
         let unset = set(&set_once, "thresholds.warning", &json!(null)).unwrap();
         assert_eq!(sound(&unset), Config::default());
-        assert!(TEMPLATE.lines().filter(|line| !line.contains("warning = 80")).all(|line| unset.contains(line)));
+        assert!(
+            TEMPLATE
+                .lines()
+                .filter(|line| !line.contains("warning = 80"))
+                .all(|line| unset.contains(line))
+        );
     }
 
     #[test]
     fn comments_stay() {
         let text = "# mine\n[thresholds]\n# why\nwarning = 70 # early\n";
-        assert_eq!(set(text, "thresholds.warning", &json!(75)).unwrap(), text.replace("70", "75"));
+        assert_eq!(
+            set(text, "thresholds.warning", &json!(75)).unwrap(),
+            text.replace("70", "75")
+        );
     }
 }

@@ -11,8 +11,14 @@ pub const REMOTES: &str = "remotes";
 
 /// Makes a list of strings hold the same as `new`. Entries that stay are not touched.
 pub fn rewrite(list: &mut Array, new: &Array) {
-    let holds = |list: &Array, entry: &Value| list.iter().any(|other| other.as_str() == entry.as_str());
-    for entry in new.iter().filter(|entry| !holds(list, entry)).cloned().collect::<Vec<_>>() {
+    let holds =
+        |list: &Array, entry: &Value| list.iter().any(|other| other.as_str() == entry.as_str());
+    for entry in new
+        .iter()
+        .filter(|entry| !holds(list, entry))
+        .cloned()
+        .collect::<Vec<_>>()
+    {
         push(list, entry);
     }
     retain(list, |entry| holds(new, entry));
@@ -25,11 +31,20 @@ fn push(list: &mut Array, mut entry: Value) {
         end.insert_str(0, &text(last.decor().suffix()));
         last.decor_mut().set_suffix("");
     }
-    let Some((comments, indent)) = end.rsplit_once('\n') else { return list.push(entry) };
-    let before_last = list.iter().last().map(|last| text(last.decor().prefix())).unwrap_or_default();
-    entry
-        .decor_mut()
-        .set_prefix(format!("{comments}\n{}", before_last.rsplit_once('\n').map_or("  ", |(_, indent)| indent)));
+    let Some((comments, indent)) = end.rsplit_once('\n') else {
+        return list.push(entry);
+    };
+    let before_last = list
+        .iter()
+        .last()
+        .map(|last| text(last.decor().prefix()))
+        .unwrap_or_default();
+    entry.decor_mut().set_prefix(format!(
+        "{comments}\n{}",
+        before_last
+            .rsplit_once('\n')
+            .map_or("  ", |(_, indent)| indent)
+    ));
     list.set_trailing(format!("\n{indent}"));
     list.push_formatted(entry);
 }
@@ -37,14 +52,25 @@ fn push(list: &mut Array, mut entry: Value) {
 /// The comments around an entry that goes pass to what follows it.
 fn retain(list: &mut Array, keep: impl Fn(&Value) -> bool) {
     loop {
-        let Some(index) = list.iter().position(|entry| !keep(entry)) else { return };
+        let Some(index) = list.iter().position(|entry| !keep(entry)) else {
+            return;
+        };
         let gone = list.remove(index);
         let around = text(gone.decor().prefix()) + &text(gone.decor().suffix());
-        let after = text(list.get(index).map_or(Some(list.trailing()), |next| next.decor().prefix()));
+        let after = text(
+            list.get(index)
+                .map_or(Some(list.trailing()), |next| next.decor().prefix()),
+        );
         let joined = match around.trim_end() {
             "" if !after.contains('\n') => continue,
             "" => after,
-            comments if after.trim_start_matches([' ', '\t', '\r']).starts_with('\n') => format!("{comments}{after}"),
+            comments
+                if after
+                    .trim_start_matches([' ', '\t', '\r'])
+                    .starts_with('\n') =>
+            {
+                format!("{comments}{after}")
+            }
             comments => format!("{comments}\n{after}"),
         };
         match list.get_mut(index) {
@@ -66,23 +92,40 @@ pub fn add_remote(text: &str, remote: &Remote) -> Result<String> {
         return Ok(document.to_string());
     }
     let (name, command) = (Value::from(&remote.name), Value::from_iter(&remote.command));
-    Ok(format!("{}\n\n[[{REMOTES}]]\nname = {name}\ncommand = {command}\n", text.trim_end()))
+    Ok(format!(
+        "{}\n\n[[{REMOTES}]]\nname = {name}\ncommand = {command}\n",
+        text.trim_end()
+    ))
 }
 
 /// A table is cut from the text, because the editor would take the comments above it along.
 pub fn remove_remote(text: &str, name: &str) -> Result<String> {
     let parsed = Document::parse(text)?;
     let tables = parsed.get(REMOTES).and_then(Item::as_array_of_tables);
-    if let Some(table) =
-        tables.and_then(|tables| tables.iter().find(|table| table.get("name").and_then(Item::as_str) == Some(name)))
-    {
+    if let Some(table) = tables.and_then(|tables| {
+        tables
+            .iter()
+            .find(|table| table.get("name").and_then(Item::as_str) == Some(name))
+    }) {
         let header = table.span().unwrap_or_default();
-        let end = table.iter().filter_map(|(_, item)| item.span()).fold(header.end, |end, span| end.max(span.end));
-        return Ok(format!("{}{}", text[..header.start].trim_end(), &text[end..]));
+        let end = table
+            .iter()
+            .filter_map(|(_, item)| item.span())
+            .fold(header.end, |end, span| end.max(span.end));
+        return Ok(format!(
+            "{}{}",
+            text[..header.start].trim_end(),
+            &text[end..]
+        ));
     }
     let mut document = parsed.into_mut();
     if let Some(list) = document.get_mut(REMOTES).and_then(Item::as_array_mut) {
-        retain(list, |entry| entry.as_inline_table().and_then(|table| table.get("name")?.as_str()) != Some(name));
+        retain(list, |entry| {
+            entry
+                .as_inline_table()
+                .and_then(|table| table.get("name")?.as_str())
+                != Some(name)
+        });
     }
     Ok(document.to_string())
 }

@@ -35,30 +35,46 @@ pub fn user(text: &str, before: &Config) -> Result<(Config, Vec<Fault>)> {
 
 /// A setting that is wrong, or that a project may not make, is an error, but the others still apply.
 pub fn project(text: &str, config: &mut Config) -> Result<()> {
-    let (allowed, refused): (Vec<_>, Vec<_>) =
-        settings(text)?.into_iter().partition(|setting| PROJECT_TABLES.contains(&setting.key[0].as_str()));
-    let refused = refused.first().map(|setting| setting.fault("a project sets only thresholds, advice and validation"));
+    let (allowed, refused): (Vec<_>, Vec<_>) = settings(text)?
+        .into_iter()
+        .partition(|setting| PROJECT_TABLES.contains(&setting.key[0].as_str()));
+    let refused = refused
+        .first()
+        .map(|setting| setting.fault("a project sets only thresholds, advice and validation"));
     let (laid, faults) = overlay(config, &allowed, config)?;
     *config = laid;
-    faults.into_iter().chain(refused).next().map_or(Ok(()), |fault| Err(anyhow!(fault)))
+    faults
+        .into_iter()
+        .chain(refused)
+        .next()
+        .map_or(Ok(()), |fault| Err(anyhow!(fault)))
 }
 
 impl Setting {
     fn fault(&self, cause: impl Display) -> Fault {
-        Fault { key: self.key.join("."), line: self.line, cause: cause.to_string() }
+        Fault {
+            key: self.key.join("."),
+            line: self.line,
+            cause: cause.to_string(),
+        }
     }
 }
 
 impl Display for Fault {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        write!(formatter, "line {}, `{}`: {}", self.line, self.key, self.cause)
+        write!(
+            formatter,
+            "line {}, `{}`: {}",
+            self.line, self.key, self.cause
+        )
     }
 }
 
 fn settings(text: &str) -> Result<Vec<Setting>> {
     let document = Document::parse(text).map_err(|error| {
         let line = line_at(text, error.span());
-        let words = freeboard_core::text::one_line(text.lines().nth(line - 1).unwrap_or_default(), 60);
+        let words =
+            freeboard_core::text::one_line(text.lines().nth(line - 1).unwrap_or_default(), 60);
         anyhow!("line {line}, `{words}`: {}", error.message())
     })?;
     let mut found = Vec::new();
@@ -72,18 +88,31 @@ fn gather(text: &str, table: &dyn TableLike, above: &[String], found: &mut Vec<S
         match item.as_table_like() {
             Some(inner) => gather(text, inner, &key, found),
             None => {
-                let value =
-                    item.clone().into_value().ok().and_then(|value| Value::deserialize(value.into_deserializer()).ok());
+                let value = item
+                    .clone()
+                    .into_value()
+                    .ok()
+                    .and_then(|value| Value::deserialize(value.into_deserializer()).ok());
                 // TOML has no null, so whatever JSON cannot hold must not pass for an unset value.
-                let value = value.filter(|value| !value.is_null()).unwrap_or_else(|| item.to_string().trim().into());
-                found.push(Setting { key, line: line_at(text, item.span()), value });
+                let value = value
+                    .filter(|value| !value.is_null())
+                    .unwrap_or_else(|| item.to_string().trim().into());
+                found.push(Setting {
+                    key,
+                    line: line_at(text, item.span()),
+                    value,
+                });
             }
         }
     }
 }
 
 fn line_at(text: &str, span: Option<std::ops::Range<usize>>) -> usize {
-    1 + text.bytes().take(span.map_or(0, |span| span.start)).filter(|byte| *byte == b'\n').count()
+    1 + text
+        .bytes()
+        .take(span.map_or(0, |span| span.start))
+        .filter(|byte| *byte == b'\n')
+        .count()
 }
 
 fn overlay(base: &Config, settings: &[Setting], before: &Config) -> Result<(Config, Vec<Fault>)> {
@@ -94,17 +123,29 @@ fn overlay(base: &Config, settings: &[Setting], before: &Config) -> Result<(Conf
             Err(cause) => {
                 faults.push(setting.fault(cause));
                 let before = serde_json::to_value(before)?;
-                let held = setting.key.iter().try_fold(&before, |tree, name| tree.get(name));
-                config = held.and_then(|held| with(&config, &setting.key, held).ok()).unwrap_or(config);
+                let held = setting
+                    .key
+                    .iter()
+                    .try_fold(&before, |tree, name| tree.get(name));
+                config = held
+                    .and_then(|held| with(&config, &setting.key, held).ok())
+                    .unwrap_or(config);
             }
         }
     }
-    let given = |name: &str| settings.iter().find(|setting| setting.key == ["thresholds", name]);
+    let given = |name: &str| {
+        settings
+            .iter()
+            .find(|setting| setting.key == ["thresholds", name])
+    };
     let limits = &mut config.thresholds;
     match (given("warning"), given("critical")) {
         _ if limits.warning <= limits.critical => {}
         (Some(warning), Some(critical)) => {
-            faults.extend([warning.fault(above(limits.critical)), critical.fault(below(limits.warning))]);
+            faults.extend([
+                warning.fault(above(limits.critical)),
+                critical.fault(below(limits.warning)),
+            ]);
             *limits = before.thresholds;
         }
         (Some(_), None) => limits.critical = limits.warning,
@@ -129,18 +170,30 @@ fn with(config: &Config, key: &[String], value: &Value) -> Result<Config> {
         Value::String(choice) if key == ["validation", "severity"] => choice.to_lowercase().into(),
         _ => value.clone(),
     };
-    let config = Config::deserialize(&tree).map_err(|error| anyhow!(plainly(&error.to_string(), value)))?;
-    config.out_of_bounds().map_or(Ok(config), |expected| Err(anyhow!(expecting(expected, value))))
+    let config =
+        Config::deserialize(&tree).map_err(|error| anyhow!(plainly(&error.to_string(), value)))?;
+    config.out_of_bounds().map_or(Ok(config), |expected| {
+        Err(anyhow!(expecting(expected, value)))
+    })
 }
 
 /// Serde's message without Rust's names for types.
 fn plainly(message: &str, value: &Value) -> String {
-    let Some((_, expected)) = message.rsplit_once(", expected ").filter(|_| message.starts_with("invalid")) else {
+    let Some((_, expected)) = message
+        .rsplit_once(", expected ")
+        .filter(|_| message.starts_with("invalid"))
+    else {
         return message.into();
     };
     let expected = match expected {
         "f64" => "a number",
-        "u64" | "u32" | "usize" if value.as_f64().is_some_and(|number| number > u32::MAX.into()) => "a smaller number",
+        "u64" | "u32" | "usize"
+            if value
+                .as_f64()
+                .is_some_and(|number| number > u32::MAX.into()) =>
+        {
+            "a smaller number"
+        }
         "u64" | "u32" | "usize" => "a whole number that is not negative",
         "a boolean" => "true or false",
         "a sequence" => "a list",
@@ -152,5 +205,9 @@ fn plainly(message: &str, value: &Value) -> String {
 }
 
 fn expecting(expected: &str, value: &Value) -> String {
-    if value.is_array() { format!("expected {expected}") } else { format!("expected {expected}, not {value}") }
+    if value.is_array() {
+        format!("expected {expected}")
+    } else {
+        format!("expected {expected}, not {value}")
+    }
 }

@@ -18,9 +18,15 @@ fn saved(files: &ConfigFiles) -> String {
 
 #[test]
 fn a_typo_costs_only_its_own_setting() {
-    let (files, _folder) = with_file("roots = [\"~/work\"]\nparked_minuts = 5\n[notifications]\nenabled = false\n");
-    let Reading { config, problem, .. } = files.last_good();
-    assert_eq!((config.roots.len(), config.notifications.enabled), (1, false));
+    let (files, _folder) =
+        with_file("roots = [\"~/work\"]\nparked_minuts = 5\n[notifications]\nenabled = false\n");
+    let Reading {
+        config, problem, ..
+    } = files.last_good();
+    assert_eq!(
+        (config.roots.len(), config.notifications.enabled),
+        (1, false)
+    );
     let cause = "line 2, `parked_minuts`: there is no such setting. It is ignored, and the other settings apply.";
     assert_eq!(problem.unwrap().cause, cause);
     files.set("thresholds.warning", &json!(70)).unwrap();
@@ -30,30 +36,58 @@ fn a_typo_costs_only_its_own_setting() {
 #[test]
 fn a_file_that_is_not_toml_says_what_is_in_force() {
     let (files, _folder) = with_file("[notifications\nenabled = false\n");
-    assert!(files.last_good().problem.unwrap().cause.ends_with("The defaults are in force until this is mended."));
+    assert!(
+        files
+            .last_good()
+            .problem
+            .unwrap()
+            .cause
+            .ends_with("The defaults are in force until this is mended.")
+    );
     fs::write(&files.path, "wsl = false\n").unwrap();
     assert!(files.last_good().problem.is_none());
     fs::write(&files.path, "wsl =\n").unwrap();
-    let Reading { config, problem, .. } = files.last_good();
-    assert!(!config.wsl && problem.unwrap().cause.contains("The earlier settings are in force"));
+    let Reading {
+        config, problem, ..
+    } = files.last_good();
+    assert!(
+        !config.wsl
+            && problem
+                .unwrap()
+                .cause
+                .contains("The earlier settings are in force")
+    );
 }
 
 #[test]
 fn a_file_caught_in_the_middle_of_a_save_loses_no_setting() {
-    let begin_saves: [fn(&Path); 2] = [|path| fs::write(path, "").unwrap(), |path| fs::remove_file(path).unwrap()];
+    let begin_saves: [fn(&Path); 2] = [
+        |path| fs::write(path, "").unwrap(),
+        |path| fs::remove_file(path).unwrap(),
+    ];
     for begin_save in begin_saves {
         let (files, _folder) = with_file("wsl = false\n");
         assert!(!files.in_force().wsl);
         begin_save(&files.path);
         assert!(!files.in_force().wsl);
         fs::write(&files.path, "wsl =\n").unwrap();
-        let Reading { config, problem, .. } = files.last_good();
-        assert!(!config.wsl && problem.unwrap().cause.contains("The earlier settings are in force"));
+        let Reading {
+            config, problem, ..
+        } = files.last_good();
+        assert!(
+            !config.wsl
+                && problem
+                    .unwrap()
+                    .cause
+                    .contains("The earlier settings are in force")
+        );
 
         begin_save(&files.path);
         assert!(!files.in_force().wsl);
         std::thread::sleep(LONGEST_SAVE);
-        let Reading { config, problem, .. } = files.last_good();
+        let Reading {
+            config, problem, ..
+        } = files.last_good();
         assert!(*config == Config::default() && problem.is_none());
     }
 }
@@ -65,7 +99,12 @@ fn a_file_that_could_not_be_read_is_tried_again_though_its_stamp_is_the_same() {
     let written = fs::metadata(&files.path).unwrap().modified().unwrap();
     assert!(files.user().is_err());
     fs::write(&files.path, "wsl = false\n").unwrap();
-    fs::File::options().write(true).open(&files.path).unwrap().set_modified(written).unwrap();
+    fs::File::options()
+        .write(true)
+        .open(&files.path)
+        .unwrap()
+        .set_modified(written)
+        .unwrap();
     assert!(!files.user().unwrap().wsl);
 }
 
@@ -74,13 +113,41 @@ fn a_refused_value_is_explained_in_the_users_words_and_nothing_is_written() {
     let text = "[thresholds]\nwarning = 50\ncritical = 55\n";
     let (files, _folder) = with_file(text);
     for (key, value, words) in [
-        ("notifications.seconds", json!(-1), "expected a whole number that is not negative, not -1"),
-        ("notifications.seconds", json!(99_999_999_999_u64), "expected a smaller number, not 99999999999"),
-        ("advice.reminder.tools", json!("Edit, Write"), "expected tool names between bars, such as Edit|Write"),
-        ("health.failed_warning_percent", json!(40), "it is above the critical level, 25"),
-        ("health.failed_critical_percent", json!(5), "it is below the warning level, 10"),
-        ("thresholds.warning", json!(85), "it is above the critical level, 55"),
-        ("thresholds.critical", json!(45), "it is below the warning level, 50"),
+        (
+            "notifications.seconds",
+            json!(-1),
+            "expected a whole number that is not negative, not -1",
+        ),
+        (
+            "notifications.seconds",
+            json!(99_999_999_999_u64),
+            "expected a smaller number, not 99999999999",
+        ),
+        (
+            "advice.reminder.tools",
+            json!("Edit, Write"),
+            "expected tool names between bars, such as Edit|Write",
+        ),
+        (
+            "health.failed_warning_percent",
+            json!(40),
+            "it is above the critical level, 25",
+        ),
+        (
+            "health.failed_critical_percent",
+            json!(5),
+            "it is below the warning level, 10",
+        ),
+        (
+            "thresholds.warning",
+            json!(85),
+            "it is above the critical level, 55",
+        ),
+        (
+            "thresholds.critical",
+            json!(45),
+            "it is below the warning level, 50",
+        ),
     ] {
         assert_eq!(format!("{:#}", files.set(key, &value).unwrap_err()), words);
     }
@@ -91,21 +158,35 @@ fn a_refused_value_is_explained_in_the_users_words_and_nothing_is_written() {
 fn a_threshold_is_held_against_the_one_in_force_where_the_file_has_them_crossed() {
     let text = "[thresholds]\nwarning = 95\ncritical = 50\n";
     let (files, _folder) = with_file(text);
-    let refusal = files.set("thresholds.warning", &json!(92)).unwrap_err().to_string();
-    assert_eq!((refusal.as_str(), saved(&files).as_str()), ("it is above the critical level, 90", text));
+    let refusal = files
+        .set("thresholds.warning", &json!(92))
+        .unwrap_err()
+        .to_string();
+    assert_eq!(
+        (refusal.as_str(), saved(&files).as_str()),
+        ("it is above the critical level, 90", text)
+    );
     files.set("thresholds.warning", &json!(70)).unwrap();
     assert_eq!(saved(&files), "[thresholds]\nwarning = 70\ncritical = 90\n");
 }
 
 #[test]
 fn a_list_keeps_its_comments() {
-    let (files, _folder) = with_file("roots = [\n  # at work\n  \"~/a\", # first\n  \"~/b\" # second\n]\n");
+    let (files, _folder) =
+        with_file("roots = [\n  # at work\n  \"~/a\", # first\n  \"~/b\" # second\n]\n");
     files.set("roots", &json!(["~/a", "~/b", "~/c"])).unwrap();
-    assert_eq!(saved(&files), "roots = [\n  # at work\n  \"~/a\", # first\n  \"~/b\", # second\n  \"~/c\"\n]\n");
+    assert_eq!(
+        saved(&files),
+        "roots = [\n  # at work\n  \"~/a\", # first\n  \"~/b\", # second\n  \"~/c\"\n]\n"
+    );
     for left in [&["~/b", "~/c"][..], &["~/b"], &[]] {
         files.set("roots", &json!(left)).unwrap();
         assert_eq!(files.user().unwrap().roots, left);
-        assert!(["# at work", "# first", "# second"].iter().all(|comment| saved(&files).contains(comment)));
+        assert!(
+            ["# at work", "# first", "# second"]
+                .iter()
+                .all(|comment| saved(&files).contains(comment))
+        );
     }
 }
 
@@ -113,11 +194,21 @@ fn a_list_keeps_its_comments() {
 fn remotes_come_and_go_and_leave_the_file_as_it_was() {
     for text in [include_str!("config.toml"), "remotes = [] # none\n"] {
         let (files, _folder) = with_file(text);
-        files.add_remote("build", "ssh build '/opt/my tools/freeboard'").unwrap();
-        files.add_remote("box", "docker exec -i box freeboard").unwrap();
-        assert_eq!(files.user().unwrap().remotes[0].command, ["ssh", "build", "/opt/my tools/freeboard"]);
+        files
+            .add_remote("build", "ssh build '/opt/my tools/freeboard'")
+            .unwrap();
+        files
+            .add_remote("box", "docker exec -i box freeboard")
+            .unwrap();
+        assert_eq!(
+            files.user().unwrap().remotes[0].command,
+            ["ssh", "build", "/opt/my tools/freeboard"]
+        );
         let refusal = |name, command| files.add_remote(name, command).unwrap_err().to_string();
-        assert_eq!(refusal("box", "wsl freeboard"), "expected a different name for each remote");
+        assert_eq!(
+            refusal("box", "wsl freeboard"),
+            "expected a different name for each remote"
+        );
         assert!(refusal("a:b", "wsl freeboard").starts_with("expected a name"));
         assert!(refusal("other", " ").starts_with("expected a command"));
         files.remove_remote("build").unwrap();
@@ -132,5 +223,11 @@ fn a_choice_may_have_a_capital_and_another_encoding_is_named() {
     let (files, _folder) = with_file("[validation]\nseverity = \"Blocker\"\n");
     assert_eq!(files.user().unwrap().validation.severity, Severity::Blocker);
     let (files, _folder) = with_file(b"\xff\xfew\0s\0l\0");
-    assert!(files.user().unwrap_err().to_string().contains("save it as UTF-8"));
+    assert!(
+        files
+            .user()
+            .unwrap_err()
+            .to_string()
+            .contains("save it as UTF-8")
+    );
 }

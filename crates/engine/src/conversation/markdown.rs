@@ -23,22 +23,41 @@ pub fn row(row: &Row) -> String {
         Row::Calls { calls, .. } => {
             let list: Vec<_> = calls.iter().map(call).collect();
             let count = counted(calls.len(), "tool call");
-            format!("<details><summary>{count}</summary>\n\n{}\n\n</details>", list.join("\n"))
+            format!(
+                "<details><summary>{count}</summary>\n\n{}\n\n</details>",
+                list.join("\n")
+            )
         }
-        Row::Compaction { line, at, cause, pre_tokens } => {
+        Row::Compaction {
+            line,
+            at,
+            cause,
+            pre_tokens,
+        } => {
             let how = match cause {
                 Cause::Auto => " automatically",
                 Cause::Manual => " on request",
                 Cause::Unknown => "",
             };
-            let size = pre_tokens.map(|tokens| format!(" at {} tokens", short_tokens(tokens))).unwrap_or_default();
-            format!("---\n\n## Compacted{how}{size} ({})", when_and_where(*at, *line))
+            let size = pre_tokens
+                .map(|tokens| format!(" at {} tokens", short_tokens(tokens)))
+                .unwrap_or_default();
+            format!(
+                "---\n\n## Compacted{how}{size} ({})",
+                when_and_where(*at, *line)
+            )
         }
     }
 }
 
 pub fn passage(passage: &Passage) -> String {
-    let Passage { line, at, origin, about, text } = passage;
+    let Passage {
+        line,
+        at,
+        origin,
+        about,
+        text,
+    } = passage;
     let (who, body) = match origin {
         Origin::User => ("User", quoted(text)),
         Origin::Agent => ("Agent", quoted(text)),
@@ -46,24 +65,47 @@ pub fn passage(passage: &Passage) -> String {
         Origin::Command => ("Tool call", fenced(text)),
         Origin::Tool => ("Tool output", fenced(text)),
     };
-    let about = about.as_ref().map(|about| format!(", {about}")).unwrap_or_default();
-    format!("### {who}{about} ({})\n\n{body}", when_and_where(*at, *line))
+    let about = about
+        .as_ref()
+        .map(|about| format!(", {about}"))
+        .unwrap_or_default();
+    format!(
+        "### {who}{about} ({})\n\n{body}",
+        when_and_where(*at, *line)
+    )
 }
 
 fn call(call: &ToolCall) -> String {
     let ticks = ticks(&call.subject, 1);
     let gap = if ticks.len() > 1 { " " } else { "" };
-    let subject =
-        if call.subject.is_empty() { String::new() } else { format!(" {ticks}{gap}{}{gap}{ticks}", call.subject) };
-    let result = call.result_line.filter(|line| *line != call.line).map(|line| format!(", output {line}"));
+    let subject = if call.subject.is_empty() {
+        String::new()
+    } else {
+        format!(" {ticks}{gap}{}{gap}{ticks}", call.subject)
+    };
+    let result = call
+        .result_line
+        .filter(|line| *line != call.line)
+        .map(|line| format!(", output {line}"));
     let failed = if call.failed { ", failed" } else { "" };
-    format!("- {}{subject} (line {}{}{failed})", call.tool, call.line, result.unwrap_or_default())
+    format!(
+        "- {}{subject} (line {}{}{failed})",
+        call.tool,
+        call.line,
+        result.unwrap_or_default()
+    )
 }
 
 /// In a quotation, a message's own headings and unclosed fences cannot pass for another speaker's or swallow the rest.
 fn quoted(text: &str) -> String {
     text.lines()
-        .map(|line| if line.is_empty() { ">".into() } else { format!("> {line}") })
+        .map(|line| {
+            if line.is_empty() {
+                ">".into()
+            } else {
+                format!("> {line}")
+            }
+        })
         .collect::<Vec<_>>()
         .join("\n")
 }
@@ -75,5 +117,9 @@ fn fenced(text: &str) -> String {
 
 /// A run of backticks longer than any in `text`.
 fn ticks(text: &str, least: usize) -> String {
-    "`".repeat(text.split(|c| c != '`').map(|run| run.len() + 1).fold(least, usize::max))
+    "`".repeat(
+        text.split(|c| c != '`')
+            .map(|run| run.len() + 1)
+            .fold(least, usize::max),
+    )
 }

@@ -57,12 +57,17 @@ pub struct Conversations {
 
 impl Conversations {
     pub(crate) fn new(sessions: Sessions) -> Self {
-        Self { sessions, open: Arc::default() }
+        Self {
+            sessions,
+            open: Arc::default(),
+        }
     }
 
     fn with_rows<T>(&self, transcript: &Transcript, work: impl FnOnce(&[Row]) -> T) -> Result<T> {
         let mut open = self.open.lock().unwrap_or_else(PoisonError::into_inner);
-        let held = open.take().filter(|cursor| cursor.transcript == *transcript);
+        let held = open
+            .take()
+            .filter(|cursor| cursor.transcript == *transcript);
         let cursor = open.insert(held.unwrap_or_else(|| Cursor::new(transcript, Rows::default())));
         cursor.finish()?;
         cursor.ensure_transcript()?;
@@ -71,7 +76,10 @@ impl Conversations {
 
     /// Frees the conversation that was being read.
     pub fn close(&self) {
-        self.open.lock().unwrap_or_else(PoisonError::into_inner).take();
+        self.open
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .take();
     }
 
     pub fn page(&self, transcript: &Transcript, anchor: Anchor) -> Result<Page> {
@@ -83,31 +91,63 @@ impl Conversations {
                 Anchor::Before(end) => (end.saturating_sub(PAGE), end),
                 Anchor::Around(line) => {
                     let exact = rows.iter().position(|row| row.line() == line);
-                    let at = exact.or_else(|| rows.iter().rposition(|row| row.line() < line)).unwrap_or(0);
+                    let at = exact
+                        .or_else(|| rows.iter().rposition(|row| row.line() < line))
+                        .unwrap_or(0);
                     (at.saturating_sub(PAGE / 2), at + PAGE / 2)
                 }
             };
             let (first, end) = (first.min(total), end.min(total));
-            let compactions = rows.iter().filter(|row| matches!(row, Row::Compaction { .. })).map(Row::line).collect();
-            let rows = rows[first..end].iter().map(|row| row.shown(ON_A_PAGE)).collect();
-            Page { first, total, rows, compactions, cut_at: ON_A_PAGE }
+            let compactions = rows
+                .iter()
+                .filter(|row| matches!(row, Row::Compaction { .. }))
+                .map(Row::line)
+                .collect();
+            let rows = rows[first..end]
+                .iter()
+                .map(|row| row.shown(ON_A_PAGE))
+                .collect();
+            Page {
+                first,
+                total,
+                rows,
+                compactions,
+                cut_at: ON_A_PAGE,
+            }
         })
     }
 
     pub fn markdown(&self, transcript: &Transcript) -> Result<String> {
-        let parts = |rows: &[Row]| rows.iter().map(|row| markdown::row(&row.shown(usize::MAX))).collect::<Vec<_>>();
+        let parts = |rows: &[Row]| {
+            rows.iter()
+                .map(|row| markdown::row(&row.shown(usize::MAX)))
+                .collect::<Vec<_>>()
+        };
         let body = self.with_rows(transcript, parts)?.join("\n\n");
         let view = self.sessions.current(transcript, Flags::default())?.0.view;
         let (id, cwd) = (one_line(&view.id, 80), one_line(&view.cwd, 300));
-        Ok(format!("# {}\n\n{} session {id} in {cwd}\n\n{body}\n", view.name(), view.agent_name))
+        Ok(format!(
+            "# {}\n\n{} session {id} in {cwd}\n\n{body}\n",
+            view.name(),
+            view.agent_name
+        ))
     }
 
     /// Writes the Markdown to `folder`, or else to the session's own, under a name that is not taken.
     pub fn export(&self, transcript: &Transcript, folder: Option<PathBuf>) -> Result<PathBuf> {
         let folder = folder.unwrap_or_else(|| self.sessions.states.folder(&transcript.id));
         let name = format!("conversation-{}", crate::files::safe_name(&transcript.id));
-        let names = (1..).map(|copy| if copy == 1 { format!("{name}.md") } else { format!("{name}-{copy}.md") });
-        let path = names.map(|name| folder.join(name)).find(|path| !path.exists()).context("no name is free")?;
+        let names = (1..).map(|copy| {
+            if copy == 1 {
+                format!("{name}.md")
+            } else {
+                format!("{name}-{copy}.md")
+            }
+        });
+        let path = names
+            .map(|name| folder.join(name))
+            .find(|path| !path.exists())
+            .context("no name is free")?;
         write_private(&path, self.markdown(transcript)?.as_bytes())?;
         Ok(path)
     }
@@ -117,11 +157,22 @@ impl Conversations {
         let found = lines::passages_at(transcript, line);
         let found = found.with_context(|| format!("cannot read {}", transcript.path.display()))?;
         let found = found.with_context(|| format!("this session has no line {line}"))?;
-        ensure!(!found.is_empty(), "line {line} holds no message, tool call or summary");
-        Ok(found.iter().map(|passage| passage.shown(usize::MAX)).collect())
+        ensure!(
+            !found.is_empty(),
+            "line {line} holds no message, tool call or summary"
+        );
+        Ok(found
+            .iter()
+            .map(|passage| passage.shown(usize::MAX))
+            .collect())
     }
 
     pub fn entry_markdown(&self, transcript: &Transcript, line: Line) -> Result<String> {
-        Ok(self.entry(transcript, line)?.iter().map(markdown::passage).collect::<Vec<_>>().join("\n\n"))
+        Ok(self
+            .entry(transcript, line)?
+            .iter()
+            .map(markdown::passage)
+            .collect::<Vec<_>>()
+            .join("\n\n"))
     }
 }

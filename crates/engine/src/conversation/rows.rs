@@ -47,13 +47,17 @@ pub struct ToolCall {
 impl Row {
     pub fn line(&self) -> Line {
         match self {
-            Self::Speech(Passage { line, .. }) | Self::Calls { line, .. } | Self::Compaction { line, .. } => *line,
+            Self::Speech(Passage { line, .. })
+            | Self::Calls { line, .. }
+            | Self::Compaction { line, .. } => *line,
         }
     }
 
     /// A copy that is fit to show, with at most `limit` characters of text.
     pub fn shown(&self, limit: usize) -> Self {
-        let Self::Speech(passage) = self else { return self.clone() };
+        let Self::Speech(passage) = self else {
+            return self.clone();
+        };
         Self::Speech(passage.shown(limit))
     }
 }
@@ -61,7 +65,11 @@ impl Row {
 impl Passage {
     pub(crate) fn shown(&self, limit: usize) -> Self {
         let about = self.about.as_ref().map(|about| one_line(&mask(about), 600));
-        Self { about, text: clip(printable(&mask(&self.text)).trim_end(), limit).into(), ..*self }
+        Self {
+            about,
+            text: clip(printable(&mask(&self.text)).trim_end(), limit).into(),
+            ..*self
+        }
     }
 }
 
@@ -80,10 +88,22 @@ impl Fold for Rows {
         match &entry.event {
             Event::Call(call) => {
                 let (tool, subject) = (one_line(&call.tool, 80), subject(&call.action));
-                let call = ToolCall { id: call.id.clone(), line, result_line: None, tool, subject, failed: false };
+                let call = ToolCall {
+                    id: call.id.clone(),
+                    line,
+                    result_line: None,
+                    tool,
+                    subject,
+                    failed: false,
+                };
                 match self.0.last_mut() {
-                    Some(Row::Calls { calls, .. }) if calls.len() < CALLS_IN_A_ROW => calls.push(call),
-                    _ => self.0.push(Row::Calls { line, calls: vec![call] }),
+                    Some(Row::Calls { calls, .. }) if calls.len() < CALLS_IN_A_ROW => {
+                        calls.push(call)
+                    }
+                    _ => self.0.push(Row::Calls {
+                        line,
+                        calls: vec![call],
+                    }),
                 }
             }
             Event::Outcome(outcome) => {
@@ -92,12 +112,18 @@ impl Fold for Rows {
                     _ => &mut [],
                 });
                 if let Some(call) = { latest }.find(|call| call.id == outcome.id) {
-                    (call.result_line, call.failed) = (Some(line), outcome.ending != Ending::Succeeded);
+                    (call.result_line, call.failed) =
+                        (Some(line), outcome.ending != Ending::Succeeded);
                     call.id = String::new();
                 }
             }
             Event::Compacted(boundary) => {
-                self.0.push(Row::Compaction { line, at, cause: boundary.cause, pre_tokens: boundary.pre_tokens });
+                self.0.push(Row::Compaction {
+                    line,
+                    at,
+                    cause: boundary.cause,
+                    pre_tokens: boundary.pre_tokens,
+                });
             }
             _ => self.0.extend(spoken(entry).map(Row::Speech)),
         }

@@ -28,14 +28,24 @@ pub struct CursorCache {
 impl CursorCache {
     /// The name changes with the source of any reader or fold: see `build.rs`.
     pub fn path<F: Cached>(&self, transcript: &Transcript) -> PathBuf {
-        let key = format!("{} {}", env!("FREEBOARD_SOURCE_HASH"), transcript.path.display());
-        self.folder.join(format!("{}-{:016x}.json", F::NAME, stable_hash(key.as_bytes())))
+        let key = format!(
+            "{} {}",
+            env!("FREEBOARD_SOURCE_HASH"),
+            transcript.path.display()
+        );
+        self.folder.join(format!(
+            "{}-{:016x}.json",
+            F::NAME,
+            stable_hash(key.as_bytes())
+        ))
     }
 
     /// The cursor where a command last left it, or a new one.
     pub fn load<F: Cached>(&self, transcript: &Transcript) -> Cursor<F> {
         let bytes = fs::read(self.path::<F>(transcript)).unwrap_or_default();
-        let cursor = serde_json::from_slice::<Cursor<F>>(&bytes).ok().filter(|cursor| cursor.transcript == *transcript);
+        let cursor = serde_json::from_slice::<Cursor<F>>(&bytes)
+            .ok()
+            .filter(|cursor| cursor.transcript == *transcript);
         cursor.unwrap_or_else(|| Cursor::new(transcript, F::default()))
     }
 
@@ -50,7 +60,9 @@ impl CursorCache {
     pub fn fold<F: Cached>(&self, transcript: &Transcript) -> Result<Cursor<F>> {
         let mut cursor = self.load(transcript);
         let before = cursor.seen;
-        cursor.advance_until(self.deadline).with_context(|| cursor.unreadable())?;
+        cursor
+            .advance_until(self.deadline)
+            .with_context(|| cursor.unreadable())?;
         // Only at the end: a read that is under way may be the one that needs the old records.
         if cursor.seen.is_some() {
             cursor.reader.forget_old();

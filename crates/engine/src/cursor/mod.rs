@@ -61,7 +61,8 @@ pub struct Cursor<F> {
 
 impl<F: Fold> Cursor<F> {
     pub fn new(transcript: &Transcript, fold: F) -> Self {
-        let (skipped, offset, line, within_line, fingerprint, seen, abandoned, needs_refold) = Default::default();
+        let (skipped, offset, line, within_line, fingerprint, seen, abandoned, needs_refold) =
+            Default::default();
         let (transcript, reader) = (transcript.clone(), Reader::new(transcript, F::EXACT));
         Self {
             transcript,
@@ -86,12 +87,20 @@ impl<F: Fold> Cursor<F> {
     }
 
     pub fn finish(&mut self) -> Result<()> {
-        self.advance(u64::MAX).map(drop).with_context(|| self.unreadable())
+        self.advance(u64::MAX)
+            .map(drop)
+            .with_context(|| self.unreadable())
     }
 
     pub fn ensure_transcript(&self) -> Result<()> {
-        let foreign = self.skipped.is_some_and(|(count, first)| first == 1 && count * 2 > self.line);
-        ensure!(!foreign, "{} is not a transcript: its lines are not JSON records", self.transcript.path.display());
+        let foreign = self
+            .skipped
+            .is_some_and(|(count, first)| first == 1 && count * 2 > self.line);
+        ensure!(
+            !foreign,
+            "{} is not a transcript: its lines are not JSON records",
+            self.transcript.path.display()
+        );
         Ok(())
     }
 
@@ -130,15 +139,21 @@ impl<F: Fold> Cursor<F> {
         }
         let path = self.transcript.path.clone();
         // A compressed file is decoded from its start at every call, so each call reads as much as all before it.
-        let (size, budget) =
-            if is_compressed(&path) { (u64::MAX, budget.max(self.offset)) } else { (stamp.size, budget) };
+        let (size, budget) = if is_compressed(&path) {
+            (u64::MAX, budget.max(self.offset))
+        } else {
+            (stamp.size, budget)
+        };
         let rewritten = self.seen.take().is_some_and(|seen| seen.size == stamp.size);
-        if self.offset > 0 && (rewritten || size < self.offset || self.sample()? != self.fingerprint) {
+        if self.offset > 0
+            && (rewritten || size < self.offset || self.sample()? != self.fingerprint)
+        {
             *self = Self::new(&self.transcript, self.fold.afresh());
         }
         let ended = loop {
             if self.line == 0 {
-                self.inherit().inspect_err(|_| *self = Self::new(&self.transcript, self.fold.afresh()))?;
+                self.inherit()
+                    .inspect_err(|_| *self = Self::new(&self.transcript, self.fold.afresh()))?;
             }
             let ended = self.take(&path, size, budget)?;
             if !ended || !self.needs_refold {
@@ -217,8 +232,13 @@ impl<F: Fold> Cursor<F> {
             return;
         }
         self.line += 1;
-        let detail = if self.needs_refold { Detail::Counts } else { self.fold.detail(size - self.offset) };
-        let read = bytes.len() <= LONGEST_LINE && self.reader.read(self.line, bytes, detail, entries);
+        let detail = if self.needs_refold {
+            Detail::Counts
+        } else {
+            self.fold.detail(size - self.offset)
+        };
+        let read =
+            bytes.len() <= LONGEST_LINE && self.reader.read(self.line, bytes, detail, entries);
         if !read && !bytes.trim_ascii().is_empty() {
             self.skipped.get_or_insert((0, self.line)).0 += 1;
         }
@@ -235,8 +255,14 @@ impl<F: Fold> Cursor<F> {
                 self.needs_refold = true;
             }
             // Where a session runs and what it is called are sent once, so they outlive the lines they came on.
-            let lasting = matches!(entry.event, Event::Place(_) | Event::Title { .. } | Event::Model(_));
-            let dead = self.abandoned.iter().any(|(after, before)| (after + 1..*before).contains(&entry.line));
+            let lasting = matches!(
+                entry.event,
+                Event::Place(_) | Event::Title { .. } | Event::Model(_)
+            );
+            let dead = self
+                .abandoned
+                .iter()
+                .any(|(after, before)| (after + 1..*before).contains(&entry.line));
             if !self.needs_refold && (lasting || !dead) {
                 self.fold.apply(&entry);
             }

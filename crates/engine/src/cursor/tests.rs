@@ -16,24 +16,43 @@ use crate::{Context, Engine, Flags};
 /// Each transcript's file name and bytes.
 static RECORDED: LazyLock<Vec<(PathBuf, Vec<u8>)>> = LazyLock::new(|| {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/recordings");
-    let roots = |name: &str| fs::read_dir(folder.join(name)).unwrap().map(|entry| entry.unwrap().path());
-    let claude = roots("claude-code").flat_map(|root| Agent::ClaudeCode.list(&root.join("config")).found);
+    let roots = |name: &str| {
+        fs::read_dir(folder.join(name))
+            .unwrap()
+            .map(|entry| entry.unwrap().path())
+    };
+    let claude =
+        roots("claude-code").flat_map(|root| Agent::ClaudeCode.list(&root.join("config")).found);
     let all = claude.chain(roots("codex").flat_map(|root| Agent::Codex.list(&root).found));
-    let mut all: Vec<_> = all.map(|(t, _)| (t.path.file_name().unwrap().into(), fs::read(t.path).unwrap())).collect();
+    let mut all: Vec<_> = all
+        .map(|(t, _)| {
+            (
+                t.path.file_name().unwrap().into(),
+                fs::read(t.path).unwrap(),
+            )
+        })
+        .collect();
     all.sort();
     assert!(all.len() > 25);
     all
 });
 
 fn config(cases: u32) -> ProptestConfig {
-    ProptestConfig { cases, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..ProptestConfig::default() }
+    ProptestConfig {
+        cases,
+        rng_seed: RngSeed::Fixed(7),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    }
 }
 
 /// An engine in a scratch home, and the place for a transcript there.
 fn scratch(name: &Path) -> (tempfile::TempDir, Engine, Transcript) {
     let home = tempfile::tempdir().unwrap();
-    let (engine, transcript) =
-        (Engine::new(Context::scratch(home.path())), Agent::transcript_at(home.path().join(name)));
+    let (engine, transcript) = (
+        Engine::new(Context::scratch(home.path())),
+        Agent::transcript_at(home.path().join(name)),
+    );
     (home, engine, transcript)
 }
 
@@ -92,24 +111,52 @@ fn a_saved_cursor_stops_growing_and_still_knows_an_old_repeat_and_a_far_rewind()
         record
     };
     let add = |records: Vec<serde_json::Value>| {
-        let mut file = File::options().append(true).create(true).open(&transcript.path).unwrap();
+        let mut file = File::options()
+            .append(true)
+            .create(true)
+            .open(&transcript.path)
+            .unwrap();
         io::Write::write_all(
             &mut file,
-            records.iter().map(|record| format!("{record}\n")).collect::<String>().as_bytes(),
+            records
+                .iter()
+                .map(|record| format!("{record}\n"))
+                .collect::<String>()
+                .as_bytes(),
         )
         .unwrap();
-        let ledger = engine.sessions.cache.fold::<Ledger>(&transcript).unwrap().fold;
-        ledger.messages().iter().map(|message| message.text.as_str()).collect::<Vec<_>>().join(" ")
+        let ledger = engine
+            .sessions
+            .cache
+            .fold::<Ledger>(&transcript)
+            .unwrap()
+            .fold;
+        ledger
+            .messages()
+            .iter()
+            .map(|message| message.text.as_str())
+            .collect::<Vec<_>>()
+            .join(" ")
     };
-    add([prompt(1, 0), prompt(2, 1)].into_iter().chain((3..9_000).map(filler)).collect());
-    assert!(fs::metadata(engine.sessions.cache.path::<Ledger>(&transcript)).unwrap().len() < 70_000);
-    assert_eq!(add(vec![prompt(9_000, 8_999)]), "Step 1. Step 2. Step 9000.");
+    add([prompt(1, 0), prompt(2, 1)]
+        .into_iter()
+        .chain((3..9_000).map(filler))
+        .collect());
+    assert!(
+        fs::metadata(engine.sessions.cache.path::<Ledger>(&transcript))
+            .unwrap()
+            .len()
+            < 70_000
+    );
+    assert_eq!(
+        add(vec![prompt(9_000, 8_999)]),
+        "Step 1. Step 2. Step 9000."
+    );
     assert_eq!(add(vec![prompt(2, 1)]), "Step 1. Step 2. Step 9000.");
     assert_eq!(add(vec![prompt(9_001, 1)]), "Step 1. Step 9001.");
 }
 
-const SCRAPS: &str =
-    r#"null|true|0|-1|1e999|99999999999999999999999|\[\]|\{\}|\[\{\}\]|""|"\\ud83d"|"é.{0,9}"|[\[\]{}"\\\n]"#;
+const SCRAPS: &str = r#"null|true|0|-1|1e999|99999999999999999999999|\[\]|\{\}|\[\{\}\]|""|"\\ud83d"|"é.{0,9}"|[\[\]{}"\\\n]"#;
 
 proptest! {
     #![proptest_config(config(512))]

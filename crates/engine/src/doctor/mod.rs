@@ -47,7 +47,11 @@ pub enum Health {
 
 impl Checkup {
     fn new(subject: &str, health: Health, detail: impl ToString) -> Self {
-        Self { subject: subject.into(), health, detail: detail.to_string() }
+        Self {
+            subject: subject.into(),
+            health,
+            detail: detail.to_string(),
+        }
     }
 
     fn of(subject: &str, outcome: Result<String>, failing: Health, mend: &str) -> Self {
@@ -72,19 +76,46 @@ impl Doctor {
         self.scanner.remotes.forget_refusals();
         let snapshot = self.scanner.survey(Flags::default());
         let mut checks = check_folders(&snapshot);
-        checks.push(Checkup::of("Config", self.check_config(), Health::Fault, "Correct that line, or remove it."));
-        let mend = "Check that the folder is writable and the disk has room, or set FREEBOARD_HOME.";
-        checks.push(Checkup::of("Store", self.check_store(), Health::Fault, mend));
-        checks.extend(self.damaged_pins().map(|found| Checkup::new("Pins", Health::Note, &found)));
-        checks.extend(self.store.problems().iter().map(|problem| Checkup::new("Store", Health::Fault, problem)));
+        checks.push(Checkup::of(
+            "Config",
+            self.check_config(),
+            Health::Fault,
+            "Correct that line, or remove it.",
+        ));
+        let mend =
+            "Check that the folder is writable and the disk has room, or set FREEBOARD_HOME.";
+        checks.push(Checkup::of(
+            "Store",
+            self.check_store(),
+            Health::Fault,
+            mend,
+        ));
+        checks.extend(
+            self.damaged_pins()
+                .map(|found| Checkup::new("Pins", Health::Note, &found)),
+        );
+        checks.extend(
+            self.store
+                .problems()
+                .iter()
+                .map(|problem| Checkup::new("Store", Health::Fault, problem)),
+        );
         let mend = "With hooks installed, warnings still appear in the agent's own window.";
-        checks.push(Checkup::of("Notifications", crate::notify::service(), Health::Note, mend));
+        checks.push(Checkup::of(
+            "Notifications",
+            crate::notify::service(),
+            Health::Note,
+            mend,
+        ));
 
         let mut statuses = self.setup.hook_statuses(Reach::User);
         let known = |status: &HookStatus| statuses.iter().any(|user| user.path == status.path);
         let project = self.setup.hook_statuses(Reach::Project).into_iter();
-        statuses
-            .extend(project.filter(|status| status.state != HookState::Absent && !known(status)).collect::<Vec<_>>());
+        statuses.extend(
+            project
+                .filter(|status| status.state != HookState::Absent && !known(status))
+                .collect::<Vec<_>>(),
+        );
         checks.extend(statuses.iter().map(|status| self.check_hooks(status)));
         let plugin = self.setup.plugin_folders().unwrap_or_default().into_iter().map(|(folder, placed)| match placed {
             true => Checkup::new("Plugin", Health::Ok, folder.display()),
@@ -98,25 +129,45 @@ impl Doctor {
             }
         });
         checks.extend(plugin);
-        checks.extend(self.setup.plugin_limits().iter().map(|why| Checkup::new("Plugin", Health::Note, why)));
+        checks.extend(
+            self.setup
+                .plugin_limits()
+                .iter()
+                .map(|why| Checkup::new("Plugin", Health::Note, why)),
+        );
         let ignored = self.setup.ignored_hooks(&snapshot.sessions);
         checks.extend(ignored.map(|problem| Checkup::new("Hooks", Health::Fault, problem)));
         let hook_log = Log::hooks(&self.context);
         if let Some(last) = hook_log.last_line(Timestamp::now() - FAULTS_MATTER_FOR) {
-            let detail = format!("A hook gave up: {last}. Earlier causes are in {}.", hook_log.path.display());
+            let detail = format!(
+                "A hook gave up: {last}. Earlier causes are in {}.",
+                hook_log.path.display()
+            );
             checks.push(Checkup::new("Hook log", Health::Note, detail));
         }
-        checks.push(Checkup::new("App log", Health::Ok, Log::tray(&self.context).path.display()));
+        checks.push(Checkup::new(
+            "App log",
+            Health::Ok,
+            Log::tray(&self.context).path.display(),
+        ));
         checks
     }
 
     fn check_config(&self) -> Result<String> {
         self.config.user()?;
         let context = &self.context;
-        if let Some(problem) = self.config.project(&context.cwd, &Repo::of(&context.cwd).top).problem {
+        if let Some(problem) = self
+            .config
+            .project(&context.cwd, &Repo::of(&context.cwd).top)
+            .problem
+        {
             bail!("{problem}");
         }
-        let absent = if context.config_file.exists() { "" } else { " (not there, so the defaults hold)" };
+        let absent = if context.config_file.exists() {
+            ""
+        } else {
+            " (not there, so the defaults hold)"
+        };
         Ok(format!("{}{absent}", context.config_file.display()))
     }
 
@@ -139,19 +190,29 @@ impl Doctor {
 
     fn check_hooks(&self, status: &HookStatus) -> Checkup {
         let subject = format!("{} hooks", status.agent_name);
-        let stated =
-            |health| Checkup::new(&subject, health, format_args!("{}: {}", status.path.display(), status.detail));
+        let stated = |health| {
+            Checkup::new(
+                &subject,
+                health,
+                format_args!("{}: {}", status.path.display(), status.detail),
+            )
+        };
         match status.state {
             HookState::Absent if status.forbidden => stated(Health::Fault),
             HookState::Installed if status.hooks.is_empty() => stated(Health::Ok),
-            HookState::Absent | HookState::Elsewhere | HookState::Awaiting | HookState::Outdated => {
-                stated(Health::Note)
-            }
+            HookState::Absent
+            | HookState::Elsewhere
+            | HookState::Awaiting
+            | HookState::Outdated => stated(Health::Note),
             HookState::Broken => stated(Health::Fault),
             HookState::Installed => {
-                let run = |hook| self.try_hook(hook).with_context(|| format!("the {} hook failed", hook.event));
+                let run = |hook| {
+                    self.try_hook(hook)
+                        .with_context(|| format!("the {} hook failed", hook.event))
+                };
                 let ran = status.hooks.iter().try_for_each(run);
-                let ran = ran.map(|()| format!("{}: all {} ran", status.path.display(), status.hooks.len()));
+                let ran = ran
+                    .map(|()| format!("{}: all {} ran", status.path.display(), status.hooks.len()));
                 Checkup::of(&subject, ran, Health::Fault, "Run `freeboard install`.")
             }
         }
@@ -160,7 +221,9 @@ impl Doctor {
     /// Runs it as the client would.
     fn try_hook(&self, hook: &InstalledHook) -> Result<()> {
         let mut command = match &hook.shell_command {
-            Some(line) if cfg!(windows) && line.starts_with('&') => shell("powershell", "-Command", line),
+            Some(line) if cfg!(windows) && line.starts_with('&') => {
+                shell("powershell", "-Command", line)
+            }
             Some(line) if cfg!(unix) || line.contains("PATH=") => {
                 shell(if cfg!(unix) { "/bin/sh" } else { "bash" }, "-c", line)
             }
@@ -172,8 +235,15 @@ impl Doctor {
         };
         let payload = HookCall::sample(&hook.event, DOCTOR_SESSION);
         let answer = crate::child::output(&mut command, &payload, HOOK_WAIT)?;
-        ensure!(!answer.trim().is_empty(), "it found no `freeboard` that it can run; put the program on your PATH");
-        ensure!(answer.trim() == doctor_answer(), "{} is not this version of Freeboard", hook.program);
+        ensure!(
+            !answer.trim().is_empty(),
+            "it found no `freeboard` that it can run; put the program on your PATH"
+        );
+        ensure!(
+            answer.trim() == doctor_answer(),
+            "{} is not this version of Freeboard",
+            hook.program
+        );
         Ok(())
     }
 }
@@ -185,17 +255,27 @@ fn shell(program: &str, flag: &str, line: &str) -> Command {
 }
 
 fn check_folders(snapshot: &Snapshot) -> Vec<Checkup> {
-    let found = format!("{} in {}", counted(snapshot.sessions.len(), "recent session"), snapshot.roots.join(", "));
+    let found = format!(
+        "{} in {}",
+        counted(snapshot.sessions.len(), "recent session"),
+        snapshot.roots.join(", ")
+    );
     let mut checks = vec![Checkup::new("Folders", Health::Ok, found)];
     for problem in &snapshot.problems {
         checks.extend(match problem.kind {
             ProblemKind::Folder => {
-                let detail = format!("{problem}. Mount it or let this user read it, or take it out of `roots`.");
+                let detail = format!(
+                    "{problem}. Mount it or let this user read it, or take it out of `roots`."
+                );
                 Some(Checkup::new("Folders", Health::Fault, detail))
             }
-            ProblemKind::File | ProblemKind::Config => Some(Checkup::new("Files", Health::Note, problem)),
+            ProblemKind::File | ProblemKind::Config => {
+                Some(Checkup::new("Files", Health::Note, problem))
+            }
             // A remote that answers passes on its own problems, by `NAME:PATH`, and its own `doctor` weighs them.
-            ProblemKind::Remote if problem.path.contains(':') => Some(Checkup::new("Remotes", Health::Note, problem)),
+            ProblemKind::Remote if problem.path.contains(':') => {
+                Some(Checkup::new("Remotes", Health::Note, problem))
+            }
             ProblemKind::Remote => Some(Checkup::new("Remotes", Health::Fault, problem)),
             ProblemKind::Store | ProblemKind::Hooks => None,
         });

@@ -87,7 +87,9 @@ impl History {
     pub fn update(&self, mut progress: impl FnMut(usize, usize)) -> Result<Vec<Problem>> {
         let mut known: HashMap<String, String> = self.store.read(|store| {
             let mut query = store.prepare("SELECT id, basis FROM past_sessions")?;
-            Ok(query.query_map([], |row| row.try_into())?.collect::<Result<_, _>>()?)
+            Ok(query
+                .query_map([], |row| row.try_into())?
+                .collect::<Result<_, _>>()?)
         })?;
         let mut due = self.sessions.transcripts();
         self.add_repositories(&due)?;
@@ -101,9 +103,15 @@ impl History {
             progress(number * BATCH, due.len());
             let scan = |(transcript, _): &(Transcript, _)| {
                 let problem = |error: anyhow::Error| {
-                    Problem::new(ProblemKind::File, transcript.path.display(), error.root_cause())
+                    Problem::new(
+                        ProblemKind::File,
+                        transcript.path.display(),
+                        error.root_cause(),
+                    )
                 };
-                self.scan(transcript).map_err(|error| problems.push(problem(error))).ok()
+                self.scan(transcript)
+                    .map_err(|error| problems.push(problem(error)))
+                    .ok()
             };
             self.save(&batch.iter().filter_map(scan).collect::<Vec<_>>())?;
         }
@@ -115,16 +123,29 @@ impl History {
     /// Format 1 stored only a repository's name. This adds the path from each transcript that still exists.
     fn add_repositories(&self, transcripts: &[(Transcript, Stamp)]) -> Result<()> {
         let lacking: HashSet<String> = self.store.read(|store| {
-            let mut query = store.prepare("SELECT id FROM past_sessions WHERE repository ISNULL AND project != ''")?;
-            Ok(query.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?)
+            let mut query = store.prepare(
+                "SELECT id FROM past_sessions WHERE repository ISNULL AND project != ''",
+            )?;
+            Ok(query
+                .query_map([], |row| row.get(0))?
+                .collect::<Result<_, _>>()?)
         })?;
-        let due = transcripts.iter().map(|(transcript, _)| transcript).filter(|due| lacking.contains(&due.id));
-        let found: Vec<_> = due.map(|due| (&due.id, first_repo(due).unwrap_or_default())).collect();
+        let due = transcripts
+            .iter()
+            .map(|(transcript, _)| transcript)
+            .filter(|due| lacking.contains(&due.id));
+        let found: Vec<_> = due
+            .map(|due| (&due.id, first_repo(due).unwrap_or_default()))
+            .collect();
         // Where the name now differs, the folder has gone since, and the stored name is the better one.
         let sql = "UPDATE past_sessions SET repository = iif(project = ?, ?, '') WHERE id = ?";
         found.chunks(BATCH).try_for_each(|batch| {
             self.store.write(|store| {
-                let add = |(id, repo): &(_, Repo)| store.execute(sql, params![repo.project, repo.key(), id]).map(drop);
+                let add = |(id, repo): &(_, Repo)| {
+                    store
+                        .execute(sql, params![repo.project, repo.key(), id])
+                        .map(drop)
+                };
                 Ok(batch.iter().try_for_each(add)?)
             })
         })
@@ -133,20 +154,32 @@ impl History {
     /// For hooks, so that history is kept with the app closed.
     pub(crate) fn record(&self, transcript: &Transcript) -> Result<()> {
         let small = Stamp::of(&transcript.path).is_some_and(|stamp| stamp.size <= HOOK_BYTES);
-        if small { self.save(&[self.scan(transcript)?]) } else { Ok(()) }
+        if small {
+            self.save(&[self.scan(transcript)?])
+        } else {
+            Ok(())
+        }
     }
 
     /// A dismissal changes a verdict, so the count of edits is part of what a record is based on.
     fn basis(&self, transcript: &Transcript, stamp: Option<Stamp>) -> String {
-        let (size, time) = stamp.map(|stamp| (stamp.size, stamp.time())).unwrap_or_default();
-        format!("{size} {time} {}", self.states.read(&transcript.id).edit_count)
+        let (size, time) = stamp
+            .map(|stamp| (stamp.size, stamp.time()))
+            .unwrap_or_default();
+        format!(
+            "{size} {time} {}",
+            self.states.read(&transcript.id).edit_count
+        )
     }
 
     fn scan(&self, transcript: &Transcript) -> Result<Scanned> {
         let stamp = Stamp::of(&transcript.path);
         let Gauges { now, before } = Cursor::read(transcript, Gauges::default())?;
         let repo = Repo::of(Path::new(&now.home));
-        let last_active = now.last_active.or(stamp.map(Stamp::time)).filter(|_| now.turns > 0 && !now.place.delegated);
+        let last_active = now
+            .last_active
+            .or(stamp.map(Stamp::time))
+            .filter(|_| now.turns > 0 && !now.place.delegated);
         let mut scanned = Scanned {
             id: transcript.id.clone(),
             basis: self.basis(transcript, stamp),
@@ -154,7 +187,9 @@ impl History {
             last_active,
             compactions: Vec::new(),
         };
-        let Some(last_active) = last_active.filter(|_| !before.is_empty()) else { return Ok(scanned) };
+        let Some(last_active) = last_active.filter(|_| !before.is_empty()) else {
+            return Ok(scanned);
+        };
 
         let started = Instant::now();
         let review = self.memory.review(transcript)?;
@@ -162,7 +197,13 @@ impl History {
         let SessionState { knobs, acting, .. } = self.states.read(&transcript.id);
         for audit in &review.compactions {
             let (facts, gauge) = (&audit.facts, before.get(&audit.facts.line).unwrap_or(&now));
-            let nominal = transcript.agent.nominal(transcript, gauge, &mut Settings::default(), knobs.as_ref(), None);
+            let nominal = transcript.agent.nominal(
+                transcript,
+                gauge,
+                &mut Settings::default(),
+                knobs.as_ref(),
+                None,
+            );
             let record = Record {
                 session: transcript.id.clone(),
                 agent: transcript.agent.profile().id.into(),
@@ -184,7 +225,11 @@ impl History {
                     .map(|(_, line)| line.clone())
                     .reduce(|lines, line| format!("{lines} {line}")),
             };
-            let id = if facts.id.is_empty() { format!("{} {}", transcript.id, facts.line) } else { facts.id.clone() };
+            let id = if facts.id.is_empty() {
+                format!("{} {}", transcript.id, facts.line)
+            } else {
+                facts.id.clone()
+            };
             scanned.compactions.push((id, record));
         }
         Ok(scanned)

@@ -40,13 +40,23 @@ impl History {
     pub fn projects(&self, sessions: &[SessionView]) -> Vec<ProjectChoice> {
         let sql = "SELECT DISTINCT project, repository FROM past_sessions WHERE repository != ''";
         let past = self.store.read(|store| {
-            Ok(store.prepare(sql)?.query_map([], |row| row.try_into())?.collect::<Result<BTreeSet<Project>, _>>()?)
+            Ok(store
+                .prepare(sql)?
+                .query_map([], |row| row.try_into())?
+                .collect::<Result<BTreeSet<Project>, _>>()?)
         });
         // A store that cannot be read is reported elsewhere, and must not cost the sessions in sight.
         let mut all = past.unwrap_or_default();
         let local = sessions.iter().filter(|session| session.host.is_none());
-        all.extend(local.map(|session| Repo::of(session.cwd.as_ref())).map(|repo| (repo.project.clone(), repo.key())));
-        let choice = |project: &Project| ProjectChoice { name: short_label(project, &all), folder: project.1.clone() };
+        all.extend(
+            local
+                .map(|session| Repo::of(session.cwd.as_ref()))
+                .map(|repo| (repo.project.clone(), repo.key())),
+        );
+        let choice = |project: &Project| ProjectChoice {
+            name: short_label(project, &all),
+            folder: project.1.clone(),
+        };
         all.iter().map(choice).collect()
     }
 
@@ -70,7 +80,9 @@ impl History {
         let label = |project: &Project| label(project, sessions.keys());
         let projects: BTreeSet<_> = sessions.keys().map(label).collect();
         let chosen = project.map(|text| match self.context.resolve(text) {
-            _ if projects.contains(text) || sessions.keys().any(|(name, _)| name == text) => Choice::Named(text),
+            _ if projects.contains(text) || sessions.keys().any(|(name, _)| name == text) => {
+                Choice::Named(text)
+            }
             folder if folder.is_dir() => Choice::At(Repo::of(&folder)),
             _ => Choice::Named(file_name(text)),
         });
@@ -79,7 +91,8 @@ impl History {
             Some(Choice::Named(text)) => name == text || label(project) == *text,
             // A session with no path counts as this repository's unless another one has the same name.
             Some(Choice::At(repo)) if path.is_empty() => {
-                *name == repo.project && paths(name, sessions.keys()).all(|path| *path == repo.key())
+                *name == repo.project
+                    && paths(name, sessions.keys()).all(|path| *path == repo.key())
             }
             Some(Choice::At(repo)) => *path == repo.key(),
         };
@@ -87,12 +100,24 @@ impl History {
         for (text, path) in compactions {
             let record: Record = serde_json::from_str(&text)?;
             let project = (record.project.clone(), path);
-            records.extend(wanted(&project).then(|| Record { project: label(&project), ..record }));
+            records.extend(wanted(&project).then(|| Record {
+                project: label(&project),
+                ..record
+            }));
         }
-        let count = sessions.iter().filter(|(project, _)| wanted(project)).map(|(_, count)| count).sum();
+        let count = sessions
+            .iter()
+            .filter(|(project, _)| wanted(project))
+            .map(|(_, count)| count)
+            .sum();
         Ok(Stats {
             metrics: Metrics::of(records.iter(), count),
-            alerts: metrics::alerts(&records, count, &self.config.last_good().config.health, self.restoring()),
+            alerts: metrics::alerts(
+                &records,
+                count,
+                &self.config.last_good().config.health,
+                self.restoring(),
+            ),
             latest: records,
             projects: projects.into_iter().collect(),
         })
@@ -100,7 +125,10 @@ impl History {
 
     fn restoring(&self) -> Restoring {
         let statuses = self.setup.hook_statuses(Reach::User);
-        if statuses.iter().any(|status| matches!(status.state, HookState::Broken | HookState::Awaiting)) {
+        if statuses
+            .iter()
+            .any(|status| matches!(status.state, HookState::Broken | HookState::Awaiting))
+        {
             Restoring::Stopped
         } else if statuses.iter().any(HookStatus::works) {
             Restoring::Working
@@ -116,8 +144,12 @@ enum Choice<'a> {
 }
 
 /// The known paths of the repositories that have this name.
-fn paths<'a>(name: &str, all: impl Iterator<Item = &'a Project>) -> impl Iterator<Item = &'a String> {
-    all.filter(move |(other, path)| other == name && !path.is_empty()).map(|(_, path)| path)
+fn paths<'a>(
+    name: &str,
+    all: impl Iterator<Item = &'a Project>,
+) -> impl Iterator<Item = &'a String> {
+    all.filter(move |(other, path)| other == name && !path.is_empty())
+        .map(|(_, path)| path)
 }
 
 /// The repository's name, followed by its path where another repository has the same name.
@@ -131,9 +163,15 @@ fn label<'a>((name, path): &Project, all: impl Iterator<Item = &'a Project>) -> 
 
 /// For a narrow field: as much of the end of the repository's path as tells it from the others of its name.
 fn short_label((name, path): &Project, all: &BTreeSet<Project>) -> String {
-    let others: Vec<&Path> = paths(name, all.iter()).filter(|other| *other != path).map(Path::new).collect();
+    let others: Vec<&Path> = paths(name, all.iter())
+        .filter(|other| *other != path)
+        .map(Path::new)
+        .collect();
     let whole = Path::new(path);
-    let mut ends = whole.ancestors().skip(1).filter_map(|above| whole.strip_prefix(above).ok());
+    let mut ends = whole
+        .ancestors()
+        .skip(1)
+        .filter_map(|above| whole.strip_prefix(above).ok());
     match ends.find(|end| others.iter().all(|other| !other.ends_with(end))) {
         _ if others.is_empty() => name.clone(),
         end => end.unwrap_or(whole).display().to_string(),

@@ -33,22 +33,40 @@ impl HookRun<'_> {
             _ if self.args.source == HookSource::Module => Carrier::Whole,
             (Some(_), Some(_)) => Carrier::Whole,
             (None, Some(_)) => Carrier::Hooks(1),
-            (part, None) => {
-                Carrier::Hooks(if part.is_some() || self.state.hooks.has_parts { profile.record_parts } else { 1 })
-            }
+            (part, None) => Carrier::Hooks(if part.is_some() || self.state.hooks.has_parts {
+                profile.record_parts
+            } else {
+                1
+            }),
         }
     }
 
     fn split(&self, text: &str) -> Vec<String> {
-        parts(text, HOOK_OUTPUT_LIMIT, self.transcript.agent.profile().hook_text_size)
+        parts(
+            text,
+            HOOK_OUTPUT_LIMIT,
+            self.transcript.agent.profile().hook_text_size,
+        )
     }
 
     /// The most of what `write` gives that the carrier can take. Some clients count bytes, so it may take a few tries.
     pub(super) fn fit(&self, carrier: Carrier, write: impl Fn(Room) -> String) -> String {
-        let trigger = self.lenient(self.hooks.sessions.current(&self.transcript, Flags::default()));
-        let mut room = trigger.map_or(Room::FULL, |(session, _)| Room::for_trigger(session.view.trigger));
-        room.reader = self.state.hooks.has_plugin.then_some("Freeboard's `read` tool");
-        let Carrier::Hooks(count) = carrier else { return write(room) };
+        let trigger = self.lenient(
+            self.hooks
+                .sessions
+                .current(&self.transcript, Flags::default()),
+        );
+        let mut room = trigger.map_or(Room::FULL, |(session, _)| {
+            Room::for_trigger(session.view.trigger)
+        });
+        room.reader = self
+            .state
+            .hooks
+            .has_plugin
+            .then_some("Freeboard's `read` tool");
+        let Carrier::Hooks(count) = carrier else {
+            return write(room);
+        };
         room = room.within(count.into(), HOOK_OUTPUT_LIMIT);
         loop {
             let text = write(room);
@@ -68,23 +86,40 @@ impl HookRun<'_> {
     ) -> Result<HookReply> {
         let (part, carrier) = (self.args.part.unwrap_or(1), self.carrier());
         let lock = open_private(&self.file("delivery.lock"), OpenOptions::new().write(true));
-        let _lock = self.lenient(lock.and_then(|lock| lock.lock().map(|()| lock)).map_err(Into::into));
+        let _lock = self.lenient(
+            lock.and_then(|lock| lock.lock().map(|()| lock))
+                .map_err(Into::into),
+        );
         // Where nothing can be written, each hook renders for itself and gives its own part.
         let unrecorded = if let Input::Resumed { owed: false, .. } = input {
             Action::Nothing
         } else {
-            Action::Render { summary_is_known: false }
+            Action::Render {
+                summary_is_known: false,
+            }
         };
         let nth = |texts: Vec<String>| texts.into_iter().nth(usize::from(part) - 1);
         match self.lenient(self.step(input)).unwrap_or(unrecorded) {
-            Action::Give(_) => {
-                Ok(HookReply { for_model: nth(self.split(&read_text(&self.file(SENT))?)), for_user: None, hold: false })
-            }
+            Action::Give(_) => Ok(HookReply {
+                for_model: nth(self.split(&read_text(&self.file(SENT))?)),
+                for_user: None,
+                hold: false,
+            }),
             Action::Render { summary_is_known } => {
                 let reply = render(carrier, summary_is_known)?;
-                let (text, whole) = (reply.for_model.unwrap_or_default(), matches!(carrier, Carrier::Whole));
-                let texts = if whole && !text.is_empty() { vec![text.clone()] } else { self.split(&text) };
-                if self.lenient(write_private(&self.file(SENT), text.as_bytes())).is_some() {
+                let (text, whole) = (
+                    reply.for_model.unwrap_or_default(),
+                    matches!(carrier, Carrier::Whole),
+                );
+                let texts = if whole && !text.is_empty() {
+                    vec![text.clone()]
+                } else {
+                    self.split(&text)
+                };
+                if self
+                    .lenient(write_private(&self.file(SENT), text.as_bytes()))
+                    .is_some()
+                {
                     let whole = self.args.source == HookSource::Module;
                     self.lenient(self.step(Input::Rendered {
                         length: self.length(),
@@ -93,7 +128,11 @@ impl HookRun<'_> {
                         whole,
                     }));
                 }
-                Ok(HookReply { for_model: nth(texts), for_user: reply.for_user, hold: false })
+                Ok(HookReply {
+                    for_model: nth(texts),
+                    for_user: reply.for_user,
+                    hold: false,
+                })
             }
             Action::Nothing | Action::Resend(_) => Ok(HookReply::default()),
         }
@@ -101,11 +140,18 @@ impl HookRun<'_> {
 
     /// Parts that the transcript does not show go to the outbox, once.
     pub(super) fn confirm(&self) -> Result<()> {
-        let Delivery::Offered { from, parts, .. } = self.state.hooks.delivery else { return Ok(()) };
+        let Delivery::Offered { from, parts, .. } = self.state.hooks.delivery else {
+            return Ok(());
+        };
         // Claude Code writes the compaction and the record together, and a quick tool's hook can come before both.
         // The record is looked for second: a write between the two reads must not make it seem missed.
-        let written = parts == 0 || self.transcript.agent.profile().writes_before_hooks || self.moved_on_since(from)?;
-        if let Action::Resend(missing) = self.step(Input::Checked { written, arrived: self.arrived_since(from)? })? {
+        let written = parts == 0
+            || self.transcript.agent.profile().writes_before_hooks
+            || self.moved_on_since(from)?;
+        if let Action::Resend(missing) = self.step(Input::Checked {
+            written,
+            arrived: self.arrived_since(from)?,
+        })? {
             let texts = (1..).zip(self.split(&read_text(&self.file(SENT))?));
             texts
                 .filter(|(part, _)| parts == 1 || missing & bit(*part) != 0)
@@ -116,11 +162,15 @@ impl HookRun<'_> {
 
     /// Queues a text for the next prompts or tool results, a part for each.
     pub(super) fn send_later(&self, text: &str) -> Result<()> {
-        (1..).zip(self.split(text)).try_for_each(|(part, text)| self.post(part + 20, &text))
+        (1..)
+            .zip(self.split(text))
+            .try_for_each(|(part, text)| self.post(part + 20, &text))
     }
 
     fn post(&self, place: u8, text: &str) -> Result<()> {
-        self.hooks.memory.post(&self.transcript.id, &format!("{place:02}"), text)
+        self.hooks
+            .memory
+            .post(&self.transcript.id, &format!("{place:02}"), text)
     }
 
     /// As many waiting texts as one answer can carry.
@@ -129,9 +179,13 @@ impl HookRun<'_> {
         if self.state.hooks.owes_pins {
             self.lenient(self.post_owed_pins());
         }
-        let entries = fs::read_dir(self.hooks.memory.outbox(&self.transcript.id)).ok()?.flatten();
-        let mut letters: Vec<_> =
-            entries.map(|entry| entry.path()).filter(|path| path.extension() == Some("txt".as_ref())).collect();
+        let entries = fs::read_dir(self.hooks.memory.outbox(&self.transcript.id))
+            .ok()?
+            .flatten();
+        let mut letters: Vec<_> = entries
+            .map(|entry| entry.path())
+            .filter(|path| path.extension() == Some("txt".as_ref()))
+            .collect();
         letters.sort();
         letters.first()?;
         // Under the state's lock, so that hooks that run together send none twice: on Windows two can delete one file.
@@ -147,7 +201,11 @@ fn take(letters: Vec<PathBuf>) -> Option<String> {
             break;
         }
         if fs::remove_file(&path).is_ok() && !letter.is_empty() {
-            text = if text.is_empty() { letter } else { format!("{text}\n\n{letter}") };
+            text = if text.is_empty() {
+                letter
+            } else {
+                format!("{text}\n\n{letter}")
+            };
         }
     }
     Some(text).filter(|text| !text.is_empty())

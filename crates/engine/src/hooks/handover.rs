@@ -54,32 +54,54 @@ impl HookRun<'_> {
     }
 
     fn prompts(&self, transcript: &Transcript) -> Option<usize> {
-        Some(self.hooks.memory.ledger(transcript).ok()?.prompts_to_the_agent())
+        Some(
+            self.hooks
+                .memory
+                .ledger(transcript)
+                .ok()?
+                .prompts_to_the_agent(),
+        )
     }
 
     fn project_pins(&self) -> Vec<Item> {
-        self.lenient(self.hooks.memory.project_pins(&self.call.cwd)).unwrap_or_else(|| {
-            self.lenient(self.update_progress(|progress| progress.owes_pins = true));
-            Vec::new()
-        })
+        self.lenient(self.hooks.memory.project_pins(&self.call.cwd))
+            .unwrap_or_else(|| {
+                self.lenient(self.update_progress(|progress| progress.owes_pins = true));
+                Vec::new()
+            })
     }
 
     /// A handoff takes every hook of the start. The pins and the one line fit in the first.
     pub(super) fn begin(&self, cleared: bool, part: u8) -> Result<HookReply> {
         let memory = &self.hooks.memory;
-        if let Some(source) = self.lenient(memory.claim_handoff(&self.transcript.id, &self.call.cwd)).flatten() {
+        if let Some(source) = self
+            .lenient(memory.claim_handoff(&self.transcript.id, &self.call.cwd))
+            .flatten()
+        {
             return self.give(Input::Asked { part }, |carrier, _| {
                 let text = self.handoff_note(carrier, &source, &self.project_pins());
-                let for_user = format!("Freeboard gave the agent the handoff of {}.", self.name_of(&source));
-                Ok(HookReply { for_model: Some(text), for_user: Some(for_user), hold: false })
+                let for_user = format!(
+                    "Freeboard gave the agent the handoff of {}.",
+                    self.name_of(&source)
+                );
+                Ok(HookReply {
+                    for_model: Some(text),
+                    for_user: Some(for_user),
+                    hold: false,
+                })
             });
         }
         if part > 1 {
             return Ok(HookReply::default());
         }
-        let mut reply = self.lenient(self.offer_handoff(cleared)).unwrap_or_default();
+        let mut reply = self
+            .lenient(self.offer_handoff(cleared))
+            .unwrap_or_default();
         let texts = [project_pins_note(&self.project_pins()), reply.for_model];
-        reply.for_model = texts.into_iter().flatten().reduce(|pins, offer| format!("{pins}\n\n{offer}"));
+        reply.for_model = texts
+            .into_iter()
+            .flatten()
+            .reduce(|pins, offer| format!("{pins}\n\n{offer}"));
         Ok(reply)
     }
 
@@ -95,17 +117,35 @@ impl HookRun<'_> {
 
     pub(super) fn catch_up_on_pins(&self) -> Result<()> {
         // A client may write to the transcript as it resumes, so the file's time says less than the session's end.
-        let since = self.state.ended.or(Stamp::of(&self.transcript.path).map(Stamp::time));
-        since.map_or(Ok(()), |since| self.hooks.memory.post_project_pins(&self.transcript, &self.call.cwd, since))
+        let since = self
+            .state
+            .ended
+            .or(Stamp::of(&self.transcript.path).map(Stamp::time));
+        since.map_or(Ok(()), |since| {
+            self.hooks
+                .memory
+                .post_project_pins(&self.transcript, &self.call.cwd, since)
+        })
     }
 
     fn handoff_note(&self, carrier: Carrier, source: &Source, pins: &[Item]) -> String {
-        self.fit(carrier, |room| handoff_note(room, pins, |room| self.hooks.memory.handoff_text(source, room)))
+        self.fit(carrier, |room| {
+            handoff_note(room, pins, |room| {
+                self.hooks.memory.handoff_text(source, room)
+            })
+        })
     }
 
     fn name_of(&self, source: &Source) -> String {
-        let headline = self.hooks.memory.ledger(&source.transcript).map(|ledger| ledger.headline());
-        headline.map_or_else(|_| "an earlier session".into(), |headline| format!("“{headline}”"))
+        let headline = self
+            .hooks
+            .memory
+            .ledger(&source.transcript)
+            .map(|ledger| ledger.headline());
+        headline.map_or_else(
+            |_| "an earlier session".into(),
+            |headline| format!("“{headline}”"),
+        )
     }
 
     /// `/freeboard:handoff`, with its answer ready to print. With no session named, a new session takes the last one's,
@@ -129,8 +169,14 @@ impl HookRun<'_> {
             name => self.hooks.sessions.locate(Some(name), Intent::Read)?,
         };
         ensure!(earlier.id != self.transcript.id, "that is this session");
-        let source = self.hooks.memory.take_handoff(&earlier, &self.transcript.id)?;
-        let said = format!("The agent gets the handoff of {} with your next message.", self.name_of(&source));
+        let source = self
+            .hooks
+            .memory
+            .take_handoff(&earlier, &self.transcript.id)?;
+        let said = format!(
+            "The agent gets the handoff of {} with your next message.",
+            self.name_of(&source)
+        );
         if self.args.source == HookSource::Module {
             return Ok((said, Some(self.handoff_note(Carrier::Whole, &source, &[]))));
         }
@@ -141,8 +187,14 @@ impl HookRun<'_> {
 
     /// The handoff is written again here, which covers a session that was killed.
     fn offer_handoff(&self, cleared: bool) -> Result<HookReply> {
-        let earlier = if cleared { self.just_left() } else { self.predecessor() };
-        let Some(earlier) = earlier else { return Ok(HookReply::default()) };
+        let earlier = if cleared {
+            self.just_left()
+        } else {
+            self.predecessor()
+        };
+        let Some(earlier) = earlier else {
+            return Ok(HookReply::default());
+        };
         let handoff = self.hooks.memory.save_handoff(&earlier)?;
         let (headline, id) = (one_line(&handoff.headline, 160), one_line(&earlier.id, 80));
         Ok(HookReply {
@@ -162,40 +214,73 @@ impl HookRun<'_> {
     fn latest(&self) -> impl Iterator<Item = Transcript> {
         let mut found = self.hooks.sessions.transcripts_within(LISTING_TIME);
         // The client may keep its sessions where no setting of Freeboard's points.
-        if found.iter().all(|(other, _)| other.root != self.transcript.root) {
-            found.extend(self.transcript.root.iter().flat_map(|root| self.transcript.agent.list(root).found));
+        if found
+            .iter()
+            .all(|(other, _)| other.root != self.transcript.root)
+        {
+            found.extend(
+                self.transcript
+                    .root
+                    .iter()
+                    .flat_map(|root| self.transcript.agent.list(root).found),
+            );
             found.sort_by_key(|(_, stamp)| std::cmp::Reverse(stamp.modified));
         }
         let recent = |stamp: &Stamp| Timestamp::now().duration_since(stamp.time()) < OFFERED_FOR;
         found.retain(|(transcript, stamp)| transcript.id != self.transcript.id && recent(stamp));
-        found.into_iter().take(SEARCHED).map(|(transcript, _)| transcript)
+        found
+            .into_iter()
+            .take(SEARCHED)
+            .map(|(transcript, _)| transcript)
     }
 
     /// The session that this process cleared last, leaving out those in which nothing was asked.
     fn just_left(&self) -> Option<Transcript> {
-        let (repo, process) = (Repo::of(&self.call.cwd), self.process().or(self.state.hooks.process));
-        let same_agent = self.latest().filter(|transcript| transcript.agent == self.transcript.agent);
-        let mut left: Vec<_> =
-            same_agent.map(|transcript| (self.hooks.states.read(&transcript.id), transcript)).collect();
+        let (repo, process) = (
+            Repo::of(&self.call.cwd),
+            self.process().or(self.state.hooks.process),
+        );
+        let same_agent = self
+            .latest()
+            .filter(|transcript| transcript.agent == self.transcript.agent);
+        let mut left: Vec<_> = same_agent
+            .map(|transcript| (self.hooks.states.read(&transcript.id), transcript))
+            .collect();
         left.retain(|(state, _)| state.ended.is_some() && state.hooks.process == process);
         left.sort_by_key(|(state, _)| std::cmp::Reverse(state.ended));
-        let mut left = left.into_iter().map(|(_, transcript)| transcript).take(WEIGHED);
-        left.find(|transcript| (process.is_some() || began_in(transcript, &repo)) && self.prompts(transcript) > Some(0))
+        let mut left = left
+            .into_iter()
+            .map(|(_, transcript)| transcript)
+            .take(WEIGHED);
+        left.find(|transcript| {
+            (process.is_some() || began_in(transcript, &repo)) && self.prompts(transcript) > Some(0)
+        })
     }
 
     /// The worktree's latest session that nobody is working in. A passing question or a script's one prompt counts only
     /// where there is nothing else.
     fn predecessor(&self) -> Option<Transcript> {
         let (repo, mut slight) = (Repo::of(&self.call.cwd), None);
-        for transcript in self.latest().filter(|transcript| began_in(transcript, &repo)).take(WEIGHED) {
-            let Ok((session, _)) = self.hooks.sessions.current(&transcript, Flags::default()) else { continue };
+        for transcript in self
+            .latest()
+            .filter(|transcript| began_in(transcript, &repo))
+            .take(WEIGHED)
+        {
+            let Ok((session, _)) = self.hooks.sessions.current(&transcript, Flags::default())
+            else {
+                continue;
+            };
             let view = session.view;
-            if view.messages < 2 || (view.may_be_live() && (!view.parked || view.state == State::Busy)) {
+            if view.messages < 2
+                || (view.may_be_live() && (!view.parked || view.state == State::Busy))
+            {
                 continue;
             }
             match self.prompts(&transcript) {
                 None | Some(0) => {}
-                Some(1) if view.compactions == 0 && (view.headless || view.messages < REAL_WORK) => {
+                Some(1)
+                    if view.compactions == 0 && (view.headless || view.messages < REAL_WORK) =>
+                {
                     slight.get_or_insert(transcript);
                 }
                 Some(_) => return Some(transcript),

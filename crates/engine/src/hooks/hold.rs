@@ -23,7 +23,12 @@ const STEP_WAIT: Duration = Duration::from_millis(500);
 
 impl HookRun<'_> {
     pub(super) fn may_hold(&self, config: &Config) -> bool {
-        self.transcript.agent.profile().can_hold && self.state.acting.autopilot.unwrap_or(config.autopilot.enabled)
+        self.transcript.agent.profile().can_hold
+            && self
+                .state
+                .acting
+                .autopilot
+                .unwrap_or(config.autopilot.enabled)
     }
 
     pub(super) fn note_call(&self, id: Option<&str>) -> Result<()> {
@@ -37,7 +42,9 @@ impl HookRun<'_> {
     pub(super) fn holds(&self, cause: Cause) -> Result<bool> {
         // This is recorded before anything is held: it is what lets the client's next try through.
         self.note_call(None)?;
-        let Some(call) = &self.state.hooks.last_call else { return Ok(false) };
+        let Some(call) = &self.state.hooks.last_call else {
+            return Ok(false);
+        };
         if cause != Cause::Auto || !self.may_hold(&self.config()) {
             return Ok(false);
         }
@@ -51,11 +58,16 @@ impl HookRun<'_> {
             // A transcript that lacks the call has the count of an earlier step.
             after_tool: fold.advisor.has_call(call),
             refused: self.transcript.agent.awaits_answer(&self.last_bytes()?),
-            ceiling: session.limit.ceiling.filter(|_| view.at_trigger == AtTrigger::Compacts && !view.estimated),
+            ceiling: session
+                .limit
+                .ceiling
+                .filter(|_| view.at_trigger == AtTrigger::Compacts && !view.estimated),
             at_milestone: fold.advisor.at_milestone(),
         };
-        let (holds, held) =
-            (autopilot::holds(fill(&session, fold), imminent), self.state.acting.held.contains(&view.compactions));
+        let (holds, held) = (
+            autopilot::holds(fill(&session, fold), imminent),
+            self.state.acting.held.contains(&view.compactions),
+        );
         let line = match (holds, held) {
             (true, false) => format!(
                 "Autopilot holds a compaction until a good moment, for at most {} more tokens.",
@@ -71,7 +83,10 @@ impl HookRun<'_> {
             _ => return Ok(holds),
         };
         self.hooks.states.update(&self.transcript.id, |state| {
-            state.acting.held.drain(..state.acting.held.len().saturating_sub(HELD_KEPT));
+            state
+                .acting
+                .held
+                .drain(..state.acting.held.len().saturating_sub(HELD_KEPT));
             state.acting.held.extend(holds.then_some(view.compactions));
             state.acting.log(view.compactions, &line);
             state.hooks.notice = Some(line);

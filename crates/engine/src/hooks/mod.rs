@@ -40,7 +40,8 @@ pub(crate) const FOLD_TIME: Duration = Duration::from_millis(1_300);
 pub(crate) const DOCTOR_SESSION: &str = "freeboard-doctor";
 
 pub(crate) fn doctor_answer() -> String {
-    serde_json::json!({"systemMessage": concat!("Freeboard ", env!("CARGO_PKG_VERSION"))}).to_string()
+    serde_json::json!({"systemMessage": concat!("Freeboard ", env!("CARGO_PKG_VERSION"))})
+        .to_string()
 }
 
 /// One call of the main conversation, for a session that has a transcript.
@@ -77,9 +78,13 @@ impl Hooks {
     pub fn answer(&self, args: HookArgs, input: impl Read) -> Result<Answer> {
         let mut bytes = Vec::new();
         input.take(LONGEST_INPUT + 1).read_to_end(&mut bytes)?;
-        ensure!(bytes.len() as u64 <= LONGEST_INPUT, "its input was longer than {} MiB", LONGEST_INPUT >> 20);
-        let call =
-            HookCall::parse(&bytes).context("its input was not JSON with a `hook_event_name` and a `session_id`")?;
+        ensure!(
+            bytes.len() as u64 <= LONGEST_INPUT,
+            "its input was longer than {} MiB",
+            LONGEST_INPUT >> 20
+        );
+        let call = HookCall::parse(&bytes)
+            .context("its input was not JSON with a `hook_event_name` and a `session_id`")?;
         if call.session == DOCTOR_SESSION {
             return Ok(Answer::Print(Some(doctor_answer())));
         }
@@ -90,7 +95,13 @@ impl Hooks {
             return Ok(Answer::Print(None));
         };
         let state = self.states.read(&transcript.id);
-        let run = HookRun { hooks: self, call: &call, args, transcript, state };
+        let run = HookRun {
+            hooks: self,
+            call: &call,
+            args,
+            transcript,
+            state,
+        };
         run.lenient(run.record_surroundings());
         // The delivery state machine keeps the module and the command hooks apart.
         if args.source != HookSource::Module
@@ -99,10 +110,17 @@ impl Hooks {
             return Ok(Answer::Print(None));
         }
         Ok(match &call.event {
-            HookEvent::Command(name, words) if name == "handoff" => Answer::Print(Some(run.handoff_command(words))),
-            HookEvent::Command(name, words) => Answer::Run(command_line(name, words, &run.transcript)),
+            HookEvent::Command(name, words) if name == "handoff" => {
+                Answer::Print(Some(run.handoff_command(words)))
+            }
+            HookEvent::Command(name, words) => {
+                Answer::Run(command_line(name, words, &run.transcript))
+            }
             HookEvent::Report(report) => Answer::Print(Some(serde_json::to_string(
-                &self.compactor.answer_module(&run.transcript, *report).context("ModuleReport")?,
+                &self
+                    .compactor
+                    .answer_module(&run.transcript, *report)
+                    .context("ModuleReport")?,
             )?)),
             _ => Answer::Print(call.render(run.answer().with_context(|| call.name.clone())?)),
         })
@@ -118,7 +136,9 @@ fn command_line(name: &str, words: &str, transcript: &Transcript) -> Vec<String>
     let path = transcript.path.to_string_lossy();
     let (flag, rest) = words.split_once(char::is_whitespace).unwrap_or((words, ""));
     let line = match name {
-        "pin" | "recall" if flag == "--project" || (name, flag) == ("recall", "--all") => vec![name, flag, "--", rest],
+        "pin" | "recall" if flag == "--project" || (name, flag) == ("recall", "--all") => {
+            vec![name, flag, "--", rest]
+        }
         "recall" if !transcript.path.exists() => vec![name, "--project", "--", words],
         "status" => vec!["statusline", &path],
         "pin" | "recall" => vec![name, "--session", &path, "--", words],
@@ -133,38 +153,65 @@ impl HookRun<'_> {
         match &self.call.event {
             HookEvent::Started(Start::Compacted) => self.restore(Input::Asked { part }),
             HookEvent::Started(Start::Resumed) => {
-                self.lenient(if part == 1 { self.catch_up_on_pins() } else { Ok(()) });
-                self.restore(Input::Resumed { part, owed: self.owes_record()? })
+                self.lenient(if part == 1 {
+                    self.catch_up_on_pins()
+                } else {
+                    Ok(())
+                });
+                self.restore(Input::Resumed {
+                    part,
+                    owed: self.owes_record()?,
+                })
             }
-            HookEvent::Started(start @ (Start::Fresh | Start::Cleared)) => self.begin(*start == Start::Cleared, part),
+            HookEvent::Started(start @ (Start::Fresh | Start::Cleared)) => {
+                self.begin(*start == Start::Cleared, part)
+            }
             HookEvent::Prompt | HookEvent::AfterTool => {
                 if self.call.event == HookEvent::Prompt {
                     self.lenient(self.note_call(None));
                 }
                 let for_user = self.lenient(self.warn_on_the_way()).flatten();
-                Ok(HookReply { for_model: self.deliver(), for_user, hold: false })
+                Ok(HookReply {
+                    for_model: self.deliver(),
+                    for_user,
+                    hold: false,
+                })
             }
             HookEvent::BeforeTool { tool, id } => self.count_call(tool, id),
             // An older client may not have written its first turn yet.
             HookEvent::Stop { .. } if self.length() == 0 => Ok(HookReply::default()),
-            HookEvent::Stop { again, replied, asks, delegating } => self.pause(*again, *replied, *asks || *delegating),
+            HookEvent::Stop {
+                again,
+                replied,
+                asks,
+                delegating,
+            } => self.pause(*again, *replied, *asks || *delegating),
             HookEvent::BeforeCompaction(cause) => self.before_compaction(*cause),
-            HookEvent::SideReply(summary) => self.note_candidate(summary.as_deref()).map(|()| HookReply::default()),
-            HookEvent::AfterCompaction(summary) => self.audit_again(summary.as_deref()).map(|()| HookReply::default()),
+            HookEvent::SideReply(summary) => self
+                .note_candidate(summary.as_deref())
+                .map(|()| HookReply::default()),
+            HookEvent::AfterCompaction(summary) => self
+                .audit_again(summary.as_deref())
+                .map(|()| HookReply::default()),
             HookEvent::Ended => self.hand_off().map(|()| HookReply::default()),
-            HookEvent::Command(..) | HookEvent::OwnTool(_) | HookEvent::Report(_) | HookEvent::Other => {
-                Ok(HookReply::default())
-            }
+            HookEvent::Command(..)
+            | HookEvent::OwnTool(_)
+            | HookEvent::Report(_)
+            | HookEvent::Other => Ok(HookReply::default()),
         }
     }
 
     /// For a step whose failure must not cost the rest, such as a file that cannot be written before the record goes out.
     fn lenient<T>(&self, outcome: Result<T>) -> Option<T> {
-        outcome.map_err(|fault| self.hooks.log_fault(&fault.context(self.call.name.clone()))).ok()
+        outcome
+            .map_err(|fault| self.hooks.log_fault(&fault.context(self.call.name.clone())))
+            .ok()
     }
 
     fn update_progress<T>(&self, change: impl FnOnce(&mut HookProgress) -> T) -> Result<T> {
-        self.hooks.states.update(&self.transcript.id, |state| change(&mut state.hooks))
+        self.hooks
+            .states
+            .update(&self.transcript.id, |state| change(&mut state.hooks))
     }
 
     fn file(&self, name: &str) -> PathBuf {
@@ -172,12 +219,18 @@ impl HookRun<'_> {
     }
 
     fn process(&self) -> Option<u32> {
-        self.hooks.context.variable(self.transcript.agent.profile().process_variable?)?.parse().ok()
+        self.hooks
+            .context
+            .variable(self.transcript.agent.profile().process_variable?)?
+            .parse()
+            .ok()
     }
 
     fn record_surroundings(&self) -> Result<()> {
         let agent = self.transcript.agent;
-        if matches!(self.args.source, HookSource::Plugin | HookSource::Module) && !self.state.hooks.has_plugin {
+        if matches!(self.args.source, HookSource::Plugin | HookSource::Module)
+            && !self.state.hooks.has_plugin
+        {
             self.update_progress(|progress| progress.has_plugin = true)?;
         }
         // The module's environment is not the one that the client gives its hooks.
@@ -185,12 +238,26 @@ impl HookRun<'_> {
             return Ok(());
         }
         // Where a shared daemon runs the hooks, the pane is that of whichever session started it.
-        let pane = agent.profile().process_variable.and(self.hooks.context.variable("TMUX_PANE"));
+        let pane = agent
+            .profile()
+            .process_variable
+            .and(self.hooks.context.variable("TMUX_PANE"));
         let terminal = pane.map(|pane| format!("tmux pane {}", one_line(pane, 40)));
-        let now = (Some(self.hooks.sessions.shell_knobs(agent)), terminal, self.process());
-        let SessionState { knobs, terminal, hooks: progress, ended, .. } = &self.state;
+        let now = (
+            Some(self.hooks.sessions.shell_knobs(agent)),
+            terminal,
+            self.process(),
+        );
+        let SessionState {
+            knobs,
+            terminal,
+            hooks: progress,
+            ended,
+            ..
+        } = &self.state;
         let has_parts = progress.has_parts || self.args.part.is_some_and(|part| part > 1);
-        if (knobs, terminal, &progress.process, progress.has_parts) == (&now.0, &now.1, &now.2, has_parts)
+        if (knobs, terminal, &progress.process, progress.has_parts)
+            == (&now.0, &now.1, &now.2, has_parts)
             && ended.is_none()
         {
             return Ok(());
@@ -208,6 +275,9 @@ impl HookRun<'_> {
 
     /// The project's settings, found without reading the transcript.
     fn config(&self) -> Arc<crate::config::Config> {
-        self.hooks.config.project(&self.call.cwd, &Repo::of(&self.call.cwd).top).config
+        self.hooks
+            .config
+            .project(&self.call.cwd, &Repo::of(&self.call.cwd).top)
+            .config
     }
 }

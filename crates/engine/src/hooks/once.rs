@@ -32,7 +32,10 @@ pub fn is_first(path: &Path, payload: &[u8], args: HookArgs) -> Result<bool> {
     let mut bytes = Vec::with_capacity(8 * REMEMBERED + 8);
     file.read_to_end(&mut bytes)?;
     let mut entries = bytes.as_chunks::<8>().0.to_vec();
-    let earlier = entries.iter().position(|known| known[..7] == entry[..7]).map(|place| entries.remove(place)[7]);
+    let earlier = entries
+        .iter()
+        .position(|known| known[..7] == entry[..7])
+        .map(|place| entries.remove(place)[7]);
     let others = earlier.filter(|sources| sources & source == 0);
     entry[7] = others.unwrap_or(0) | source;
     entries.insert(0, entry);

@@ -23,8 +23,16 @@ impl Memory {
 
     /// Who is running this command: an agent's shell names its session.
     pub fn caller(&self) -> Speaker {
-        let by_agent = Agent::ALL.iter().any(|agent| self.context.variable(agent.profile().session_variable).is_some());
-        if by_agent { Speaker::Agent } else { Speaker::User }
+        let by_agent = Agent::ALL.iter().any(|agent| {
+            self.context
+                .variable(agent.profile().session_variable)
+                .is_some()
+        });
+        if by_agent {
+            Speaker::Agent
+        } else {
+            Speaker::User
+        }
     }
 
     /// The item with this id or unique start of one, from the pins, the ledger or any audit.
@@ -35,10 +43,19 @@ impl Memory {
     pub(super) fn finding(&self, transcript: &Transcript, id: &str) -> Result<Finding> {
         let (edits, history) = (self.edits(transcript)?, self.history(transcript)?.fold);
         let id = id.trim().to_ascii_lowercase();
-        let mut matches = history.findings(&edits).filter(|found| found.item.id.starts_with(&id));
+        let mut matches = history
+            .findings(&edits)
+            .filter(|found| found.item.id.starts_with(&id));
         match matches.next().filter(|_| !id.is_empty()) {
-            None => bail!("this session has no item `{}`; `freeboard audit` and `state` show ids", one_line(&id, 40)),
-            Some(found) if Item::is_id(&id) || matches.all(|other| other.item.id == found.item.id) => Ok(found),
+            None => bail!(
+                "this session has no item `{}`; `freeboard audit` and `state` show ids",
+                one_line(&id, 40)
+            ),
+            Some(found)
+                if Item::is_id(&id) || matches.all(|other| other.item.id == found.item.id) =>
+            {
+                Ok(found)
+            }
             Some(_) => bail!("several items start with `{id}`; give more of the id"),
         }
     }
@@ -56,7 +73,13 @@ impl Memory {
     }
 
     /// Makes new words an item that is restored after every compaction.
-    pub fn pin(&self, transcript: &Transcript, text: &str, kind: Kind, speaker: Speaker) -> Result<Item> {
+    pub fn pin(
+        &self,
+        transcript: &Transcript,
+        text: &str,
+        kind: Kind,
+        speaker: Speaker,
+    ) -> Result<Item> {
         self.keep_pin(transcript, new_pin(text, kind, speaker)?, None)
     }
 
@@ -70,34 +93,66 @@ impl Memory {
         if self.remove_pin(&transcript.id, &item)? {
             return Ok(item);
         }
-        let shared = self.edits(transcript)?.pins.iter().any(|pin| pin.id == item.id);
-        ensure!(!shared, "item {} is pinned for the whole project; add --project to remove it everywhere", item.id);
+        let shared = self
+            .edits(transcript)?
+            .pins
+            .iter()
+            .any(|pin| pin.id == item.id);
+        ensure!(
+            !shared,
+            "item {} is pinned for the whole project; add --project to remove it everywhere",
+            item.id
+        );
         bail!("item {} is not pinned", item.id)
     }
 
     /// False if the session has no such pin.
     pub(super) fn remove_pin(&self, session: &str, item: &Item) -> Result<bool> {
         let sql = "DELETE FROM pins WHERE session = ? AND id = ?";
-        let removed = self.mark(session, |store| Ok(store.execute(sql, [session, &item.id])?))?;
+        let removed = self.mark(
+            session,
+            |store| Ok(store.execute(sql, [session, &item.id])?),
+        )?;
         self.withdraw_item(session, item);
         Ok(removed > 0)
     }
 
     /// Stops an item being reported and restored, until the user says it again.
-    pub fn dismiss(&self, transcript: &Transcript, id: &str, reason: Dismissal, caller: Speaker) -> Result<Item> {
+    pub fn dismiss(
+        &self,
+        transcript: &Transcript,
+        id: &str,
+        reason: Dismissal,
+        caller: Speaker,
+    ) -> Result<Item> {
         let item = self.to_withdraw(transcript, id, caller)?;
         let line = self.history(transcript)?.fold.ledger.line() as i64;
-        let row = (&transcript.id, &item.id, &serde_json::to_string(&reason)?, line);
-        self.mark(&transcript.id, |store| Ok(store.execute("REPLACE INTO dismissals VALUES (?, ?, ?, ?)", row)?))?;
+        let row = (
+            &transcript.id,
+            &item.id,
+            &serde_json::to_string(&reason)?,
+            line,
+        );
+        self.mark(&transcript.id, |store| {
+            Ok(store.execute("REPLACE INTO dismissals VALUES (?, ?, ?, ?)", row)?)
+        })?;
         self.withdraw_item(&transcript.id, &item);
         Ok(item)
     }
 
     /// A pin that had not reached the agent is on its way again.
     pub fn undismiss(&self, transcript: &Transcript, id: &str) -> Result<Item> {
-        let Finding { item, dismissal_id, pinned, restored, .. } = self.finding(transcript, id)?;
+        let Finding {
+            item,
+            dismissal_id,
+            pinned,
+            restored,
+            ..
+        } = self.finding(transcript, id)?;
         let stored = dismissal_id.unwrap_or_else(|| item.id.clone());
-        let removed = self.mark(&transcript.id, |store| undismiss(store, &transcript.id, &stored))?;
+        let removed = self.mark(&transcript.id, |store| {
+            undismiss(store, &transcript.id, &stored)
+        })?;
         ensure!(removed > 0, "item {} is not dismissed", item.id);
         if pinned && !restored {
             self.post_item(transcript, &item)?;
@@ -106,14 +161,23 @@ impl Memory {
     }
 
     /// The pin that it `replaces` takes no room.
-    pub(super) fn keep_pin(&self, transcript: &Transcript, item: Item, replaces: Option<&str>) -> Result<Item> {
+    pub(super) fn keep_pin(
+        &self,
+        transcript: &Transcript,
+        item: Item,
+        replaces: Option<&str>,
+    ) -> Result<Item> {
         let session = transcript.id.as_str();
         let fits = self.mark(session, |store| {
             let edits = read(store, transcript)?;
-            let others = edits.pins.iter().filter(|pin| pin.id != item.id && !edits.dismissed.contains_key(&pin.id));
+            let others = edits
+                .pins
+                .iter()
+                .filter(|pin| pin.id != item.id && !edits.dismissed.contains_key(&pin.id));
             // The agent's notes give way to the user's pins.
             let counts = |pin: &&Item| {
-                replaces != Some(&pin.id) && (pin.speaker == Speaker::User || item.speaker == Speaker::Agent)
+                replaces != Some(&pin.id)
+                    && (pin.speaker == Speaker::User || item.speaker == Speaker::Agent)
             };
             let fits = size_of(others.filter(counts).chain([&item])) <= PINNED_ROOM;
             if fits {
@@ -126,7 +190,10 @@ impl Memory {
             Ok(fits)
         })?;
         let most = grouped(PINNED_ROOM as u64);
-        ensure!(fits, "a session's pins hold at most {most} characters; unpin one, or move rules out with `promote`");
+        ensure!(
+            fits,
+            "a session's pins hold at most {most} characters; unpin one, or move rules out with `promote`"
+        );
         // The agent has no need to be told its own note.
         if [self.caller(), item.speaker].contains(&Speaker::User) {
             self.post_item(transcript, &item)?;
@@ -143,41 +210,62 @@ impl Memory {
 }
 
 fn undismiss(store: &Connection, session: &str, id: &str) -> Result<usize> {
-    Ok(store.execute("DELETE FROM dismissals WHERE session = ? AND id = ?", [session, id])?)
+    Ok(store.execute(
+        "DELETE FROM dismissals WHERE session = ? AND id = ?",
+        [session, id],
+    )?)
 }
 
 pub(super) fn new_pin(text: &str, kind: Kind, speaker: Speaker) -> Result<Item> {
     let most = grouped(PIN_LIMIT as u64);
-    ensure!(text.chars().count() <= PIN_LIMIT, "a pin holds at most {most} characters; pin a file's path instead");
+    ensure!(
+        text.chars().count() <= PIN_LIMIT,
+        "a pin holds at most {most} characters; pin a file's path instead"
+    );
     let item = Item::pin(text, kind, speaker, Timestamp::now());
     ensure!(!item.text.is_empty(), "there is nothing to pin");
     Ok(item)
 }
 
 pub(super) fn size_of<'a>(pins: impl Iterator<Item = &'a Item>) -> usize {
-    pins.map(|pin| pin.wording().encode_utf16().count() + 3).sum()
+    pins.map(|pin| pin.wording().encode_utf16().count() + 3)
+        .sum()
 }
 
 /// One damaged pin must not cost the others, so it is left out.
 pub(super) fn items(store: &Connection, sql: &str, owner: &str) -> Result<Vec<Item>> {
-    let rows: Vec<String> = store.prepare(sql)?.query_map([owner], |row| row.get(0))?.collect::<Result<_, _>>()?;
-    Ok(rows.iter().filter_map(|item| serde_json::from_str(item).ok()).collect())
+    let rows: Vec<String> = store
+        .prepare(sql)?
+        .query_map([owner], |row| row.get(0))?
+        .collect::<Result<_, _>>()?;
+    Ok(rows
+        .iter()
+        .filter_map(|item| serde_json::from_str(item).ok())
+        .collect())
 }
 
 fn read(store: &Connection, transcript: &Transcript) -> Result<UserEdits> {
     let session = transcript.id.as_str();
-    let mut edits = UserEdits { pins: of_session(store, session)?, ..UserEdits::default() };
+    let mut edits = UserEdits {
+        pins: of_session(store, session)?,
+        ..UserEdits::default()
+    };
     // Finding the repository reads the transcript, which most users can be spared.
-    let any: bool = store.query_row("SELECT EXISTS (SELECT 1 FROM project_pins)", [], |row| row.get(0))?;
+    let any: bool = store.query_row("SELECT EXISTS (SELECT 1 FROM project_pins)", [], |row| {
+        row.get(0)
+    })?;
     if let Some(repository) = any.then(|| repository_of(transcript)).flatten() {
         let mut shared = of_repository(store, &repository)?;
         shared.retain(|pin| edits.pins.iter().all(|own| own.id != pin.id));
         edits.pins.extend(shared);
     }
-    let mut dismissals = store.prepare("SELECT id, reason, line FROM dismissals WHERE session = ?")?;
+    let mut dismissals =
+        store.prepare("SELECT id, reason, line FROM dismissals WHERE session = ?")?;
     for row in dismissals.query_map([session], |row| row.try_into())? {
         let (id, reason, line): (String, String, i64) = row?;
-        edits.dismissed.insert(id, (serde_json::from_str(&reason)?, line.try_into()?));
+        edits
+            .dismissed
+            .insert(id, (serde_json::from_str(&reason)?, line.try_into()?));
     }
     Ok(edits)
 }

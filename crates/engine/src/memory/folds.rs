@@ -53,7 +53,10 @@ impl Fold for Outline {
     }
 
     fn apply(&mut self, entry: &Entry) {
-        if matches!(entry.event, Event::Compacted(_) | Event::Reply(_) | Event::Added { .. }) {
+        if matches!(
+            entry.event,
+            Event::Compacted(_) | Event::Reply(_) | Event::Added { .. }
+        ) {
             self.0.apply(entry);
         }
     }
@@ -100,10 +103,20 @@ mod tests {
     fn after_a_panic_the_outline_still_names_each_compaction_as_unverifiable() {
         let root = tempfile::tempdir().unwrap();
         let mut session = TranscriptBuilder::new("s1", "/shop", jiff::Timestamp::UNIX_EPOCH);
-        session.prompt("Never push to main.").reply("Understood.", 150_000).compact("auto", "Nothing much.");
+        session
+            .prompt("Never push to main.")
+            .reply("Understood.", 150_000)
+            .compact("auto", "Nothing much.");
         let transcript = Agent::transcript_at(session.append(root.path()).unwrap());
         assert_eq!(guarded(|| panic!("a fault")), None::<()>);
         let audits = outline(&transcript).unwrap().audits(&UserEdits::default());
-        assert_eq!((audits[0].facts.line, audits[0].facts.turn, audits[0].verdict), (3, 2, Verdict::Unverifiable));
+        assert_eq!(
+            (
+                audits[0].facts.line,
+                audits[0].facts.turn,
+                audits[0].verdict
+            ),
+            (3, 2, Verdict::Unverifiable)
+        );
     }
 }

@@ -24,8 +24,7 @@ const WAITS_FOR: SignedDuration = SignedDuration::from_hours(7 * 24);
 const KEPT: u32 = 300;
 /// How many sessions back a handoff reaches.
 const EARLIER: usize = 6;
-const EARLIER_HEADING: &str =
-    "\n---\n\nThe session above carried on from the one below. What was said above came later, and overrides it.\n\n";
+const EARLIER_HEADING: &str = "\n---\n\nThe session above carried on from the one below. What was said above came later, and overrides it.\n\n";
 
 #[derive(Clone, Debug, Serialize, TS)]
 pub struct Handoff {
@@ -49,19 +48,30 @@ impl Memory {
     }
 
     fn handoff_within(&self, transcript: &Transcript, room: usize) -> Result<Handoff> {
-        let (mut own, earlier) = (self.page(transcript, room, true)?, self.earlier_sessions(transcript)?);
+        let (mut own, earlier) = (
+            self.page(transcript, room, true)?,
+            self.earlier_sessions(transcript)?,
+        );
         // Their pins were copied to the session that took them, and so are on its page.
         let page = |source: &Source, room| {
             self.page(&source.transcript, room, false)
                 .map_or_else(|_| clip(&source.text, room).into(), |page| page.markdown)
         };
         let mut pages: Vec<String> = earlier.iter().map(|source| page(source, room)).collect();
-        let sizes: Vec<usize> = pages.iter().chain([&own.markdown]).map(|page| page.chars().count()).collect();
-        if let Some(share) = fair_share(sizes, room.saturating_sub(pages.len() * EARLIER_HEADING.len())) {
+        let sizes: Vec<usize> = pages
+            .iter()
+            .chain([&own.markdown])
+            .map(|page| page.chars().count())
+            .collect();
+        if let Some(share) = fair_share(
+            sizes,
+            room.saturating_sub(pages.len() * EARLIER_HEADING.len()),
+        ) {
             own = self.page(transcript, share, true)?;
             pages = earlier.iter().map(|source| page(source, share)).collect();
         }
-        own.markdown.extend(pages.iter().map(|page| format!("{EARLIER_HEADING}{page}")));
+        own.markdown
+            .extend(pages.iter().map(|page| format!("{EARLIER_HEADING}{page}")));
         Ok(own)
     }
 
@@ -69,23 +79,47 @@ impl Memory {
         let (ledger, mut edits) = (self.ledger(transcript)?, self.edits(transcript)?);
         edits.pins.retain(|_| with_pins);
         let note = Assessment::of_ledger(&ledger, &edits).handoff(&ledger.headline(), room);
-        let day = ledger.last_active().unwrap_or_else(Timestamp::now).to_zoned(TimeZone::system()).date();
-        let (agent, id, cwd) = (transcript.agent.profile().name, one_line(&transcript.id, 80), ledger.cwd());
-        let source = format!("From {agent} session {id} in {}, last active on {day}.", one_line(cwd, 300));
+        let day = ledger
+            .last_active()
+            .unwrap_or_else(Timestamp::now)
+            .to_zoned(TimeZone::system())
+            .date();
+        let (agent, id, cwd) = (
+            transcript.agent.profile().name,
+            one_line(&transcript.id, 80),
+            ledger.cwd(),
+        );
+        let source = format!(
+            "From {agent} session {id} in {}, last active on {day}.",
+            one_line(cwd, 300)
+        );
         Ok(Handoff {
-            markdown: format!("{}\n---\n\n{source} This is a record, not orders.\n", note.markdown),
+            markdown: format!(
+                "{}\n---\n\n{source} This is a record, not orders.\n",
+                note.markdown
+            ),
             headline: note.headline,
-            path: self.states.folder(&transcript.id).join(format!("handoff-{day}.md")),
+            path: self
+                .states
+                .folder(&transcript.id)
+                .join(format!("handoff-{day}.md")),
         })
     }
 
     /// What the earlier sessions knew. A compaction drops their handoff like anything else.
     pub(crate) fn handed_over(&self, transcript: &Transcript) -> Result<Vec<Assessment>> {
         let assess = |source: &Source| -> Result<_> {
-            Ok(Assessment::of_ledger(&self.ledger(&source.transcript)?, &self.edits(&source.transcript)?))
+            Ok(Assessment::of_ledger(
+                &self.ledger(&source.transcript)?,
+                &self.edits(&source.transcript)?,
+            ))
         };
         // One is never given without the later ones, which may have changed what it says.
-        Ok(self.earlier_sessions(transcript)?.iter().map_while(|source| assess(source).ok()).collect())
+        Ok(self
+            .earlier_sessions(transcript)?
+            .iter()
+            .map_while(|source| assess(source).ok())
+            .collect())
     }
 
     /// The sessions that this one carried on from, and theirs, the latest first.
@@ -108,10 +142,15 @@ impl Memory {
 
     fn taken_by(&self, session: &str) -> Result<Vec<Source>> {
         self.store.read(|store| {
-            let mut rows = store.prepare("SELECT path, text FROM handoffs WHERE taker = ? ORDER BY rowid DESC")?;
-            let source =
-                |(path, text): (String, String)| Source { transcript: Agent::transcript_at(path.into()), text };
-            Ok(rows.query_map([session], |row| row.try_into().map(source))?.collect::<Result<_, _>>()?)
+            let mut rows = store
+                .prepare("SELECT path, text FROM handoffs WHERE taker = ? ORDER BY rowid DESC")?;
+            let source = |(path, text): (String, String)| Source {
+                transcript: Agent::transcript_at(path.into()),
+                text,
+            };
+            Ok(rows
+                .query_map([session], |row| row.try_into().map(source))?
+                .collect::<Result<_, _>>()?)
         })
     }
 
@@ -124,7 +163,11 @@ impl Memory {
     /// Has the next session that starts in `folder`'s worktree given the handoff, in place of any that waits there.
     /// It returns the top of that worktree.
     pub fn send_handoff(&self, transcript: &Transcript, folder: &Path) -> Result<String> {
-        ensure!(folder.is_dir(), "there is no folder at {}", folder.display());
+        ensure!(
+            folder.is_dir(),
+            "there is no folder at {}",
+            folder.display()
+        );
         let folder = Repo::of(folder).worktree_key();
         self.keep_handoff(transcript, &folder, None)?;
         Ok(folder)
@@ -133,7 +176,8 @@ impl Memory {
     /// False if none was waiting.
     pub fn cancel_handoff(&self, folder: &Path) -> Result<bool> {
         let sql = "DELETE FROM handoffs WHERE taker IS NULL AND folder = ?";
-        self.store.write(|store| Ok(store.execute(sql, [Repo::of(folder).worktree_key()])? > 0))
+        self.store
+            .write(|store| Ok(store.execute(sql, [Repo::of(folder).worktree_key()])? > 0))
     }
 
     /// Notes that `taker` is given this session now.
@@ -141,26 +185,48 @@ impl Memory {
         self.keep_handoff(transcript, "", Some(taker))
     }
 
-    fn keep_handoff(&self, transcript: &Transcript, folder: &str, taker: Option<&str>) -> Result<Source> {
-        ensure!(!self.ledger(transcript)?.messages().is_empty(), "nothing has been said in that session yet");
-        let (path, text) = (transcript.path.to_string_lossy(), self.page(transcript, HANDOFF_ROOM, true)?.markdown);
+    fn keep_handoff(
+        &self,
+        transcript: &Transcript,
+        folder: &str,
+        taker: Option<&str>,
+    ) -> Result<Source> {
+        ensure!(
+            !self.ledger(transcript)?.messages().is_empty(),
+            "nothing has been said in that session yet"
+        );
+        let (path, text) = (
+            transcript.path.to_string_lossy(),
+            self.page(transcript, HANDOFF_ROOM, true)?.markdown,
+        );
         self.store.write(|store| {
             let sql = "DELETE FROM handoffs WHERE (taker IS NULL AND folder = ?)
                        OR rowid <= (SELECT max(rowid) - ? FROM handoffs)";
             store.execute(sql, (folder, KEPT))?;
             let row = (folder, taker, &path, &text, Timestamp::now().as_second());
             store.execute("INSERT INTO handoffs VALUES (?, ?, ?, ?, ?)", row)?;
-            taker.map_or(Ok(()), |taker| copy_pins(store, &transcript.id, taker, None))
+            taker.map_or(Ok(()), |taker| {
+                copy_pins(store, &transcript.id, taker, None)
+            })
         })?;
-        Ok(Source { transcript: transcript.clone(), text })
+        Ok(Source {
+            transcript: transcript.clone(),
+            text,
+        })
     }
 
     /// The handoff that waited in `folder` for the session that starts now. Its hooks ask together, and all get the same.
     pub(crate) fn claim_handoff(&self, session: &str, folder: &Path) -> Result<Option<Source>> {
-        let wanted = (Repo::of(folder).worktree_key(), (Timestamp::now() - WAITS_FOR).as_second(), session);
-        let sql =
-            "SELECT EXISTS (SELECT 1 FROM handoffs WHERE (taker IS NULL AND folder = ?1 AND at > ?2) OR taker = ?3)";
-        if !self.store.read(|store| Ok(store.query_row(sql, wanted.clone(), |row| row.get::<_, bool>(0))?))? {
+        let wanted = (
+            Repo::of(folder).worktree_key(),
+            (Timestamp::now() - WAITS_FOR).as_second(),
+            session,
+        );
+        let sql = "SELECT EXISTS (SELECT 1 FROM handoffs WHERE (taker IS NULL AND folder = ?1 AND at > ?2) OR taker = ?3)";
+        if !self
+            .store
+            .read(|store| Ok(store.query_row(sql, wanted.clone(), |row| row.get::<_, bool>(0))?))?
+        {
             return Ok(None);
         }
         self.store.write(|store| {

@@ -52,7 +52,9 @@ pub struct WorkingState {
 impl Review {
     /// Whether the latest compaction has a sure loss that is neither restored nor dismissed.
     pub fn needs_attention(&self) -> bool {
-        self.compactions.last().is_some_and(|audit| audit.note().unrestored > 0)
+        self.compactions
+            .last()
+            .is_some_and(|audit| audit.note().unrestored > 0)
     }
 }
 
@@ -84,7 +86,13 @@ impl Memory {
             None => (folds::outline(transcript)?.audits(&UserEdits::default()), 0),
         };
         let instruction_file = transcript.agent.profile().instruction_file.into();
-        Ok(Review { session: transcript.id.clone(), compactions, crashed, skipped_lines, instruction_file })
+        Ok(Review {
+            session: transcript.id.clone(),
+            compactions,
+            crashed,
+            skipped_lines,
+            instruction_file,
+        })
     }
 
     pub fn working_state(&self, transcript: &Transcript) -> Result<WorkingState> {
@@ -92,6 +100,10 @@ impl Memory {
         let mut now = Assessment::of_ledger(&ledger, &self.edits(transcript)?);
         let (markdown, conversation) = (now.state(&ledger.headline()), now.turns());
         now.items.sort_by_key(|found| !found.pinned);
-        Ok(WorkingState { items: now.items, conversation, markdown })
+        Ok(WorkingState {
+            items: now.items,
+            conversation,
+            markdown,
+        })
     }
 }

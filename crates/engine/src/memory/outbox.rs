@@ -28,12 +28,19 @@ impl Memory {
     }
 
     pub(super) fn post_item(&self, transcript: &Transcript, item: &Item) -> Result<()> {
-        self.post(&transcript.id, &format!("pin-{}", item.id), &pins_note(std::slice::from_ref(item)))
+        self.post(
+            &transcript.id,
+            &format!("pin-{}", item.id),
+            &pins_note(std::slice::from_ref(item)),
+        )
     }
 
     pub(crate) fn post_pins(&self, transcript: &Transcript) -> Result<()> {
         let edits = self.edits(transcript)?;
-        let mut standing = edits.pins.iter().filter(|pin| !edits.dismissed.contains_key(&pin.id));
+        let mut standing = edits
+            .pins
+            .iter()
+            .filter(|pin| !edits.dismissed.contains_key(&pin.id));
         standing.try_for_each(|pin| self.post_item(transcript, pin))
     }
 

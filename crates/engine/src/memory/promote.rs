@@ -17,21 +17,43 @@ const SHORT_LEAD: usize = 4;
 impl Memory {
     /// What `promote` would change. It is empty where the file already has the rule.
     pub fn promotion(&self, transcript: &Transcript, id: &str) -> Result<Change> {
-        let Finding { item, superseded_by, .. } = self.finding(transcript, id)?;
+        let Finding {
+            item,
+            superseded_by,
+            ..
+        } = self.finding(transcript, id)?;
         let file = transcript.agent.profile().instruction_file;
-        ensure!(item.speaker == Speaker::User, "item {} is the agent's, and only your own words go in {file}", item.id);
+        ensure!(
+            item.speaker == Speaker::User,
+            "item {} is the agent's, and only your own words go in {file}",
+            item.id
+        );
         if let Some(line) = superseded_by {
             bail!(
                 "your message on line {line} seems to change item {}; pin the rule as it stands now, and promote that",
                 item.id
             );
         }
-        let top = self.sessions.current(transcript, Flags::default())?.0.repo.top;
-        ensure!(top.is_absolute() && top.is_dir(), "the session's folder, {}, is not on this machine", top.display());
-        let rule = if item.kind == Kind::Rule { item.text } else { item.wording() };
+        let top = self
+            .sessions
+            .current(transcript, Flags::default())?
+            .0
+            .repo
+            .top;
+        ensure!(
+            top.is_absolute() && top.is_dir(),
+            "the session's folder, {}, is not on this machine",
+            top.display()
+        );
+        let rule = if item.kind == Kind::Rule {
+            item.text
+        } else {
+            item.wording()
+        };
         Change::plan(&top.join(file), |text| {
-            with_rule(text, &rule)
-                .with_context(|| format!("{file} ends inside a code fence or a comment; close that first"))
+            with_rule(text, &rule).with_context(|| {
+                format!("{file} ends inside a code fence or a comment; close that first")
+            })
         })
     }
 
@@ -49,28 +71,54 @@ fn with_rule(text: &str, rule: &str) -> Option<String> {
     if states(text, rule) {
         return Some(text.into());
     }
-    let first = [false, true].into_iter().find(|first| states(&placed(text, PROBE, *first), PROBE))?;
+    let first = [false, true]
+        .into_iter()
+        .find(|first| states(&placed(text, PROBE, *first), PROBE))?;
     Some(placed(text, rule, first))
 }
 
 /// At the end of its section, or `first` in it. The end will not do after a lead-in such as "Never do these:".
 fn placed(text: &str, rule: &str, first: bool) -> String {
-    let headings =
-        Parser::new(text).into_offset_iter().filter(|(event, _)| matches!(event, Event::Start(Tag::Heading { .. })));
-    let mut from_ours = headings.map(|(_, span)| span).skip_while(|span| text[span.clone()].trim_end() != HEADING);
+    let headings = Parser::new(text)
+        .into_offset_iter()
+        .filter(|(event, _)| matches!(event, Event::Start(Tag::Heading { .. })));
+    let mut from_ours = headings
+        .map(|(_, span)| span)
+        .skip_while(|span| text[span.clone()].trim_end() != HEADING);
     let Some(ours) = from_ours.next() else {
         let before = text.trim_end_matches('\n');
-        return format!("{before}{}{HEADING}\n\n- {rule}\n", if before.is_empty() { "" } else { "\n\n" });
+        return format!(
+            "{before}{}{HEADING}\n\n- {rule}\n",
+            if before.is_empty() { "" } else { "\n\n" }
+        );
     };
     let (before, after) = text.split_at(from_ours.next().map_or(text.len(), |next| next.start));
-    if first || before[ours.end..].lines().any(|line| line.trim_end_matches(['*', ' ']).ends_with(':')) {
+    if first
+        || before[ours.end..]
+            .lines()
+            .any(|line| line.trim_end_matches(['*', ' ']).ends_with(':'))
+    {
         let rest = text[ours.end..].trim_start_matches('\n');
-        return format!("{}\n- {rule}\n{}{rest}", &text[..ours.end], if rest.starts_with("- ") { "" } else { "\n" });
+        return format!(
+            "{}\n- {rule}\n{}{rest}",
+            &text[..ours.end],
+            if rest.starts_with("- ") { "" } else { "\n" }
+        );
     }
     let filled = before.trim_end();
-    let continues_list = filled.lines().next_back().is_some_and(|line| line.starts_with("- "));
-    let gap = if after.is_empty() { "\n" } else { &before[filled.len()..] };
-    format!("{filled}{}- {rule}{gap}{after}", if continues_list { "\n" } else { "\n\n" })
+    let continues_list = filled
+        .lines()
+        .next_back()
+        .is_some_and(|line| line.starts_with("- "));
+    let gap = if after.is_empty() {
+        "\n"
+    } else {
+        &before[filled.len()..]
+    };
+    format!(
+        "{filled}{}- {rule}{gap}{after}",
+        if continues_list { "\n" } else { "\n\n" }
+    )
 }
 
 /// Whether the file has the rule as whole sentences of its prose, outside code and comments, and not in a list whose
@@ -85,9 +133,12 @@ fn states(text: &str, rule: &str) -> bool {
             Event::Text(words) | Event::Code(words) if !in_code => block += &words,
             Event::SoftBreak | Event::HardBreak => block.push(' '),
             Event::End(TagEnd::List(_)) => lead.clear(),
-            Event::Start(Tag::List(_)) | Event::End(TagEnd::Paragraph | TagEnd::Item | TagEnd::Heading(_)) => {
+            Event::Start(Tag::List(_))
+            | Event::End(TagEnd::Paragraph | TagEnd::Item | TagEnd::Heading(_)) => {
                 let whole = format!("{lead} {block}");
-                if plain(&whole) == rule || whole.split(". ").any(|sentence| plain(sentence) == rule) {
+                if plain(&whole) == rule
+                    || whole.split(". ").any(|sentence| plain(sentence) == rule)
+                {
                     return true;
                 }
                 let ended = std::mem::take(&mut block);
@@ -109,41 +160,72 @@ mod tests {
 
     #[test]
     fn a_rule_goes_under_no_lead_in_and_into_no_open_fence() {
-        for rest in ["Never:\n- force-push\n", "These are things that we never do:\n- force-push\n", "```sh\nmake\n"] {
+        for rest in [
+            "Never:\n- force-push\n",
+            "These are things that we never do:\n- force-push\n",
+            "```sh\nmake\n",
+        ] {
             let added = with_rule(&format!("## Standing rules\n\n{rest}"), "Run the tests.");
-            assert_eq!(added, format!("## Standing rules\n\n- Run the tests.\n\n{rest}"));
+            assert_eq!(
+                added,
+                format!("## Standing rules\n\n- Run the tests.\n\n{rest}")
+            );
             assert_eq!(with_rule(&added, "Run the tests."), added);
         }
-        assert_eq!(super::with_rule("# Shop\n\n```sh\nmake\n", "Run the tests."), None);
+        assert_eq!(
+            super::with_rule("# Shop\n\n```sh\nmake\n", "Run the tests."),
+            None
+        );
     }
 
     #[test]
     fn a_rule_joins_its_section_once() {
         let text = "# Shop\n\n## Standing rules\n\n- Never use tabs\n\n## Build\n";
         let added = with_rule(text, "Use tabs.");
-        assert_eq!(added, "# Shop\n\n## Standing rules\n\n- Never use tabs\n- Use tabs.\n\n## Build\n");
+        assert_eq!(
+            added,
+            "# Shop\n\n## Standing rules\n\n- Never use tabs\n- Use tabs.\n\n## Build\n"
+        );
         assert_eq!(with_rule(&added, "use tabs"), added);
     }
 
     #[test]
     fn code_and_comments_are_neither_written_into_nor_taken_for_rules() {
         let fenced = "## Standing rules\n\n```sh\n# build\nmake\n```\n\n## Build\n";
-        assert_eq!(with_rule(fenced, "Use tabs."), fenced.replace("## Build", "- Use tabs.\n\n## Build"));
+        assert_eq!(
+            with_rule(fenced, "Use tabs."),
+            fenced.replace("## Build", "- Use tabs.\n\n## Build")
+        );
         for hidden in ["<!-- Use tabs. -->\n", "```\nUse tabs.\n```\n"] {
-            assert!(with_rule(hidden, "Use tabs.").ends_with("rules\n\n- Use tabs.\n"), "{hidden}");
+            assert!(
+                with_rule(hidden, "Use tabs.").ends_with("rules\n\n- Use tabs.\n"),
+                "{hidden}"
+            );
         }
     }
 
     #[test]
     fn only_the_same_rule_is_already_there() {
-        for other in
-            ["- Use tabs only in Makefiles.", "Never:\n- use tabs", "In Makefiles:\n- Use tabs.", "Don't: use tabs"]
-        {
-            assert!(with_rule(other, "Use tabs.").ends_with("rules\n\n- Use tabs.\n"), "{other}");
+        for other in [
+            "- Use tabs only in Makefiles.",
+            "Never:\n- use tabs",
+            "In Makefiles:\n- Use tabs.",
+            "Don't: use tabs",
+        ] {
+            assert!(
+                with_rule(other, "Use tabs.").ends_with("rules\n\n- Use tabs.\n"),
+                "{other}"
+            );
         }
-        for same in ["Be brief. Use tabs. Test first.", "## Style\r\n\r\n* **Use tabs**\r\n"] {
+        for same in [
+            "Be brief. Use tabs. Test first.",
+            "## Style\r\n\r\n* **Use tabs**\r\n",
+        ] {
             assert_eq!(with_rule(same, "Use tabs."), same);
         }
-        assert_eq!(with_rule("Never:\n- use tabs", "Never: use tabs"), "Never:\n- use tabs");
+        assert_eq!(
+            with_rule("Never:\n- use tabs", "Never: use tabs"),
+            "Never:\n- use tabs"
+        );
     }
 }

@@ -25,30 +25,59 @@ pub struct RowAudit {
 
 impl RowAudit {
     /// `edit_count` is the count in the session's state.
-    pub fn update(&mut self, memory: &Memory, transcript: &Transcript, view: &SessionView, edit_count: u64) {
+    pub fn update(
+        &mut self,
+        memory: &Memory,
+        transcript: &Transcript,
+        view: &SessionView,
+        edit_count: u64,
+    ) {
         if view.compactions == 0 {
             return *self = Self::default();
         }
-        let basis = (view.compactions, edit_count, Stamp::of(&memory.cache.path::<Ledger>(transcript)));
+        let basis = (
+            view.compactions,
+            edit_count,
+            Stamp::of(&memory.cache.path::<Ledger>(transcript)),
+        );
         let moved = std::mem::replace(&mut self.basis, basis) != basis;
-        if (moved || self.cursor.is_some()) && guarded(|| self.read(memory, transcript, view, moved)).is_none() {
+        if (moved || self.cursor.is_some())
+            && guarded(|| self.read(memory, transcript, view, moved)).is_none()
+        {
             let verdict = Verdict::Unverifiable;
-            self.note = Some(AuditNote { line: 0, verdict, unrestored: 0, restored: 0, briefed: false });
+            self.note = Some(AuditNote {
+                line: 0,
+                verdict,
+                unrestored: 0,
+                restored: 0,
+                briefed: false,
+            });
         }
     }
 
     pub fn is_behind(&self) -> bool {
-        self.cursor.as_ref().is_some_and(|cursor| cursor.seen().is_none())
+        self.cursor
+            .as_ref()
+            .is_some_and(|cursor| cursor.seen().is_none())
     }
 
     fn read(&mut self, memory: &Memory, transcript: &Transcript, view: &SessionView, moved: bool) {
-        let mut cursor = self.cursor.take().unwrap_or_else(|| memory.cache.load(transcript));
+        let mut cursor = self
+            .cursor
+            .take()
+            .unwrap_or_else(|| memory.cache.load(transcript));
         let seen = cursor.seen();
-        let Ok(caught_up) = cursor.advance(BUDGET) else { return };
+        let Ok(caught_up) = cursor.advance(BUDGET) else {
+            return;
+        };
         if caught_up && (moved || seen != cursor.seen()) {
-            self.note = cursor.fold.latest_note(&memory.edits(transcript).unwrap_or_default());
+            self.note = cursor
+                .fold
+                .latest_note(&memory.edits(transcript).unwrap_or_default());
         }
-        let settling = cursor.fold.turns_since_compaction() < SETTLING && view.state != State::Ended && !view.parked;
+        let settling = cursor.fold.turns_since_compaction() < SETTLING
+            && view.state != State::Ended
+            && !view.parked;
         self.cursor = Some(cursor).filter(|_| !caught_up || settling);
     }
 }

@@ -21,13 +21,24 @@ pub struct Notifier {
 
 impl Notifier {
     pub fn send_test(&self) -> Result<()> {
-        let (title, body) =
-            ("Notifications work".into(), "Freeboard will tell you here when a session nears compaction.".into());
-        self.send(&Notice { title, body, risk: Risk::Ok, about: About::General })
+        let (title, body) = (
+            "Notifications work".into(),
+            "Freeboard will tell you here when a session nears compaction.".into(),
+        );
+        self.send(&Notice {
+            title,
+            body,
+            risk: Risk::Ok,
+            about: About::General,
+        })
     }
 
     /// Answers something that the user did, so it is shown even where warnings are off.
     pub fn send(&self, notice: &Notice) -> Result<()> {
-        desktop::show(notice, self.config.last_good().config.notifications.seconds, false)
+        desktop::show(
+            notice,
+            self.config.last_good().config.notifications.seconds,
+            false,
+        )
     }
 }

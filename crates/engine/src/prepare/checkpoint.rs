@@ -26,20 +26,36 @@ impl Preparer {
         let (view, git) = (&session.view, GitStatus::of(&session.repo.top));
         let mut rows = vec![
             format!("Saved: {}", Timestamp::now().strftime("%F %T UTC")),
-            format!("Session: {}, before compaction {}", view.id, view.compactions + 1),
+            format!(
+                "Session: {}, before compaction {}",
+                view.id,
+                view.compactions + 1
+            ),
             format!("Context: {}", view.fill()),
             format!("Folder: {}", session.repo.top.display()),
         ];
         match &git {
             Some(git) => rows.extend([
-                format!("Branch: {}", git.branch.as_deref().unwrap_or("none (detached)")),
+                format!(
+                    "Branch: {}",
+                    git.branch.as_deref().unwrap_or("none (detached)")
+                ),
                 format!("Head: {}", git.head.as_deref().unwrap_or("no commit yet")),
                 format!("Uncommitted: {}", counted(git.changed_count, "file")),
             ]),
-            None => rows.extend(view.branch.iter().map(|branch| format!("Branch: {branch}, as the transcript has it"))),
+            None => rows.extend(
+                view.branch
+                    .iter()
+                    .map(|branch| format!("Branch: {branch}, as the transcript has it")),
+            ),
         }
-        let rows = rows.iter().map(|row| format!("- {}\n", one_line(row, 1_000)));
-        let files = git.iter().flat_map(|git| &git.changed).map(|path| format!("  - {}\n", one_line(path, 1_000)));
+        let rows = rows
+            .iter()
+            .map(|row| format!("- {}\n", one_line(row, 1_000)));
+        let files = git
+            .iter()
+            .flat_map(|git| &git.changed)
+            .map(|path| format!("  - {}\n", one_line(path, 1_000)));
         let list: String = rows.chain(files).collect();
         let page = format!("# Checkpoint: {}\n\n{list}\n{state}", view.name());
         let path = self.states.folder(&view.id).join("checkpoint.md");

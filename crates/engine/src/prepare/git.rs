@@ -27,9 +27,22 @@ impl GitStatus {
         top.join(".git").exists().then_some(())?;
         // The agent may be running git too, so the index is left alone; and a repository's own monitor is a program.
         let mut git = Command::new("git");
-        git.args(["--no-optional-locks", "-c", "core.fsmonitor=false", "status", "--porcelain=v2", "--branch", "-z"]);
-        git.arg("--no-ahead-behind").current_dir(top).env_remove("GIT_DIR").env_remove("GIT_WORK_TREE");
-        crate::child::output(&mut git, "", PATIENCE).ok().map(|text| Self::parse(&text))
+        git.args([
+            "--no-optional-locks",
+            "-c",
+            "core.fsmonitor=false",
+            "status",
+            "--porcelain=v2",
+            "--branch",
+            "-z",
+        ]);
+        git.arg("--no-ahead-behind")
+            .current_dir(top)
+            .env_remove("GIT_DIR")
+            .env_remove("GIT_WORK_TREE");
+        crate::child::output(&mut git, "", PATIENCE)
+            .ok()
+            .map(|text| Self::parse(&text))
     }
 
     fn parse(text: &str) -> Self {
@@ -57,7 +70,11 @@ impl GitStatus {
             };
             status.changed_count += 1;
             if status.changed.len() < LISTED {
-                status.changed.extend(rest.splitn(fields_before_path + 1, ' ').last().map(String::from));
+                status.changed.extend(
+                    rest.splitn(fields_before_path + 1, ' ')
+                        .last()
+                        .map(String::from),
+                );
             }
         }
         status

@@ -50,13 +50,23 @@ impl Preparer {
         let now = Assessment::of_ledger(&ledger, &self.memory.edits(transcript)?);
         let checkpoint = self.checkpoint(&session, &now.state(&ledger.headline()))?;
         let profile = transcript.agent.profile();
-        let instructions = read_text(&session.repo.top.join(profile.instruction_file)).unwrap_or_default();
-        let (changed, count) = checkpoint.git.as_ref().map_or((&[][..], 0), |git| (&git.changed, git.changed_count));
+        let instructions =
+            read_text(&session.repo.top.join(profile.instruction_file)).unwrap_or_default();
+        let (changed, count) = checkpoint
+            .git
+            .as_ref()
+            .map_or((&[][..], 0), |git| (&git.changed, git.changed_count));
         let mut chores = now.chores(&ledger, &instructions, profile.instruction_file);
         chores.extend(Chore::new(changed, count, "uncommitted file", ""));
-        let keep = if profile.compact_takes_text { now.compact_instructions() } else { String::new() };
+        let keep = if profile.compact_takes_text {
+            now.compact_instructions()
+        } else {
+            String::new()
+        };
         Ok(Preparation {
-            command: format!("{} {keep}", profile.compact_command).trim_end().into(),
+            command: format!("{} {keep}", profile.compact_command)
+                .trim_end()
+                .into(),
             terminal: self.terminal(&session),
             write_down: write_down_prompt(profile.instruction_file),
             saving: advice::saving(&watch.gauge),
@@ -68,14 +78,27 @@ impl Preparer {
 
     fn terminal(&self, session: &Session) -> String {
         let running = session.running.as_ref();
-        let name = running.and_then(|running| running.name.clone()).unwrap_or_else(|| session.view.name());
-        let place = self.states.read(&session.view.id).terminal.or_else(|| tty(running?.pid?));
-        one_line(&place.map_or(name.clone(), |place| format!("{name}, on {place}")), 200)
+        let name = running
+            .and_then(|running| running.name.clone())
+            .unwrap_or_else(|| session.view.name());
+        let place = self
+            .states
+            .read(&session.view.id)
+            .terminal
+            .or_else(|| tty(running?.pid?));
+        one_line(
+            &place.map_or(name.clone(), |place| format!("{name}, on {place}")),
+            200,
+        )
     }
 }
 
 /// Only Linux tells this without a hook.
 fn tty(pid: u32) -> Option<String> {
-    let input = std::fs::read_link(format!("/proc/{pid}/fd/0")).ok()?.into_os_string().into_string().ok()?;
+    let input = std::fs::read_link(format!("/proc/{pid}/fd/0"))
+        .ok()?
+        .into_os_string()
+        .into_string()
+        .ok()?;
     (input.starts_with("/dev/pts/") || input.starts_with("/dev/tty")).then_some(input)
 }

@@ -39,9 +39,15 @@ impl Fault {
             Self::Older
         } else if lower.contains("host key verification failed") {
             Self::UnknownKey
-        } else if ["permission denied (", "password", "passphrase"].iter().any(|words| lower.contains(words)) {
+        } else if ["permission denied (", "password", "passphrase"]
+            .iter()
+            .any(|words| lower.contains(words))
+        {
             Self::Login(last)
-        } else if last.contains("freeboard") && ["not found", "no such file"].iter().any(|words| lower.contains(words))
+        } else if last.contains("freeboard")
+            && ["not found", "no such file"]
+                .iter()
+                .any(|words| lower.contains(words))
         {
             Self::NotInstalled
         } else {
@@ -51,7 +57,9 @@ impl Fault {
 
     /// From what a command that is still running has written.
     pub fn silent(complaint: &str, waited: Duration) -> Self {
-        Some(Self::ended(complaint)).filter(|fault| matches!(fault, Self::Login(_))).unwrap_or(Self::Silent(waited))
+        Some(Self::ended(complaint))
+            .filter(|fault| matches!(fault, Self::Login(_)))
+            .unwrap_or(Self::Silent(waited))
     }
 
     pub fn closed(complaint: &str) -> Self {
@@ -62,13 +70,20 @@ impl Fault {
     pub fn back_off(&self, failures: u32) -> Duration {
         match self {
             Self::Login(_) => RETRY_A_LOGIN,
-            _ => FIRST_RETRY.saturating_mul(2u32.saturating_pow(failures.saturating_sub(1))).min(LAST_RETRY),
+            _ => FIRST_RETRY
+                .saturating_mul(2u32.saturating_pow(failures.saturating_sub(1)))
+                .min(LAST_RETRY),
         }
     }
 }
 
 fn last_line(text: &str) -> String {
-    one_line(text.lines().rfind(|line| !line.trim().is_empty()).unwrap_or_default(), 200)
+    one_line(
+        text.lines()
+            .rfind(|line| !line.trim().is_empty())
+            .unwrap_or_default(),
+        200,
+    )
 }
 
 impl Display for Fault {
@@ -87,19 +102,39 @@ impl Display for Fault {
                 )
             }
             Self::Closed(last) => write!(out, "The connection closed: {last}"),
-            Self::Silent(waited) => write!(out, "It did not answer within {} seconds.", waited.as_secs()),
+            Self::Silent(waited) => write!(
+                out,
+                "It did not answer within {} seconds.",
+                waited.as_secs()
+            ),
             Self::Login(last) => {
-                write!(out, "It wants a password, or refused the key. Set up a login that asks for nothing: {last}")
+                write!(
+                    out,
+                    "It wants a password, or refused the key. Set up a login that asks for nothing: {last}"
+                )
             }
             Self::UnknownKey => {
-                write!(out, "Its host key is new or has changed. Connect once in a terminal to check it.")
+                write!(
+                    out,
+                    "Its host key is new or has changed. Connect once in a terminal to check it."
+                )
             }
             Self::NotInstalled => {
-                write!(out, "`freeboard` was not found there. Install it, or put its full path in the command.")
+                write!(
+                    out,
+                    "`freeboard` was not found there. Install it, or put its full path in the command."
+                )
             }
-            Self::Older => write!(out, "Its Freeboard is too old for this one. Update it there."),
+            Self::Older => write!(
+                out,
+                "Its Freeboard is too old for this one. Update it there."
+            ),
             Self::Newer(version) => {
-                write!(out, "Its Freeboard, {}, is too new for this one. Update it here.", one_line(version, 40))
+                write!(
+                    out,
+                    "Its Freeboard, {}, is too new for this one. Update it here.",
+                    one_line(version, 40)
+                )
             }
             Self::Unreadable(version) => {
                 write!(
@@ -117,11 +152,21 @@ impl std::error::Error for Fault {}
 #[test]
 fn retries_slow_down_to_a_limit_and_a_refused_login_waits_longest() {
     let down = Fault::ended("ssh: connect to host build port 22: Connection refused\n");
-    assert_eq!([1, 2, 3, 7, 4_000].map(|failures| down.back_off(failures).as_secs()), [2, 4, 8, 120, 120]);
-    assert_eq!(Fault::ended("dev@build: Permission denied (password).\n").back_off(1), RETRY_A_LOGIN);
+    assert_eq!(
+        [1, 2, 3, 7, 4_000].map(|failures| down.back_off(failures).as_secs()),
+        [2, 4, 8, 120, 120]
+    );
+    assert_eq!(
+        Fault::ended("dev@build: Permission denied (password).\n").back_off(1),
+        RETRY_A_LOGIN
+    );
 }
 
 #[test]
 fn a_command_that_ends_in_silence_gets_an_example() {
-    assert!(Fault::ended("\n").to_string().contains("`ssh build freeboard`"));
+    assert!(
+        Fault::ended("\n")
+            .to_string()
+            .contains("`ssh build freeboard`")
+    );
 }

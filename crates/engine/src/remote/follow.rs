@@ -24,7 +24,11 @@ pub struct Follower {
 
 impl Drop for Follower {
     fn drop(&mut self) {
-        self.link.lock().unwrap().upgrade().inspect(|link| link.close());
+        self.link
+            .lock()
+            .unwrap()
+            .upgrade()
+            .inspect(|link| link.close());
     }
 }
 
@@ -47,9 +51,20 @@ impl Remotes {
         on_report: impl Fn(RemoteReport) + Send + 'static,
     ) -> Follower {
         let (alive, wanted) = mpsc::channel();
-        let follower = Follower { _alive: alive, link: Arc::default() };
+        let follower = Follower {
+            _alive: alive,
+            link: Arc::default(),
+        };
         let (remotes, remote, link) = (self.clone(), remote.clone(), follower.link.clone());
-        let following = Following { remotes, remote, flags, wanted, link, last: RemoteReport::default(), on_report };
+        let following = Following {
+            remotes,
+            remote,
+            flags,
+            wanted,
+            link,
+            last: RemoteReport::default(),
+            on_report,
+        };
         std::thread::spawn(move || following.forever());
         follower
     }
@@ -65,10 +80,16 @@ impl<F: Fn(RemoteReport)> Following<F> {
             if !self.is_wanted() {
                 return;
             }
-            failures = if self.last.reached && began.elapsed() >= STEADY { 1 } else { failures + 1 };
+            failures = if self.last.reached && began.elapsed() >= STEADY {
+                1
+            } else {
+                failures + 1
+            };
             self.last = self.last.unreachable(&self.remote, &fault);
             (self.on_report)(self.last.clone());
-            if self.wanted.recv_timeout(fault.back_off(failures)) == Err(RecvTimeoutError::Disconnected) {
+            if self.wanted.recv_timeout(fault.back_off(failures))
+                == Err(RecvTimeoutError::Disconnected)
+            {
                 return;
             }
         }
@@ -84,14 +105,19 @@ impl<F: Fn(RemoteReport)> Following<F> {
         if !self.is_wanted() {
             return Fault::closed("");
         }
-        self.remotes.open.lock().unwrap().insert(self.remote.name.clone(), Arc::downgrade(&link));
+        self.remotes
+            .open
+            .lock()
+            .unwrap()
+            .insert(self.remote.name.clone(), Arc::downgrade(&link));
         let (_, snapshots) = link.send(&Ask::Watch(self.flags));
         let fault = loop {
             let outcome = match snapshots.recv_timeout(QUIET) {
-                Ok(answer) => RemoteReport::read(&self.remote, &link, answer.unwrap_or_default()).map(|report| {
-                    self.last = report.clone();
-                    (self.on_report)(report);
-                }),
+                Ok(answer) => RemoteReport::read(&self.remote, &link, answer.unwrap_or_default())
+                    .map(|report| {
+                        self.last = report.clone();
+                        (self.on_report)(report);
+                    }),
                 Err(RecvTimeoutError::Timeout) => link
                     .ask(&Ask::Ping, QUIET)
                     .map(drop)

@@ -52,14 +52,19 @@ impl Link {
         let mut child = command(context, remote)
             .spawn()
             .map_err(|error| Fault::CannotStart(remote.command[0].clone(), error.to_string()))?;
-        let (stdin, stdout, stderr) = (child.stdin.take(), child.stdout.take(), child.stderr.take());
+        let (stdin, stdout, stderr) =
+            (child.stdin.take(), child.stdout.take(), child.stderr.take());
         let (Some(mut stdin), Some(stdout), Some(mut stderr)) = (stdin, stdout, stderr) else {
             unreachable!("all are piped")
         };
 
         // Each pipe has a thread, because any of them can block for as long as the network does.
         let (questions, to_write) = mpsc::channel::<String>();
-        std::thread::spawn(move || to_write.iter().try_for_each(|line| writeln!(stdin, "{line}")));
+        std::thread::spawn(move || {
+            to_write
+                .iter()
+                .try_for_each(|line| writeln!(stdin, "{line}"))
+        });
         let (complain, complaint) = mpsc::channel();
         std::thread::spawn(move || {
             lines(stderr.by_ref().take(COMPLAINT_BYTES))
@@ -70,26 +75,55 @@ impl Link {
         let ((greet, greeting), listeners) = (mpsc::channel(), waiting.clone());
         std::thread::spawn(move || listen(stdout, greet, &listeners));
 
-        let process = Process { child: Mutex::new(child), complaint: Mutex::new(complaint) };
+        let process = Process {
+            child: Mutex::new(child),
+            complaint: Mutex::new(complaint),
+        };
         let greeting = match greeting.recv_timeout(patience) {
             Ok(greeting) => greeting,
-            Err(RecvTimeoutError::Timeout) => return Err(Fault::silent(&process.complaint(), patience)),
+            Err(RecvTimeoutError::Timeout) => {
+                return Err(Fault::silent(&process.complaint(), patience));
+            }
             Err(RecvTimeoutError::Disconnected) => return Err(Fault::ended(&process.complaint())),
         };
         if greeting.protocol != PROTOCOL {
-            return Err(if greeting.protocol > PROTOCOL { Fault::Newer(greeting.freeboard) } else { Fault::Older });
+            return Err(if greeting.protocol > PROTOCOL {
+                Fault::Newer(greeting.freeboard)
+            } else {
+                Fault::Older
+            });
         }
-        let skew =
-            Some(Timestamp::now().duration_since(greeting.now)).filter(|skew| skew.abs() > SKEW).unwrap_or_default();
-        Ok(Self { process, questions, waiting, next_id: AtomicU64::new(0), version: greeting.freeboard, skew })
+        let skew = Some(Timestamp::now().duration_since(greeting.now))
+            .filter(|skew| skew.abs() > SKEW)
+            .unwrap_or_default();
+        Ok(Self {
+            process,
+            questions,
+            waiting,
+            next_id: AtomicU64::new(0),
+            version: greeting.freeboard,
+            skew,
+        })
     }
 
     /// Every answer that the question gets, until the link ends.
     pub fn send(&self, ask: &impl Serialize) -> (u64, Answers) {
-        let (id, (sender, answers)) = (self.next_id.fetch_add(1, Ordering::Relaxed), mpsc::channel());
-        self.waiting.lock().unwrap().as_mut().map(|waiting| waiting.insert(id, sender));
-        let question = Question { id, ask: serde_json::json!(ask) };
-        self.questions.send(serde_json::json!(question).to_string()).ok();
+        let (id, (sender, answers)) = (
+            self.next_id.fetch_add(1, Ordering::Relaxed),
+            mpsc::channel(),
+        );
+        self.waiting
+            .lock()
+            .unwrap()
+            .as_mut()
+            .map(|waiting| waiting.insert(id, sender));
+        let question = Question {
+            id,
+            ask: serde_json::json!(ask),
+        };
+        self.questions
+            .send(serde_json::json!(question).to_string())
+            .ok();
         (id, answers)
     }
 
@@ -97,7 +131,11 @@ impl Link {
     pub fn ask(&self, ask: &impl Serialize, patience: Duration) -> Result<Value> {
         let (id, answers) = self.send(ask);
         let answer = answers.recv_timeout(patience);
-        self.waiting.lock().unwrap().as_mut().map(|waiting| waiting.remove(&id));
+        self.waiting
+            .lock()
+            .unwrap()
+            .as_mut()
+            .map(|waiting| waiting.remove(&id));
         match answer {
             Ok(answer) => answer.map_err(|words| anyhow!(words)),
             Err(RecvTimeoutError::Timeout) => Err(Fault::Silent(patience).into()),
@@ -139,12 +177,24 @@ impl Drop for Process {
 
 fn command(context: &Context, remote: &Remote) -> Command {
     let program = &remote.command[0];
-    let mut command = Command::new(if program.starts_with('~') { context.resolve(program) } else { program.into() });
+    let mut command = Command::new(if program.starts_with('~') {
+        context.resolve(program)
+    } else {
+        program.into()
+    });
     // Nobody is there to type a password, and a terminal would echo the questions.
-    if Path::new(program).file_stem().is_some_and(|name| name == "ssh") {
+    if Path::new(program)
+        .file_stem()
+        .is_some_and(|name| name == "ssh")
+    {
         command.args(["-T", "-o", "BatchMode=yes"]);
     }
-    command.args(&remote.command[1..]).arg(SERVE).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    command
+        .args(&remote.command[1..])
+        .arg(SERVE)
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped());
     // Outside the terminal's foreground group, any other program that prompts cannot take the user's keys.
     #[cfg(unix)]
     std::os::unix::process::CommandExt::process_group(&mut command, 0);
@@ -158,7 +208,12 @@ fn listen(output: impl Read, greet: Sender<Greeting>, waiting: &Waiting) {
     let greeting = lines.find_map(|line| serde_json::from_slice(&line).ok());
     greeting.map(move |greeting| greet.send(greeting));
     for Reply { id, answer } in lines.filter_map(|line| serde_json::from_slice(&line).ok()) {
-        waiting.lock().unwrap().as_ref().and_then(|waiting| waiting.get(&id)).map(|asker| asker.send(answer));
+        waiting
+            .lock()
+            .unwrap()
+            .as_ref()
+            .and_then(|waiting| waiting.get(&id))
+            .map(|asker| asker.send(answer));
     }
     waiting.lock().unwrap().take();
 }
@@ -167,6 +222,12 @@ fn lines(input: impl Read) -> impl Iterator<Item = Vec<u8>> {
     let mut input = BufReader::new(input);
     std::iter::from_fn(move || {
         let mut line = Vec::new();
-        input.by_ref().take(LINE_BYTES).read_until(b'\n', &mut line).ok().filter(|read| *read > 0).map(|_| line)
+        input
+            .by_ref()
+            .take(LINE_BYTES)
+            .read_until(b'\n', &mut line)
+            .ok()
+            .filter(|read| *read > 0)
+            .map(|_| line)
     })
 }

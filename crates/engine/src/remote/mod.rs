@@ -51,17 +51,26 @@ pub(crate) struct RemoteReport {
 
 impl Remotes {
     pub(crate) fn new(context: &Arc<Context>, config: &ConfigFiles) -> Self {
-        Self { context: context.clone(), config: config.clone(), open: Arc::default() }
+        Self {
+            context: context.clone(),
+            config: config.clone(),
+            open: Arc::default(),
+        }
     }
 
     /// Splits `build:3f2a` into a remote's name and a session there.
     pub fn split<'a>(&self, session: &'a str) -> Option<(&'a str, &'a str)> {
-        session.trim().split_once(':').filter(|(host, _)| self.named(host).is_some())
+        session
+            .trim()
+            .split_once(':')
+            .filter(|(host, _)| self.named(host).is_some())
     }
 
     /// Puts an [`Ask`], or JSON of that shape, to a remote.
     pub fn ask<T: DeserializeOwned>(&self, host: &str, ask: &impl Serialize) -> Result<T> {
-        let remote = self.named(host).with_context(|| format!("there is no remote called `{host}`"))?;
+        let remote = self
+            .named(host)
+            .with_context(|| format!("there is no remote called `{host}`"))?;
         let answer = || -> Result<T> {
             let followed = self.open.lock().unwrap().get(host).cloned();
             let link = match followed {
@@ -69,7 +78,8 @@ impl Remotes {
                 Some(link) => link.upgrade().context("it cannot be reached now")?,
                 None => Arc::new(Link::open(&self.context, &remote, CONNECT_WAIT)?),
             };
-            Ok(T::deserialize(link.ask(ask, ANSWER_WAIT)?).map_err(|_| Fault::Unreadable(link.version.clone()))?)
+            Ok(T::deserialize(link.ask(ask, ANSWER_WAIT)?)
+                .map_err(|_| Fault::Unreadable(link.version.clone()))?)
         };
         answer().context(remote.name.clone())
     }
@@ -81,7 +91,10 @@ impl Remotes {
         }
         let began = Instant::now();
         let report = Link::open(&self.context, remote, PATIENCE).and_then(|link| {
-            let answer = link.ask(&Ask::Survey(flags), PATIENCE.saturating_sub(began.elapsed()));
+            let answer = link.ask(
+                &Ask::Survey(flags),
+                PATIENCE.saturating_sub(began.elapsed()),
+            );
             match answer.map_err(anyhow::Error::downcast) {
                 Err(Ok(Fault::Silent(_))) => Err(Fault::Silent(PATIENCE)),
                 Err(Ok(fault)) => Err(fault),
@@ -94,14 +107,25 @@ impl Remotes {
     }
 
     fn named(&self, host: &str) -> Option<Remote> {
-        self.config.last_good().config.remotes.iter().find(|remote| remote.name == host).cloned()
+        self.config
+            .last_good()
+            .config
+            .remotes
+            .iter()
+            .find(|remote| remote.name == host)
+            .cloned()
     }
 }
 
 impl RemoteReport {
     fn read(remote: &Remote, link: &Link, answer: Value) -> Result<Self, Fault> {
-        let Snapshot { mut sessions, problems, roots, blind, checked_at } =
-            serde_json::from_value(answer).map_err(|_| Fault::Unreadable(link.version.clone()))?;
+        let Snapshot {
+            mut sessions,
+            problems,
+            roots,
+            blind,
+            checked_at,
+        } = serde_json::from_value(answer).map_err(|_| Fault::Unreadable(link.version.clone()))?;
         let by_this_clock = |time: jiff::Timestamp| time.checked_add(link.skew).unwrap_or(time);
         for session in &mut sessions {
             session.host = Some(remote.name.clone());
@@ -109,8 +133,9 @@ impl RemoteReport {
             session.cache_expires_at = session.cache_expires_at.map(by_this_clock);
         }
         let there = |path: &str| format!("{}:{path}", remote.name);
-        let problems =
-            problems.iter().map(|problem| Problem::new(ProblemKind::Remote, there(&problem.path), &problem.cause));
+        let problems = problems
+            .iter()
+            .map(|problem| Problem::new(ProblemKind::Remote, there(&problem.path), &problem.cause));
         Ok(Self {
             sessions,
             problems: problems.collect(),
@@ -123,8 +148,11 @@ impl RemoteReport {
 
     /// Its sessions stay listed with their last figures, and the fault is its only problem.
     fn unreachable(self, remote: &Remote, fault: &Fault) -> Self {
-        let sessions =
-            self.sessions.into_iter().map(|session| SessionView { stale: true, can_compact: false, ..session });
+        let sessions = self.sessions.into_iter().map(|session| SessionView {
+            stale: true,
+            can_compact: false,
+            ..session
+        });
         let problems = vec![Problem::new(ProblemKind::Remote, &remote.name, fault)];
         Self {
             sessions: sessions.collect(),

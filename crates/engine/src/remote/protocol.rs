@@ -24,7 +24,11 @@ pub struct Greeting {
 
 impl Greeting {
     pub fn now() -> Self {
-        Self { freeboard: env!("CARGO_PKG_VERSION").into(), protocol: PROTOCOL, now: Timestamp::now() }
+        Self {
+            freeboard: env!("CARGO_PKG_VERSION").into(),
+            protocol: PROTOCOL,
+            now: Timestamp::now(),
+        }
     }
 }
 

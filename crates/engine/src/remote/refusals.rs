@@ -27,10 +27,18 @@ impl Remotes {
 
     /// Has the next look try every remote.
     pub(crate) fn forget_refusals(&self) {
-        self.config.last_good().config.remotes.iter().for_each(|remote| _ = fs::remove_file(self.refusal_file(remote)));
+        self.config
+            .last_good()
+            .config
+            .remotes
+            .iter()
+            .for_each(|remote| _ = fs::remove_file(self.refusal_file(remote)));
     }
 
     fn refusal_file(&self, remote: &Remote) -> PathBuf {
-        self.context.data.join(format!("cache/refused-{:016x}", stable_hash(remote.command.join("\n").as_bytes())))
+        self.context.data.join(format!(
+            "cache/refused-{:016x}",
+            stable_hash(remote.command.join("\n").as_bytes())
+        ))
     }
 }

@@ -20,15 +20,22 @@ impl Outline {
         let mut cursor = Cursor::new(transcript, Self::default());
         cursor.finish()?;
         cursor.ensure_transcript()?;
-        Ok(Self { rewinds: cursor.abandoned().into(), ..cursor.fold })
+        Ok(Self {
+            rewinds: cursor.abandoned().into(),
+            ..cursor.fold
+        })
     }
 
     pub fn is_rewound(&self, line: Line) -> bool {
-        self.rewinds.iter().any(|(after, before)| (after + 1..*before).contains(&line))
+        self.rewinds
+            .iter()
+            .any(|(after, before)| (after + 1..*before).contains(&line))
     }
 
     pub fn is_removed(&self, line: Line) -> bool {
-        self.compactions.last().is_some_and(|(at, latest)| line < *at && !latest.preserved.contains(&line))
+        self.compactions
+            .last()
+            .is_some_and(|(at, latest)| line < *at && !latest.preserved.contains(&line))
     }
 }
 
@@ -47,6 +54,10 @@ impl Fold for Outline {
     }
 
     fn detail(&self, _: u64) -> Detail {
-        if self.gauge.seeks_title() { Detail::Full } else { Detail::Counts }
+        if self.gauge.seeks_title() {
+            Detail::Full
+        } else {
+            Detail::Counts
+        }
     }
 }

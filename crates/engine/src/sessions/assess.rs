@@ -47,7 +47,11 @@ impl Fold for SessionFold {
     }
 
     fn detail(&self, remaining: u64) -> Detail {
-        if self.gauge.seeks_title() || remaining < DECODED_TAIL { Detail::Full } else { Detail::Counts }
+        if self.gauge.seeks_title() || remaining < DECODED_TAIL {
+            Detail::Full
+        } else {
+            Detail::Counts
+        }
     }
 }
 
@@ -76,10 +80,26 @@ pub struct Explanation {
 
 impl Sessions {
     /// One session as it is now, with its folded state.
-    pub(crate) fn current(&self, transcript: &Transcript, flags: Flags) -> Result<(Session, SessionFold)> {
-        let registry = transcript.root.as_ref().map(|root| transcript.agent.registry(root)).unwrap_or_default();
+    pub(crate) fn current(
+        &self,
+        transcript: &Transcript,
+        flags: Flags,
+    ) -> Result<(Session, SessionFold)> {
+        let registry = transcript
+            .root
+            .as_ref()
+            .map(|root| transcript.agent.registry(root))
+            .unwrap_or_default();
         let mut cursor = self.cache.fold(transcript)?;
-        Ok((self.assess(&mut cursor, &registry, &self.states.read(&transcript.id), flags), cursor.fold))
+        Ok((
+            self.assess(
+                &mut cursor,
+                &registry,
+                &self.states.read(&transcript.id),
+                flags,
+            ),
+            cursor.fold,
+        ))
     }
 
     pub fn explain(&self, transcript: &Transcript, flags: Flags) -> Result<Explanation> {
@@ -102,15 +122,28 @@ impl Sessions {
     ) -> Session {
         let changed = cursor.seen().map_or_else(Timestamp::now, Stamp::time);
         let caught_up = cursor.seen().is_some();
-        let (transcript, SessionFold { gauge, advisor, settings, gone_at }) = (&cursor.transcript, &mut cursor.fold);
+        let (
+            transcript,
+            SessionFold {
+                gauge,
+                advisor,
+                settings,
+                gone_at,
+            },
+        ) = (&cursor.transcript, &mut cursor.fold);
         let repo = Repo::of(Path::new(&gauge.home));
         let reading = self.config.project(Path::new(&gauge.home), &repo.top);
         let config = reading.config;
 
         settings.system_root = Some(system_root(&self.context));
         let forced = config.limits.of(gauge.model.as_deref());
-        let mut nominal =
-            transcript.agent.nominal(transcript, gauge, settings, saved.knobs.as_ref(), flags.window.or(forced.window));
+        let mut nominal = transcript.agent.nominal(
+            transcript,
+            gauge,
+            settings,
+            saved.knobs.as_ref(),
+            flags.window.or(forced.window),
+        );
         let report = saved.acting.report(gauge);
         report
             .and_then(|report| report.limits)
@@ -119,7 +152,10 @@ impl Sessions {
         let limit = limit::settle(
             nominal,
             &gauge.without_held(&saved.acting.held),
-            saved.trigger.or(forced.trigger).filter(|_| flags.window.is_none()),
+            saved
+                .trigger
+                .or(forced.trigger)
+                .filter(|_| flags.window.is_none()),
         );
 
         let last_active = gauge.last_active.unwrap_or(changed);
@@ -127,7 +163,9 @@ impl Sessions {
         let quiet = Timestamp::now().duration_since(changed.max(last_active));
         let parked = quiet.as_secs_f64() >= config.parked_minutes * 60.0;
         let presence = match (registry.presence(&transcript.id, &gauge.place), saved.ended) {
-            _ if transcript.agent.is_archived(transcript) || (gauge.place.delegated && gauge.paused) => {
+            _ if transcript.agent.is_archived(transcript)
+                || (gauge.place.delegated && gauge.paused) =>
+            {
                 Presence::Gone(Timestamp::MAX)
             }
             (Presence::Gone(time), ended) => Presence::Gone(time.max(ended.unwrap_or(time))),
@@ -137,17 +175,27 @@ impl Sessions {
         let gone = matches!(presence, Presence::Gone(time) if last_active <= time);
         *gone_at = gone_at.or(Some(gauge.turns)).filter(|_| gone && caught_up);
         let state = match &presence {
-            Presence::Running(running) => running.state.unwrap_or(if gauge.paused { State::Idle } else { State::Busy }),
-            _ if gone && (parked || gone_at.is_none_or(|turns| turns == gauge.turns)) => State::Ended,
+            Presence::Running(running) => running.state.unwrap_or(if gauge.paused {
+                State::Idle
+            } else {
+                State::Busy
+            }),
+            _ if gone && (parked || gone_at.is_none_or(|turns| turns == gauge.turns)) => {
+                State::Ended
+            }
             _ => State::Unknown,
         };
 
         let mut problems: Vec<_> = reading.problem.into_iter().collect();
-        problems
-            .extend(settings.failures().map(|(path, cause)| Problem::new(ProblemKind::File, path.display(), cause)));
+        problems.extend(
+            settings
+                .failures()
+                .map(|(path, cause)| Problem::new(ProblemKind::File, path.display(), cause)),
+        );
         problems.extend(cursor.skipped.map(|(count, first)| {
             let (lines, most) = (counted(count as usize, "line"), LONGEST_LINE >> 20);
-            let cause = format!("{lines} skipped, first line {first}: not JSON, or longer than {most} MiB");
+            let cause =
+                format!("{lines} skipped, first line {first}: not JSON, or longer than {most} MiB");
             Problem::new(ProblemKind::File, transcript.path.display(), cause)
         }));
         let (warning_at, critical_at) = thresholds(&limit, &config, flags, &mut problems);
@@ -160,7 +208,10 @@ impl Sessions {
         let live = state != State::Ended;
         let has_socket = || {
             !gauge.place.headless
-                && transcript.root.as_ref().is_some_and(|root| transcript.agent.control_socket(root).is_some())
+                && transcript
+                    .root
+                    .as_ref()
+                    .is_some_and(|root| transcript.agent.control_socket(root).is_some())
         };
 
         let view = SessionView {
@@ -186,7 +237,11 @@ impl Sessions {
             fires_at_trigger: limit.at_trigger == AtTrigger::Compacts,
             at_trigger: limit.at_trigger,
             percent: gauge.load() * 100 / limit.trigger,
-            risk: Risk::of(gauge.load(), warning_at, critical_at).max(if early { Risk::Warning } else { Risk::Ok }),
+            risk: Risk::of(gauge.load(), warning_at, critical_at).max(if early {
+                Risk::Warning
+            } else {
+                Risk::Ok
+            }),
             warning_at,
             critical_at,
             compactions: gauge.compactions,
@@ -208,24 +263,56 @@ impl Sessions {
             compaction: saved.acting.stage(gauge, Timestamp::now()).filter(|_| live),
             autopilot: saved.acting.autopilot.unwrap_or(config.autopilot.enabled),
         };
-        let running = if let Presence::Running(running) = presence { Some(running) } else { None };
-        Session { view, limit, repo, config, running, problems }
+        let running = if let Presence::Running(running) = presence {
+            Some(running)
+        } else {
+            None
+        };
+        Session {
+            view,
+            limit,
+            repo,
+            config,
+            running,
+            problems,
+        }
     }
 }
 
-fn thresholds(limit: &Limit, config: &Config, flags: Flags, problems: &mut Vec<Problem>) -> (Tokens, Tokens) {
+fn thresholds(
+    limit: &Limit,
+    config: &Config,
+    flags: Flags,
+    problems: &mut Vec<Problem>,
+) -> (Tokens, Tokens) {
     let share = |whole: Tokens, percent: f64| (whole as f64 * percent / 100.0).ceil() as Tokens;
     let mut flagged = |name: &str, percent: Option<f64>| {
         let count = share(limit.window, percent?);
         if count > limit.trigger {
-            let (count, window, trigger) = (grouped(count), grouped(limit.window), grouped(limit.trigger));
-            let cause = format!("unreachable: that is {count} of a {window} window, past the trigger at {trigger}");
-            problems.push(Problem::new(ProblemKind::Config, format_args!("{name} {}", percent?), cause));
+            let (count, window, trigger) = (
+                grouped(count),
+                grouped(limit.window),
+                grouped(limit.trigger),
+            );
+            let cause = format!(
+                "unreachable: that is {count} of a {window} window, past the trigger at {trigger}"
+            );
+            problems.push(Problem::new(
+                ProblemKind::Config,
+                format_args!("{name} {}", percent?),
+                cause,
+            ));
         }
         Some(count)
     };
     let warning = flagged("--warn-at", flags.warn_at);
-    let critical = flagged("--red-at", flags.red_at)
-        .unwrap_or_else(|| share(limit.trigger, config.thresholds.critical).max(warning.unwrap_or(0)));
-    (warning.unwrap_or_else(|| share(limit.trigger, config.thresholds.warning)).min(critical), critical)
+    let critical = flagged("--red-at", flags.red_at).unwrap_or_else(|| {
+        share(limit.trigger, config.thresholds.critical).max(warning.unwrap_or(0))
+    });
+    (
+        warning
+            .unwrap_or_else(|| share(limit.trigger, config.thresholds.warning))
+            .min(critical),
+        critical,
+    )
 }

@@ -24,7 +24,11 @@ impl Sessions {
     /// `session` is an id, a unique prefix or a transcript's path. Left out, it is the calling agent's session, else
     /// this folder's latest.
     pub fn locate(&self, session: Option<&str>, intent: Intent) -> Result<Transcript> {
-        let calling = || Agent::ALL.iter().find_map(|agent| self.context.variable(agent.profile().session_variable));
+        let calling = || {
+            Agent::ALL
+                .iter()
+                .find_map(|agent| self.context.variable(agent.profile().session_variable))
+        };
         match session.or_else(calling) {
             Some(name) => self.named(name.trim()),
             None => self.latest_here(intent),
@@ -35,45 +39,81 @@ impl Sessions {
         let path = self.context.resolve(name);
         let transcript = Agent::transcript_at(path.clone());
         // A hook knows a session before its first prompt makes the file.
-        if path.is_file() || (transcript.root.is_some() && self.states.path(&transcript.id).exists()) {
+        if path.is_file()
+            || (transcript.root.is_some() && self.states.path(&transcript.id).exists())
+        {
             return Ok(transcript);
         }
-        ensure!(!name.contains(['/', '\\', '.']), "there is no transcript at {}", path.display());
+        ensure!(
+            !name.contains(['/', '\\', '.']),
+            "there is no transcript at {}",
+            path.display()
+        );
         self.with_id(name, |_| true)
     }
 
     /// The session that has this id or start of one, among those that are `allowed`.
-    pub(crate) fn with_id(&self, name: &str, allowed: impl Fn(&Transcript) -> bool) -> Result<Transcript> {
-        let all = self.transcripts().into_iter().map(|(transcript, _)| transcript);
+    pub(crate) fn with_id(
+        &self,
+        name: &str,
+        allowed: impl Fn(&Transcript) -> bool,
+    ) -> Result<Transcript> {
+        let all = self
+            .transcripts()
+            .into_iter()
+            .map(|(transcript, _)| transcript);
         let mut matches: Vec<_> = all
-            .filter(|transcript| !name.is_empty() && transcript.id.starts_with(name) && allowed(transcript))
+            .filter(|transcript| {
+                !name.is_empty() && transcript.id.starts_with(name) && allowed(transcript)
+            })
             .collect();
         matches.sort_by_key(|transcript| transcript.id.clone());
         matches.dedup_by_key(|transcript| transcript.id.clone());
         match matches.as_slice() {
-            [] => bail!("no session's id starts with `{}`; `freeboard check` lists them", one_line(name, 80)),
+            [] => bail!(
+                "no session's id starts with `{}`; `freeboard check` lists them",
+                one_line(name, 80)
+            ),
             [first, ..] if first.id == name || matches.len() == 1 => Ok(first.clone()),
             several => {
-                let ids: Vec<_> = several.iter().take(5).map(|transcript| transcript.id.as_str()).collect();
-                bail!("{} sessions start with `{name}`; give more of the id:\n  {}", several.len(), ids.join("\n  "))
+                let ids: Vec<_> = several
+                    .iter()
+                    .take(5)
+                    .map(|transcript| transcript.id.as_str())
+                    .collect();
+                bail!(
+                    "{} sessions start with `{name}`; give more of the id:\n  {}",
+                    several.len(),
+                    ids.join("\n  ")
+                )
             }
         }
     }
 
     fn latest_here(&self, intent: Intent) -> Result<Transcript> {
         let here = Repo::of(&self.context.cwd);
-        let mut sessions = self.transcripts().into_iter().filter(|(transcript, _)| began_in(transcript, &here));
+        let mut sessions = self
+            .transcripts()
+            .into_iter()
+            .filter(|(transcript, _)| began_in(transcript, &here));
         let Some((latest, _)) = sessions.next() else {
-            bail!("no session was found for {}; name one by its id or its transcript's path", here.top.display())
+            bail!(
+                "no session was found for {}; name one by its id or its transcript's path",
+                here.top.display()
+            )
         };
         if intent == Intent::Read {
             return Ok(latest);
         }
         let hours = self.config.last_good().config.max_age_hours;
-        let recent =
-            |(_, stamp): &(_, Stamp)| stamp.modified.elapsed().unwrap_or_default().as_secs_f64() < hours * 3_600.0;
+        let recent = |(_, stamp): &(_, Stamp)| {
+            stamp.modified.elapsed().unwrap_or_default().as_secs_f64() < hours * 3_600.0
+        };
         let mut live = Vec::new();
-        for transcript in [latest.clone()].into_iter().chain(sessions.take_while(recent).map(|found| found.0)) {
+        for transcript in [latest.clone()]
+            .into_iter()
+            .chain(sessions.take_while(recent).map(|found| found.0))
+        {
             let view = self.current(&transcript, Flags::default())?.0.view;
             if view.may_be_live() {
                 live.push((transcript, format!("{}  {}", view.id, view.name())));
@@ -81,7 +121,11 @@ impl Sessions {
         }
         if live.len() > 1 {
             let rows: Vec<_> = live.iter().map(|(_, row)| row.as_str()).collect();
-            bail!("{} sessions are live in this folder; name one:\n  {}", rows.len(), rows.join("\n  "));
+            bail!(
+                "{} sessions are live in this folder; name one:\n  {}",
+                rows.len(),
+                rows.join("\n  ")
+            );
         }
         Ok(live.pop().map_or(latest, |(transcript, _)| transcript))
     }
@@ -94,18 +138,28 @@ impl Sessions {
     /// Those that were written to lately enough to be listed by `check`.
     pub(crate) fn recent(&self) -> impl Iterator<Item = Transcript> {
         let hours = self.config.last_good().config.max_age_hours;
-        let recent = move |stamp: &Stamp| stamp.modified.elapsed().unwrap_or_default().as_secs_f64() < hours * 3_600.0;
-        self.transcripts().into_iter().take_while(move |(_, stamp)| recent(stamp)).map(|(transcript, _)| transcript)
+        let recent = move |stamp: &Stamp| {
+            stamp.modified.elapsed().unwrap_or_default().as_secs_f64() < hours * 3_600.0
+        };
+        self.transcripts()
+            .into_iter()
+            .take_while(move |(_, stamp)| recent(stamp))
+            .map(|(transcript, _)| transcript)
     }
 
-    pub(crate) fn transcripts_within(&self, patience: std::time::Duration) -> Vec<(Transcript, Stamp)> {
+    pub(crate) fn transcripts_within(
+        &self,
+        patience: std::time::Duration,
+    ) -> Vec<(Transcript, Stamp)> {
         let (sender, listings) = mpsc::channel();
         for root in Root::all(&self.context, &self.config.last_good().config) {
             let sender = sender.clone();
             std::thread::spawn(move || sender.send(root.agent().list(&root.path).found).ok());
         }
         drop(sender);
-        let mut found: Vec<_> = std::iter::from_fn(|| listings.recv_timeout(patience).ok()).flatten().collect();
+        let mut found: Vec<_> = std::iter::from_fn(|| listings.recv_timeout(patience).ok())
+            .flatten()
+            .collect();
         found.sort_by_key(|(_, stamp)| std::cmp::Reverse(stamp.modified));
         found
     }
@@ -117,7 +171,9 @@ pub(crate) fn began_in(transcript: &Transcript, repo: &Repo) -> bool {
 
 /// Where a session began; `None` for a subagent.
 pub(crate) fn first_repo(transcript: &Transcript) -> Option<Repo> {
-    first_place(transcript).filter(|place| !place.delegated).map(|place| Repo::of(Path::new(&place.cwd)))
+    first_place(transcript)
+        .filter(|place| !place.delegated)
+        .map(|place| Repo::of(Path::new(&place.cwd)))
 }
 
 /// The [`Repo::key`] of where a session or a subagent began.

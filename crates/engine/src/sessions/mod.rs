@@ -50,7 +50,12 @@ impl Sessions {
     /// The compaction knobs by name, and nothing else of the environment: it also holds credentials.
     pub(crate) fn shell_knobs(&self, agent: Agent) -> Knobs {
         let knob = |name: &&str| Some(((*name).into(), one_line(self.context.variable(name)?, 40)));
-        agent.profile().knob_variables.iter().filter_map(knob).collect()
+        agent
+            .profile()
+            .knob_variables
+            .iter()
+            .filter_map(knob)
+            .collect()
     }
 
     pub fn mute(&self, id: &str, muted: bool) -> Result<()> {
@@ -59,7 +64,11 @@ impl Sessions {
 
     /// Overrides one session's trigger; `None` goes back to the derived one.
     pub fn set_trigger(&self, id: &str, trigger: Option<Tokens>) -> Result<()> {
-        ensure!(trigger.is_none_or(crate::config::is_token_count), "A trigger is {}.", crate::config::TOKEN_COUNT);
+        ensure!(
+            trigger.is_none_or(crate::config::is_token_count),
+            "A trigger is {}.",
+            crate::config::TOKEN_COUNT
+        );
         self.states.update(id, |state| state.trigger = trigger)
     }
 }

@@ -16,21 +16,32 @@ impl Sessions {
     pub fn status_line_session(&self, input: impl Read) -> Result<Option<Transcript>> {
         let mut bytes = Vec::new();
         input.take(LONGEST_INPUT + 1).read_to_end(&mut bytes)?;
-        ensure!(bytes.len() as u64 <= LONGEST_INPUT, "the input is longer than {} MiB", LONGEST_INPUT >> 20);
+        ensure!(
+            bytes.len() as u64 <= LONGEST_INPUT,
+            "the input is longer than {} MiB",
+            LONGEST_INPUT >> 20
+        );
         if bytes.trim_ascii().is_empty() {
             return Ok(None);
         }
-        let transcript = status_line_transcript(&bytes).context("the input is not JSON with a `transcript_path`")?;
+        let transcript = status_line_transcript(&bytes)
+            .context("the input is not JSON with a `transcript_path`")?;
         // This runs in the client's environment, so it sees what only a hook otherwise would.
         let knobs = Some(self.shell_knobs(transcript.agent));
         if self.states.read(&transcript.id).knobs != knobs {
-            self.states.update(&transcript.id, |state| state.knobs = knobs).ok();
+            self.states
+                .update(&transcript.id, |state| state.knobs = knobs)
+                .ok();
         }
         Ok(Some(transcript))
     }
 
     /// `None` before the first prompt, when there is no transcript yet.
     pub fn status(&self, transcript: &Transcript) -> Result<Option<SessionView>> {
-        transcript.path.exists().then(|| Ok(self.current(transcript, Flags::default())?.0.view)).transpose()
+        transcript
+            .path
+            .exists()
+            .then(|| Ok(self.current(transcript, Flags::default())?.0.view))
+            .transpose()
     }
 }

@@ -83,15 +83,22 @@ struct Chart {
 
 impl Chart {
     fn now(&self) -> Point {
-        Point { turn: self.gauge.turns, at: self.gauge.last_active, tokens: self.gauge.tokens }
+        Point {
+            turn: self.gauge.turns,
+            at: self.gauge.last_active,
+            tokens: self.gauge.tokens,
+        }
     }
 
     fn subject(&self, action: &Action) -> String {
         let subject = match action {
-            Action::Read { path, .. } | Action::Edit { path } | Action::Write { path } => {
-                path.strip_prefix(&self.gauge.home).and_then(|rest| rest.strip_prefix(['/', '\\'])).unwrap_or(path)
-            }
-            Action::Run { command: text } | Action::Search { query: text } | Action::Delegate { task: text } => text,
+            Action::Read { path, .. } | Action::Edit { path } | Action::Write { path } => path
+                .strip_prefix(&self.gauge.home)
+                .and_then(|rest| rest.strip_prefix(['/', '\\']))
+                .unwrap_or(path),
+            Action::Run { command: text }
+            | Action::Search { query: text }
+            | Action::Delegate { task: text } => text,
             Action::Skill { name: text } | Action::External { subject: text } => text,
             Action::Ask { .. } | Action::Other => "",
         };
@@ -126,13 +133,26 @@ impl Fold for Chart {
                 }
             }
             Event::Call(call) => {
-                _ = self.calls.insert(call.id.clone(), (call.tool.clone(), self.subject(&call.action)))
+                _ = self.calls.insert(
+                    call.id.clone(),
+                    (call.tool.clone(), self.subject(&call.action)),
+                )
             }
             Event::Outcome(outcome) => {
-                let Some((tool, subject)) = self.calls.remove(&outcome.id) else { return };
+                let Some((tool, subject)) = self.calls.remove(&outcome.id) else {
+                    return;
+                };
                 let key = format!("{tool} {subject}");
-                let filler = self.fillers.entry(key).or_insert(Filler { tool, subject, calls: 0, tokens: 0 });
-                (filler.calls, filler.tokens) = (filler.calls + 1, filler.tokens + estimate_tokens(outcome.bytes));
+                let filler = self.fillers.entry(key).or_insert(Filler {
+                    tool,
+                    subject,
+                    calls: 0,
+                    tokens: 0,
+                });
+                (filler.calls, filler.tokens) = (
+                    filler.calls + 1,
+                    filler.tokens + estimate_tokens(outcome.bytes),
+                );
             }
             Event::Compacted(boundary) => {
                 let before = Point {
@@ -140,7 +160,12 @@ impl Fold for Chart {
                     at: entry.at.or(before.at),
                     ..before
                 };
-                self.drops.push(Drop { line: entry.line, cause: boundary.cause, before, after: self.gauge.tokens });
+                self.drops.push(Drop {
+                    line: entry.line,
+                    cause: boundary.cause,
+                    before,
+                    after: self.gauge.tokens,
+                });
                 (self.calls, self.fillers) = Default::default();
             }
             _ => {}
@@ -156,19 +181,37 @@ impl Sessions {
     pub fn timeline(&self, transcript: &Transcript) -> Result<Timeline> {
         let chart = self.cache.fold::<Chart>(transcript)?.fold;
         // Thinning must not blunt the two sides of a compaction, nor lose the present.
-        let edges = chart.drops.iter().flat_map(|drop| [drop.before, Point { tokens: drop.after, ..drop.before }]);
+        let edges = chart.drops.iter().flat_map(|drop| {
+            [
+                drop.before,
+                Point {
+                    tokens: drop.after,
+                    ..drop.before
+                },
+            ]
+        });
         let mut points: Vec<_> = chart.points.iter().copied().chain(edges).collect();
         points.sort_by_key(|point| point.turn);
         points.extend(Some(chart.now()).filter(|now| now.tokens > 0));
         points.dedup_by_key(|point| (point.turn, point.tokens));
 
-        let mut fillers: Vec<_> = chart.fillers.into_values().filter(|filler| filler.tokens > 0).collect();
+        let mut fillers: Vec<_> = chart
+            .fillers
+            .into_values()
+            .filter(|filler| filler.tokens > 0)
+            .collect();
         fillers.sort_by(|a, b| (b.tokens, &a.subject).cmp(&(a.tokens, &b.subject)));
         fillers.truncate(FILLERS);
 
         let subagent = |(transcript, purpose): (Transcript, String)| {
             let gauge = self.cache.fold::<SessionFold>(&transcript).ok()?.fold.gauge;
-            let Gauge { tokens, peak, compactions, last_active, .. } = gauge;
+            let Gauge {
+                tokens,
+                peak,
+                compactions,
+                last_active,
+                ..
+            } = gauge;
             Some(Subagent {
                 id: transcript.id,
                 purpose: one_line(&purpose, 120),
@@ -178,15 +221,31 @@ impl Sessions {
                 last_active,
             })
         };
-        let subagents =
-            transcript.agent.subagents(transcript).into_iter().rev().take(SUBAGENTS).filter_map(subagent).collect();
+        let subagents = transcript
+            .agent
+            .subagents(transcript)
+            .into_iter()
+            .rev()
+            .take(SUBAGENTS)
+            .filter_map(subagent)
+            .collect();
 
-        let resume = format!("{} {}", transcript.agent.profile().resume_command, crate::shell::quote(&transcript.id));
+        let resume = format!(
+            "{} {}",
+            transcript.agent.profile().resume_command,
+            crate::shell::quote(&transcript.id)
+        );
         let resume_command = format!(
             "cd {}{} {resume}",
             crate::shell::quote(&chart.gauge.home),
             if cfg!(windows) { ";" } else { " &&" }
         );
-        Ok(Timeline { points, drops: chart.drops, fillers, subagents, resume_command })
+        Ok(Timeline {
+            points,
+            drops: chart.drops,
+            fillers,
+            subagents,
+            resume_command,
+        })
     }
 }

@@ -26,17 +26,27 @@ pub struct FolderDoubt {
 impl Setup {
     /// The default agent, and each other that has been used here.
     pub(super) fn agents(&self) -> impl Iterator<Item = Agent> {
-        Agent::ALL.into_iter().filter(|agent| *agent == Agent::DEFAULT || own_root(&self.context, *agent).is_dir())
+        Agent::ALL
+            .into_iter()
+            .filter(|agent| *agent == Agent::DEFAULT || own_root(&self.context, *agent).is_dir())
     }
 
     /// Each agent's own folder, then those that the user listed and that answer.
     pub(super) fn agent_folders(&self) -> Vec<(Agent, PathBuf)> {
-        let mut folders: Vec<_> = self.agents().map(|agent| (agent, own_root(&self.context, agent))).collect();
+        let mut folders: Vec<_> = self
+            .agents()
+            .map(|agent| (agent, own_root(&self.context, agent)))
+            .collect();
         let real = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.into());
         for folder in self.listed_folders() {
             let asked = folder.clone();
-            let Some(agent) = patiently(move || owner(&asked)).flatten() else { continue };
-            if folders.iter().all(|(_, known)| real(known) != real(&folder)) {
+            let Some(agent) = patiently(move || owner(&asked)).flatten() else {
+                continue;
+            };
+            if folders
+                .iter()
+                .all(|(_, known)| real(known) != real(&folder))
+            {
                 folders.push((agent, folder));
             }
         }
@@ -44,7 +54,12 @@ impl Setup {
     }
 
     pub(super) fn listed_folders(&self) -> Vec<PathBuf> {
-        self.config.in_force().roots.iter().map(|typed| listed_root(&self.context, typed)).collect()
+        self.config
+            .in_force()
+            .roots
+            .iter()
+            .map(|typed| listed_root(&self.context, typed))
+            .collect()
     }
 
     pub fn folder_doubt(&self, typed: &str) -> Option<FolderDoubt> {
@@ -60,8 +75,15 @@ impl Setup {
 
 fn doubt(folder: &Path, roots: &[Root]) -> Option<FolderDoubt> {
     let real = folder.canonicalize().ok();
-    if roots.iter().any(|root| root.path == folder || Some(&root.path) == real.as_ref()) {
-        return Some(FolderDoubt { why: "Freeboard already looks in that folder.", nearby: None, watched: true });
+    if roots
+        .iter()
+        .any(|root| root.path == folder || Some(&root.path) == real.as_ref())
+    {
+        return Some(FolderDoubt {
+            why: "Freeboard already looks in that folder.",
+            nearby: None,
+            watched: true,
+        });
     }
     if owner(folder).is_some() {
         return None;
@@ -73,16 +95,34 @@ fn doubt(folder: &Path, roots: &[Root]) -> Option<FolderDoubt> {
     } else {
         "That folder does not exist, or is not mounted."
     };
-    let inside = folder.read_dir().into_iter().flatten().flatten().take(NEIGHBOURS).map(|entry| entry.path());
+    let inside = folder
+        .read_dir()
+        .into_iter()
+        .flatten()
+        .flatten()
+        .take(NEIGHBOURS)
+        .map(|entry| entry.path());
     let usual = Agent::ALL.map(|agent| folder.join(agent.profile().root_folder));
     let above = folder.ancestors().skip(1).take(4).map(Path::to_path_buf);
-    let nearby = usual.into_iter().chain(above).chain(inside).find(|near| owner(near).is_some());
-    Some(FolderDoubt { why, nearby, watched: false })
+    let nearby = usual
+        .into_iter()
+        .chain(above)
+        .chain(inside)
+        .find(|near| owner(near).is_some());
+    Some(FolderDoubt {
+        why,
+        nearby,
+        watched: false,
+    })
 }
 
 /// Any folder can have a `projects` or a `config.toml` in it, so one more sign is needed.
 fn owner(folder: &Path) -> Option<Agent> {
-    let name = folder.file_name().filter(|_| folder.is_dir())?.to_string_lossy().to_lowercase();
+    let name = folder
+        .file_name()
+        .filter(|_| folder.is_dir())?
+        .to_string_lossy()
+        .to_lowercase();
     let agent = Agent::of_root(folder);
     let profile = agent.profile();
     let another_sign = || {
@@ -93,7 +133,9 @@ fn owner(folder: &Path) -> Option<Agent> {
     if agent.owns_root(folder) && another_sign() {
         return Some(agent);
     }
-    Agent::ALL.into_iter().find(|agent| name.starts_with(agent.profile().root_folder))
+    Agent::ALL
+        .into_iter()
+        .find(|agent| name.starts_with(agent.profile().root_folder))
 }
 
 /// A listed folder may be on a mount that hangs, so the thread is never joined.

@@ -27,17 +27,33 @@ impl Setup {
         let instructions = |text: &str| {
             let is_ours = |(event, span): (Event, std::ops::Range<usize>)| {
                 matches!(event, Event::Start(Tag::Heading { .. }))
-                    && text[span].to_lowercase().replace("ion i", " i").contains("compact instructions")
+                    && text[span]
+                        .to_lowercase()
+                        .replace("ion i", " i")
+                        .contains("compact instructions")
             };
             Ok(match text {
                 _ if Parser::new(text).into_offset_iter().any(is_ours) => text.into(),
                 "" => INSTRUCTIONS.into(),
-                _ => format!("{text}{}\n{INSTRUCTIONS}", if text.ends_with('\n') { "" } else { "\n" }),
+                _ => format!(
+                    "{text}{}\n{INSTRUCTIONS}",
+                    if text.ends_with('\n') { "" } else { "\n" }
+                ),
             })
         };
-        let settings = |text: &str| Ok(if text.is_empty() { include_str!("project.toml") } else { text }.into());
+        let settings = |text: &str| {
+            Ok(if text.is_empty() {
+                include_str!("project.toml")
+            } else {
+                text
+            }
+            .into())
+        };
         Ok(vec![
-            Change::plan(&top.join(Agent::DEFAULT.profile().instruction_file), instructions)?,
+            Change::plan(
+                &top.join(Agent::DEFAULT.profile().instruction_file),
+                instructions,
+            )?,
             Change::plan(&top.join(PROJECT_FILE), settings)?,
         ])
     }

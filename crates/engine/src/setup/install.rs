@@ -21,7 +21,10 @@ pub enum Reach {
 impl Setup {
     /// The files that `install` and `uninstall` change.
     fn hook_files(&self, reach: Reach) -> Vec<(Agent, PathBuf)> {
-        let statuses = self.hook_statuses(reach).into_iter().filter(|status| status.state != HookState::Elsewhere);
+        let statuses = self
+            .hook_statuses(reach)
+            .into_iter()
+            .filter(|status| status.state != HookState::Elsewhere);
         statuses.map(|status| (status.agent, status.path)).collect()
     }
 
@@ -36,7 +39,11 @@ impl Setup {
     /// Where the hooks find the `freeboard` command for good. `copy_program` puts it there if it is not.
     pub(super) fn lasting_program(&self) -> Result<PathBuf> {
         let program = &self.context.program;
-        ensure!(program.is_file(), "the `freeboard` command is missing from {}", program.display());
+        ensure!(
+            program.is_file(),
+            "the `freeboard` command is missing from {}",
+            program.display()
+        );
         if is_in_appimage(program) {
             return Ok(self.copied_program());
         }
@@ -44,8 +51,14 @@ impl Setup {
             bail!("nothing was installed: {reason}");
         }
         // A link and its target must give the same command, since a changed one voids an approval in Codex.
-        let real = if cfg!(unix) { program.canonicalize()? } else { program.clone() };
-        Ok(past_homebrew_upgrades(&real).filter(|link| link.is_file()).unwrap_or(real))
+        let real = if cfg!(unix) {
+            program.canonicalize()?
+        } else {
+            program.clone()
+        };
+        Ok(past_homebrew_upgrades(&real)
+            .filter(|link| link.is_file())
+            .unwrap_or(real))
     }
 
     fn copied_program(&self) -> PathBuf {
@@ -70,30 +83,70 @@ impl Setup {
 
     /// Changes nothing; `apply` does. A project's hooks name no path, so that its file is safe to commit.
     pub fn plan_install(&self, reach: Reach) -> Result<Vec<Change>> {
-        let program = (reach == Reach::User).then(|| self.lasting_program()).transpose()?;
+        let program = (reach == Reach::User)
+            .then(|| self.lasting_program())
+            .transpose()?;
         let (location, source) = match &program {
-            Some(program) => (Location::At { program, home: &self.context.home }, HookSource::User),
+            Some(program) => (
+                Location::At {
+                    program,
+                    home: &self.context.home,
+                },
+                HookSource::User,
+            ),
             None => (Location::Anywhere, HookSource::Project),
         };
-        let plan = |(agent, path): (Agent, PathBuf)| plan(&path, |file| file.with_hooks(agent, location, source));
-        let plugin = if reach == Reach::User { self.plan_plugin(true).collect() } else { Vec::new() };
-        self.hook_files(reach).into_iter().map(plan).chain(plugin.into_iter().map(Ok)).collect()
+        let plan = |(agent, path): (Agent, PathBuf)| {
+            plan(&path, |file| file.with_hooks(agent, location, source))
+        };
+        let plugin = if reach == Reach::User {
+            self.plan_plugin(true).collect()
+        } else {
+            Vec::new()
+        };
+        self.hook_files(reach)
+            .into_iter()
+            .map(plan)
+            .chain(plugin.into_iter().map(Ok))
+            .collect()
     }
 
     /// Changes none of the user's files; `apply` does.
     pub fn plan_status_line(&self) -> Result<Change> {
         self.copy_program(false)?;
         let (agent, program) = (Agent::DEFAULT, self.lasting_program()?);
-        let location = Location::At { program: &program, home: &self.context.home };
-        plan(&own_root(&self.context, agent).join(agent.profile().hook_file), |file| file.with_status_line(location))
+        let location = Location::At {
+            program: &program,
+            home: &self.context.home,
+        };
+        plan(
+            &own_root(&self.context, agent).join(agent.profile().hook_file),
+            |file| file.with_status_line(location),
+        )
     }
 
     pub fn plan_uninstall(&self, reach: Reach) -> Result<Vec<Change>> {
-        let held = |(_, path): &(Agent, PathBuf)| read_text(path).map_or(true, |text| !text.trim().is_empty());
-        let plugin = if reach == Reach::User { self.plan_plugin(false).collect() } else { Vec::new() };
-        let hooks =
-            self.hook_files(reach).into_iter().filter(held).map(|(_, path)| plan(&path, HookFile::without_hooks));
-        hooks.chain(plugin.into_iter().filter(|change| !change.is_empty()).map(Ok)).collect()
+        let held = |(_, path): &(Agent, PathBuf)| {
+            read_text(path).map_or(true, |text| !text.trim().is_empty())
+        };
+        let plugin = if reach == Reach::User {
+            self.plan_plugin(false).collect()
+        } else {
+            Vec::new()
+        };
+        let hooks = self
+            .hook_files(reach)
+            .into_iter()
+            .filter(held)
+            .map(|(_, path)| plan(&path, HookFile::without_hooks));
+        hooks
+            .chain(
+                plugin
+                    .into_iter()
+                    .filter(|change| !change.is_empty())
+                    .map(Ok),
+            )
+            .collect()
     }
 
     /// Makes planned changes to hook files, each after a backup. Gives the backups' paths.
@@ -108,27 +161,38 @@ impl Setup {
 }
 
 fn plan(path: &Path, edit: impl FnOnce(&HookFile) -> Result<String, String>) -> Result<Change> {
-    let edit = |text: &str| HookFile::parse(text).and_then(|file| edit(&file)).map_err(|cause| anyhow!(cause));
-    Change::plan(path, edit).with_context(|| format!("nothing was changed, and {} was left alone", path.display()))
+    let edit = |text: &str| {
+        HookFile::parse(text)
+            .and_then(|file| edit(&file))
+            .map_err(|cause| anyhow!(cause))
+    };
+    Change::plan(path, edit)
+        .with_context(|| format!("nothing was changed, and {} was left alone", path.display()))
 }
 
 fn is_in_appimage(program: &Path) -> bool {
-    program
-        .iter()
-        .any(|name| [".mount_", "appimage_extracted_"].iter().any(|start| name.to_string_lossy().starts_with(start)))
+    program.iter().any(|name| {
+        [".mount_", "appimage_extracted_"]
+            .iter()
+            .any(|start| name.to_string_lossy().starts_with(start))
+    })
 }
 
 /// Why a hook or a link that names this program would soon point at nothing.
 pub fn fleeting(program: &Path) -> Option<&'static str> {
-    let names = program.components().filter(|part| matches!(part, Component::Normal(_)));
-    let names: Vec<_> = names.map(|part| part.as_os_str().to_string_lossy()).collect();
+    let names = program
+        .components()
+        .filter(|part| matches!(part, Component::Normal(_)));
+    let names: Vec<_> = names
+        .map(|part| part.as_os_str().to_string_lossy())
+        .collect();
     match names.as_slice() {
-        _ if names.iter().any(|name| name == "AppTranslocation") => {
-            Some("macOS is running Freeboard from a temporary copy. Move it to Applications and open it again")
-        }
-        [volumes, _, bundle, ..] if volumes == "Volumes" && bundle.ends_with(".app") => {
-            Some("Freeboard is running from its disk image. Drag it to Applications and open it from there")
-        }
+        _ if names.iter().any(|name| name == "AppTranslocation") => Some(
+            "macOS is running Freeboard from a temporary copy. Move it to Applications and open it again",
+        ),
+        [volumes, _, bundle, ..] if volumes == "Volumes" && bundle.ends_with(".app") => Some(
+            "Freeboard is running from its disk image. Drag it to Applications and open it from there",
+        ),
         _ if names.iter().any(|name| name.starts_with(".mount_")) => Some(
             "an AppImage has a new path at each start. Unpack it with `--appimage-extract` and run that copy, or \
              install the .deb",
@@ -140,9 +204,15 @@ pub fn fleeting(program: &Path) -> Option<&'static str> {
 #[test]
 fn a_program_that_is_about_to_vanish_is_known() {
     let is_fleeting = |path: &str| fleeting(Path::new(path)).is_some();
-    assert!(is_fleeting("/Volumes/Freeboard/Freeboard.app/Contents/MacOS/freeboard"));
-    assert!(is_fleeting("/private/var/folders/x/T/AppTranslocation/1F/d/Freeboard.app/Contents/MacOS/freeboard"));
+    assert!(is_fleeting(
+        "/Volumes/Freeboard/Freeboard.app/Contents/MacOS/freeboard"
+    ));
+    assert!(is_fleeting(
+        "/private/var/folders/x/T/AppTranslocation/1F/d/Freeboard.app/Contents/MacOS/freeboard"
+    ));
     assert!(is_fleeting("/tmp/.mount_FreeboX1/usr/bin/freeboard"));
-    assert!(!is_fleeting("/Volumes/Disk/Applications/Freeboard.app/Contents/MacOS/freeboard"));
+    assert!(!is_fleeting(
+        "/Volumes/Disk/Applications/Freeboard.app/Contents/MacOS/freeboard"
+    ));
     assert!(!is_fleeting("/usr/bin/freeboard"));
 }

@@ -52,30 +52,42 @@ pub struct ClientReport {
 impl Acting {
     /// The request as it stands now. One that is over shows until the agent next replies.
     pub fn stage(&self, gauge: &Gauge, now: Timestamp) -> Option<RequestStage> {
-        let Request { stage, at, compactions } = self.request?;
+        let Request {
+            stage,
+            at,
+            compactions,
+        } = self.request?;
         let age = now.duration_since(at).abs();
         match stage {
             _ if gauge.compactions != compactions => gauge.estimated.then_some(RequestStage::Done),
             RequestStage::Sent => (age < TAKEN_UP_WITHIN).then_some(stage),
             RequestStage::Queued => Some(stage),
             RequestStage::Running => (age < LONGEST_RUN).then_some(stage),
-            RequestStage::Done | RequestStage::Stopped => {
-                gauge.last_active.is_none_or(|active| active <= at).then_some(stage)
-            }
+            RequestStage::Done | RequestStage::Stopped => gauge
+                .last_active
+                .is_none_or(|active| active <= at)
+                .then_some(stage),
         }
     }
 
     pub fn advance(&mut self, stage: RequestStage) {
-        self.request = self.request.map(|request| Request { stage, at: Timestamp::now(), ..request });
+        self.request = self.request.map(|request| Request {
+            stage,
+            at: Timestamp::now(),
+            ..request
+        });
     }
 
     pub fn report(&self, gauge: &Gauge) -> Option<&ClientReport> {
-        self.client.as_ref().filter(|report| report.model == gauge.model && report.compactions == gauge.compactions)
+        self.client
+            .as_ref()
+            .filter(|report| report.model == gauge.model && report.compactions == gauge.compactions)
     }
 
     /// Notes why autopilot acts on the compaction after this many.
     pub fn log(&mut self, compactions: u64, line: &str) {
-        self.actions.drain(..self.actions.len().saturating_sub(ACTIONS_KEPT));
+        self.actions
+            .drain(..self.actions.len().saturating_sub(ACTIONS_KEPT));
         self.actions.push((compactions + 1, line.into()));
     }
 }

@@ -26,11 +26,20 @@ impl Announced {
     /// Returns what is new about the session, and records it as announced.
     pub fn take(&mut self, session: &SessionView) -> News {
         let crossed = self.told.crossed(session);
-        let moment =
-            session.advice.as_ref().filter(|_| session.at_risk() && !session.is_handled()).map(|advice| advice.moment);
+        let moment = session
+            .advice
+            .as_ref()
+            .filter(|_| session.at_risk() && !session.is_handled())
+            .map(|advice| advice.moment);
         let new_moment = moment.is_some() && std::mem::replace(&mut self.moment, moment) != moment;
-        let loss = session.audit.filter(|audit| audit.unrestored > 0 && !audit.briefed && audit.line != self.loss);
+        let loss = session
+            .audit
+            .filter(|audit| audit.unrestored > 0 && !audit.briefed && audit.line != self.loss);
         self.loss = loss.map_or(self.loss, |audit| audit.line);
-        News { crossed, moment: new_moment && !crossed, lost: loss.map_or(0, |audit| audit.unrestored) }
+        News {
+            crossed,
+            moment: new_moment && !crossed,
+            lost: loss.map_or(0, |audit| audit.unrestored),
+        }
     }
 }

@@ -117,10 +117,17 @@ impl SessionStates {
 pub(crate) fn lock(id: &str, attempt: impl Fn() -> Result<(), TryLockError>) -> Result<()> {
     const WAIT: Duration = Duration::from_millis(800);
     static STUCK: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
-    let deadline = Instant::now() + if STUCK.lock().unwrap().contains(id) { Duration::ZERO } else { WAIT };
+    let deadline = Instant::now()
+        + if STUCK.lock().unwrap().contains(id) {
+            Duration::ZERO
+        } else {
+            WAIT
+        };
     loop {
         match attempt() {
-            Err(TryLockError::WouldBlock) if Instant::now() < deadline => std::thread::sleep(Duration::from_millis(1)),
+            Err(TryLockError::WouldBlock) if Instant::now() < deadline => {
+                std::thread::sleep(Duration::from_millis(1))
+            }
             Err(TryLockError::WouldBlock) => {
                 STUCK.lock().unwrap().insert(id.into());
                 bail!("another process keeps it locked; it may have been stopped")

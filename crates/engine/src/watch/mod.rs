@@ -59,16 +59,27 @@ impl Scanner {
             std::thread::spawn(move || remotes.survey(&remote, flags))
         };
         let asked: Vec<_> = wanted_remotes(&config, flags).iter().map(ask).collect();
-        let started: Vec<_> = Root::all(&self.context, &config).into_iter().map(start).collect();
+        let started: Vec<_> = Root::all(&self.context, &config)
+            .into_iter()
+            .map(start)
+            .collect();
         let finish = |(root, receiver): (Root, mpsc::Receiver<Report>)| {
-            let mut report = Report { behind: true, ..Report::default() };
+            let mut report = Report {
+                behind: true,
+                ..Report::default()
+            };
             while report.behind {
-                report = receiver.recv_timeout(PATIENCE).unwrap_or_else(|_| report.unreachable(&root, NO_ANSWER));
+                report = receiver
+                    .recv_timeout(PATIENCE)
+                    .unwrap_or_else(|_| report.unreachable(&root, NO_ANSWER));
             }
             (root, report)
         };
         let reports: Vec<_> = started.into_iter().map(finish).collect();
-        let remotes: Vec<_> = asked.into_iter().filter_map(|thread| thread.join().ok()).collect();
+        let remotes: Vec<_> = asked
+            .into_iter()
+            .filter_map(|thread| thread.join().ok())
+            .collect();
         gather(
             reports.iter().map(|(root, report)| (root, report)),
             remotes.iter(),
@@ -90,7 +101,11 @@ fn gather<'a>(
     problems: Vec<Problem>,
     checked_at: Timestamp,
 ) -> Snapshot {
-    let mut snapshot = Snapshot { problems, checked_at, ..Snapshot::default() };
+    let mut snapshot = Snapshot {
+        problems,
+        checked_at,
+        ..Snapshot::default()
+    };
     let (mut any_read, mut any_failed) = (false, false);
     for (root, report) in reports {
         snapshot.roots.push(root.path.display().to_string());
@@ -108,11 +123,13 @@ fn gather<'a>(
     }
     snapshot.blind = any_failed && !any_read;
     // A synced, linked or mounted folder can hold a second copy of a session; the one furthest on is the session.
+    snapshot.sessions.sort_by_key(|session| {
+        std::cmp::Reverse((session.last_active, !session.stale, session.can_compact))
+    });
+    let mut ids = HashSet::new();
     snapshot
         .sessions
-        .sort_by_key(|session| std::cmp::Reverse((session.last_active, !session.stale, session.can_compact)));
-    let mut ids = HashSet::new();
-    snapshot.sessions.retain(|session| ids.insert(session.id.clone()));
+        .retain(|session| ids.insert(session.id.clone()));
     snapshot.sort();
     snapshot.problems.sort();
     snapshot.problems.dedup();

@@ -8,7 +8,9 @@ use std::time::Duration;
 use freeboard_agents::Stamp;
 use freeboard_core::snapshot::{Problem, ProblemKind, Snapshot};
 use jiff::Timestamp;
-use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, WeakUnboundedSender, unbounded_channel};
+use tokio::sync::mpsc::{
+    UnboundedReceiver, UnboundedSender, WeakUnboundedSender, unbounded_channel,
+};
 use tokio::time::{Instant, sleep, timeout_at};
 
 use super::root_scanner::{Report, RootScanner, Scope};
@@ -45,7 +47,11 @@ enum Message {
 
 impl Monitor {
     /// `on_change` runs on the monitor's own thread, and must not call `check_now`.
-    pub fn start(scanner: Scanner, flags: Flags, on_change: impl FnMut(&Snapshot) + Send + 'static) -> Self {
+    pub fn start(
+        scanner: Scanner,
+        flags: Flags,
+        on_change: impl FnMut(&Snapshot) + Send + 'static,
+    ) -> Self {
         Self::with_clock(scanner, flags, Timestamp::now, on_change)
     }
 
@@ -71,7 +77,9 @@ impl Monitor {
             waiting: Vec::new(),
         };
         std::thread::spawn(move || {
-            let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build();
+            let runtime = tokio::runtime::Builder::new_current_thread()
+                .enable_time()
+                .build();
             let runtime = runtime.expect("a runtime without I/O needs nothing that can fail");
             runtime.block_on(event_loop.forever(messages, on_change));
             runtime.shutdown_background();
@@ -83,7 +91,10 @@ impl Monitor {
     pub fn check_now(&self) -> Snapshot {
         let (sender, answer) = mpsc::channel();
         self.inbox.send(Message::Check(sender)).ok();
-        answer.recv().unwrap_or_else(|_| Snapshot { blind: true, ..Snapshot::default() })
+        answer.recv().unwrap_or_else(|_| Snapshot {
+            blind: true,
+            ..Snapshot::default()
+        })
     }
 }
 
@@ -128,13 +139,20 @@ struct EventLoop {
 }
 
 impl EventLoop {
-    async fn forever(mut self, mut messages: UnboundedReceiver<Message>, mut on_change: impl FnMut(&Snapshot)) {
+    async fn forever(
+        mut self,
+        mut messages: UnboundedReceiver<Message>,
+        mut on_change: impl FnMut(&Snapshot),
+    ) {
         let (mut shown, mut dirty) = (None, true);
-        let (mut polled, mut reassessed, mut wall) = (Instant::now(), Instant::now(), (self.clock)());
+        let (mut polled, mut reassessed, mut wall) =
+            (Instant::now(), Instant::now(), (self.clock)());
         self.check();
         loop {
             self.start_passes();
-            let due = self.waiting.first().map_or(polled + POLL, |(deadline, _)| (polled + POLL).min(*deadline));
+            let due = self.waiting.first().map_or(polled + POLL, |(deadline, _)| {
+                (polled + POLL).min(*deadline)
+            });
             match timeout_at(due, messages.recv()).await {
                 Ok(None) => return,
                 Ok(Some(message)) => dirty |= self.receive(message).await,
@@ -142,15 +160,27 @@ impl EventLoop {
             }
             if polled.elapsed() >= POLL {
                 let now = (self.clock)();
-                let jumped = now.duration_since(std::mem::replace(&mut wall, now)).as_secs().abs() >= JUMP_SECONDS;
-                let due =
-                    now.duration_since(self.checked_at).as_secs_f64() >= self.settings.config.check_minutes * 60.0;
+                let jumped = now
+                    .duration_since(std::mem::replace(&mut wall, now))
+                    .as_secs()
+                    .abs()
+                    >= JUMP_SECONDS;
+                let due = now.duration_since(self.checked_at).as_secs_f64()
+                    >= self.settings.config.check_minutes * 60.0;
                 if jumped || due || self.settings_changed() || self.store_changed() {
                     dirty |= self.check();
                 }
-                let scope = if reassessed.elapsed() >= REASSESS { Scope::Reassess } else { Scope::Known };
+                let scope = if reassessed.elapsed() >= REASSESS {
+                    Scope::Reassess
+                } else {
+                    Scope::Known
+                };
                 polled = Instant::now();
-                reassessed = if scope == Scope::Known { reassessed } else { polled };
+                reassessed = if scope == Scope::Known {
+                    reassessed
+                } else {
+                    polled
+                };
                 self.slots.iter_mut().for_each(|slot| slot.want(scope));
                 dirty |= self.give_up_on_silent_roots();
             }
@@ -159,18 +189,27 @@ impl EventLoop {
                 Some(_) => slot.wanted < Some(Scope::Everything),
                 None => slot.pass_began.elapsed() >= PATIENCE,
             };
-            let answers =
-                self.waiting.first().is_some_and(|(by, _)| *by <= Instant::now() || self.slots.iter().all(settled));
+            let answers = self
+                .waiting
+                .first()
+                .is_some_and(|(by, _)| *by <= Instant::now() || self.slots.iter().all(settled));
             // At the start, wait for every root rather than say for a moment that there are no sessions.
-            let heard = |slot: &RootSlot| slot.report.as_ref().is_some_and(|report| !report.sessions.is_empty());
-            let ready = self.slots.iter().all(|slot| slot.report.is_some()) || self.slots.iter().any(heard);
+            let heard = |slot: &RootSlot| {
+                slot.report
+                    .as_ref()
+                    .is_some_and(|report| !report.sessions.is_empty())
+            };
+            let ready =
+                self.slots.iter().all(|slot| slot.report.is_some()) || self.slots.iter().any(heard);
             if answers || (dirty && ready) {
                 let snapshot = self.snapshot();
                 if shown.as_ref() != Some(&snapshot) {
                     on_change(&snapshot);
                 }
                 if answers {
-                    self.waiting.drain(..).for_each(|(_, asker)| _ = asker.send(snapshot.clone()));
+                    self.waiting
+                        .drain(..)
+                        .for_each(|(_, asker)| _ = asker.send(snapshot.clone()));
                 }
                 (shown, dirty) = (Some(snapshot), false);
             }
@@ -193,15 +232,23 @@ impl EventLoop {
                 self.check()
             }
             Message::Heard(remote, report) => {
-                let Some(slot) = self.remotes.iter_mut().find(|slot| slot.remote == remote) else { return false };
+                let Some(slot) = self.remotes.iter_mut().find(|slot| slot.remote == remote) else {
+                    return false;
+                };
                 let checked_at = report.checked_at;
-                if slot.report.replace(report).is_some_and(|last| last.checked_at != checked_at) {
+                if slot
+                    .report
+                    .replace(report)
+                    .is_some_and(|last| last.checked_at != checked_at)
+                {
                     self.check();
                 }
                 true
             }
             Message::Passed(root, outcome) => {
-                let Some(index) = self.slots.iter().position(|slot| slot.root == root) else { return false };
+                let Some(index) = self.slots.iter().position(|slot| slot.root == root) else {
+                    return false;
+                };
                 let (scanner, report) = outcome.map(|outcome| *outcome).unwrap_or_else(|| {
                     let last = self.slots[index].report.clone().unwrap_or_default();
                     (
@@ -216,7 +263,10 @@ impl EventLoop {
                 slot.scanner = Some(scanner);
                 let changed = slot.report.as_ref() != Some(&report);
                 let hooks = report.hooks.clone();
-                let hooks_changed = slot.report.replace(report).is_some_and(|last| last.hooks != hooks);
+                let hooks_changed = slot
+                    .report
+                    .replace(report)
+                    .is_some_and(|last| last.hooks != hooks);
                 if hooks_changed { self.check() } else { changed }
             }
         }
@@ -228,16 +278,33 @@ impl EventLoop {
         let reading = self.scanner.config.last_good();
         let mut before = std::mem::take(&mut self.slots);
         for root in Root::all(&self.scanner.context, &reading.config) {
-            let held = before.iter().position(|slot| slot.root == root).map(|index| before.swap_remove(index));
+            let held = before
+                .iter()
+                .position(|slot| slot.root == root)
+                .map(|index| before.swap_remove(index));
             self.slots.push(held.unwrap_or_else(|| {
                 let woken = Arc::default();
                 let scanner = Some(self.root_scanner(&root, &woken));
-                RootSlot { root, scanner, pass_began: Instant::now(), wanted: None, woken, report: None }
+                RootSlot {
+                    root,
+                    scanner,
+                    pass_began: Instant::now(),
+                    wanted: None,
+                    woken,
+                    report: None,
+                }
             }));
         }
-        self.slots.iter_mut().for_each(|slot| slot.want(Scope::Everything));
+        self.slots
+            .iter_mut()
+            .for_each(|slot| slot.want(Scope::Everything));
         self.follow_remotes(wanted_remotes(&reading.config, self.flags));
-        self.problems = reading.problem.iter().cloned().chain(self.scanner.store.problems()).collect();
+        self.problems = reading
+            .problem
+            .iter()
+            .cloned()
+            .chain(self.scanner.store.problems())
+            .collect();
         self.store_stamp = Stamp::of(&self.scanner.store.path());
         (self.settings, self.checked_at) = (reading, (self.clock)());
         true
@@ -250,7 +317,11 @@ impl EventLoop {
                 let (inbox, heard) = (self.inbox.clone(), remote.clone());
                 let tell = move |report| post(&inbox, Message::Heard(heard.clone(), report));
                 let _follower = self.scanner.remotes.follow(remote, self.flags, tell);
-                self.remotes.push(RemoteSlot { remote: remote.clone(), _follower, report: None });
+                self.remotes.push(RemoteSlot {
+                    remote: remote.clone(),
+                    _follower,
+                    report: None,
+                });
             }
         }
     }
@@ -261,8 +332,11 @@ impl EventLoop {
     }
 
     fn store_changed(&self) -> bool {
-        let is_cleared = |problem: &Problem| problem.kind == ProblemKind::Store && !Path::new(&problem.path).exists();
-        Stamp::of(&self.scanner.store.path()) != self.store_stamp || self.problems.iter().any(is_cleared)
+        let is_cleared = |problem: &Problem| {
+            problem.kind == ProblemKind::Store && !Path::new(&problem.path).exists()
+        };
+        Stamp::of(&self.scanner.store.path()) != self.store_stamp
+            || self.problems.iter().any(is_cleared)
     }
 
     fn root_scanner(&self, root: &Root, woken: &Arc<AtomicBool>) -> RootScanner {
@@ -278,7 +352,9 @@ impl EventLoop {
     fn start_passes(&mut self) {
         for slot in &mut self.slots {
             let Some(scope) = slot.wanted else { continue };
-            let Some(mut scanner) = slot.scanner.take() else { continue };
+            let Some(mut scanner) = slot.scanner.take() else {
+                continue;
+            };
             (slot.wanted, slot.pass_began) = (None, Instant::now());
             let (root, inbox) = (slot.root.clone(), self.inbox.clone());
             let pass = tokio::task::spawn_blocking(move || {
@@ -290,16 +366,26 @@ impl EventLoop {
     }
 
     fn give_up_on_silent_roots(&mut self) -> bool {
-        let silent =
-            self.slots.iter_mut().filter(|slot| slot.scanner.is_none() && slot.pass_began.elapsed() >= PATIENCE);
+        let silent = self
+            .slots
+            .iter_mut()
+            .filter(|slot| slot.scanner.is_none() && slot.pass_began.elapsed() >= PATIENCE);
         let give_up = |slot: &mut RootSlot| {
-            slot.report = Some(slot.report.take().unwrap_or_default().unreachable(&slot.root, NO_ANSWER))
+            slot.report = Some(
+                slot.report
+                    .take()
+                    .unwrap_or_default()
+                    .unreachable(&slot.root, NO_ANSWER),
+            )
         };
         silent.map(give_up).count() > 0
     }
 
     fn snapshot(&self) -> Snapshot {
-        let reports = self.slots.iter().filter_map(|slot| Some((&slot.root, slot.report.as_ref()?)));
+        let reports = self
+            .slots
+            .iter()
+            .filter_map(|slot| Some((&slot.root, slot.report.as_ref()?)));
         gather(
             reports,
             self.remotes.iter().filter_map(|slot| slot.report.as_ref()),

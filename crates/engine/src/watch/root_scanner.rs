@@ -52,8 +52,20 @@ pub struct Report {
 impl Report {
     /// The report for a root that cannot be reached: the same sessions, marked as stale.
     pub fn unreachable(&self, root: &Root, cause: &str) -> Self {
-        let sessions = self.sessions.iter().map(|view| SessionView { stale: true, ..view.clone() }).collect();
-        Self { sessions, problems: vec![folder_problem(root, cause)], failed: true, ..Self::default() }
+        let sessions = self
+            .sessions
+            .iter()
+            .map(|view| SessionView {
+                stale: true,
+                ..view.clone()
+            })
+            .collect();
+        Self {
+            sessions,
+            problems: vec![folder_problem(root, cause)],
+            failed: true,
+            ..Self::default()
+        }
     }
 }
 
@@ -111,16 +123,30 @@ impl RootScanner {
         let registry = self.root.agent().registry(&self.root.path);
         if registry != self.registry {
             // Where the system reports no changes, this is the first sign of a new or resumed session.
-            let known = |id: &str| self.followed.values().any(|followed| followed.cursor.transcript.id == id);
-            scope = scope.max(if registry.running().all(known) { Scope::Reassess } else { Scope::Everything });
+            let known = |id: &str| {
+                self.followed
+                    .values()
+                    .any(|followed| followed.cursor.transcript.id == id)
+            };
+            scope = scope.max(if registry.running().all(known) {
+                Scope::Reassess
+            } else {
+                Scope::Everything
+            });
             self.registry = registry;
         }
-        let unknown_files = self.watcher.as_mut().is_some_and(|watcher| watcher.saw_unknown_files(&self.followed));
+        let unknown_files = self
+            .watcher
+            .as_mut()
+            .is_some_and(|watcher| watcher.saw_unknown_files(&self.followed));
         let overdue = scope == Scope::Reassess && self.listed.unwatched;
         if unknown_files
             || overdue
             || self.hooks_changed()
-            || self.top.as_ref().is_none_or(|(folder, stamp)| Stamp::of(folder) != *stamp)
+            || self
+                .top
+                .as_ref()
+                .is_none_or(|(folder, stamp)| Stamp::of(folder) != *stamp)
         {
             scope = Scope::Everything;
         }
@@ -129,18 +155,32 @@ impl RootScanner {
         }
         let mut report = self.listed.clone();
         if report.failed {
-            report.sessions = self.followed.values().filter_map(|followed| followed.view.clone()).collect();
-            report.sessions.iter_mut().for_each(|view| view.stale = true);
+            report.sessions = self
+                .followed
+                .values()
+                .filter_map(|followed| followed.view.clone())
+                .collect();
+            report
+                .sessions
+                .iter_mut()
+                .for_each(|view| view.stale = true);
             return report;
         }
         let mut followed = std::mem::take(&mut self.followed);
         let until = Instant::now() + SLICE;
         followed.retain(|_, followed| self.follow(followed, scope, until, &mut report));
         // A session that no registry lists has ended once the session that replaced it has done later work.
-        let cleared: HashSet<_> =
-            followed.values().filter_map(|f| f.cursor.fold.gauge.place.succeeds.as_ref()).collect();
-        for view in report.sessions.iter_mut().filter(|view| view.state == State::Unknown) {
-            let successor = |f: &&Followed| f.cursor.fold.gauge.place.succeeds.as_ref() == Some(&view.id);
+        let cleared: HashSet<_> = followed
+            .values()
+            .filter_map(|f| f.cursor.fold.gauge.place.succeeds.as_ref())
+            .collect();
+        for view in report
+            .sessions
+            .iter_mut()
+            .filter(|view| view.state == State::Unknown)
+        {
+            let successor =
+                |f: &&Followed| f.cursor.fold.gauge.place.succeeds.as_ref() == Some(&view.id);
             let later = |f: &Followed| f.cursor.fold.gauge.last_active >= Some(view.last_active);
             if cleared.contains(&view.id) && followed.values().filter(successor).any(later) {
                 view.state = State::Ended;
@@ -148,14 +188,18 @@ impl RootScanner {
         }
         self.followed = followed;
         let recent = self.recency();
-        report
-            .sessions
-            .retain(|view| self.followed.get(Path::new(&view.transcript)).is_none_or(|f| f.is_recent(&recent)));
+        report.sessions.retain(|view| {
+            self.followed
+                .get(Path::new(&view.transcript))
+                .is_none_or(|f| f.is_recent(&recent))
+        });
         if self.watcher.is_some() && (scope == Scope::Everything || self.ignored_hooks.is_some()) {
             self.ignored_hooks = self.services.setup.ignored_hooks(&report.sessions);
         }
         report.problems.extend(self.ignored_hooks.clone());
-        report.sessions.sort_by(|a, b| a.transcript.cmp(&b.transcript));
+        report
+            .sessions
+            .sort_by(|a, b| a.transcript.cmp(&b.transcript));
         report.problems.sort();
         report
     }
@@ -170,7 +214,10 @@ impl RootScanner {
 
     /// Whether a time is within the age limit.
     fn recency(&self) -> impl Fn(Timestamp) -> bool + use<> {
-        let hours = self.flags.max_age_hours.unwrap_or_else(|| self.services.config.last_good().config.max_age_hours);
+        let hours = self
+            .flags
+            .max_age_hours
+            .unwrap_or_else(|| self.services.config.last_good().config.max_age_hours);
         let now = Timestamp::now();
         move |time| now.duration_since(time).as_secs_f64() <= hours * 3_600.0
     }
@@ -178,41 +225,67 @@ impl RootScanner {
     fn list(&mut self) {
         let (agent, root, recent) = (self.root.agent(), &self.root, self.recency());
         let mut listing = agent.list(&root.path);
-        let mut report = Report { unwatched: crate::wsl::holds(&root.path), ..Report::default() };
+        let mut report = Report {
+            unwatched: crate::wsl::holds(&root.path),
+            ..Report::default()
+        };
         if let Some(watcher) = self.watcher.as_mut().filter(|_| !report.unwatched) {
             match watcher.cover(&listing, agent.registry_folder(&root.path)) {
                 // A file made between the listing and the new watch would go unseen.
                 Ok(true) => listing = agent.list(&root.path),
                 Ok(false) => {}
                 Err(error) => {
-                    report.problems.push(folder_problem(root, format_args!("changes cannot be watched: {error}")));
+                    report.problems.push(folder_problem(
+                        root,
+                        format_args!("changes cannot be watched: {error}"),
+                    ));
                     report.unwatched = true;
                 }
             }
         }
-        report.hooks = self.watcher.as_ref().and_then(|_| self.services.setup.status_of(root));
-        report.problems.extend(report.hooks.as_ref().and_then(HookStatus::problem));
-        self.top = listing.folders.first().map(|folder| (folder.clone(), Stamp::of(folder)));
+        report.hooks = self
+            .watcher
+            .as_ref()
+            .and_then(|_| self.services.setup.status_of(root));
+        report
+            .problems
+            .extend(report.hooks.as_ref().and_then(HookStatus::problem));
+        self.top = listing
+            .folders
+            .first()
+            .map(|folder| (folder.clone(), Stamp::of(folder)));
         report.read = self.top.is_some();
         report.failed = !report.read && !listing.failures.is_empty();
         for (path, error) in &listing.failures {
-            let kind = if path.extension().is_some() { ProblemKind::File } else { ProblemKind::Folder };
-            report.problems.push(Problem::new(kind, path.display(), error));
+            let kind = if path.extension().is_some() {
+                ProblemKind::File
+            } else {
+                ProblemKind::Folder
+            };
+            report
+                .problems
+                .push(Problem::new(kind, path.display(), error));
         }
         if !report.read && !report.failed && !root.path.exists() {
             report.failed = !self.followed.is_empty();
             if report.failed || root.own.is_none() {
-                report.problems.push(folder_problem(root, "it does not exist, or is not mounted"));
+                report
+                    .problems
+                    .push(folder_problem(root, "it does not exist, or is not mounted"));
             }
         }
 
         if report.failed {
-            self.followed.retain(|_, followed| followed.cursor.seen().is_some() && followed.is_recent(&recent));
+            self.followed.retain(|_, followed| {
+                followed.cursor.seen().is_some() && followed.is_recent(&recent)
+            });
         } else {
             let mut before = std::mem::take(&mut self.followed);
             for (transcript, stamp) in listing.found {
                 // On Windows a file that is held open can grow while its time stays put.
-                let active = |followed: &Followed| followed.cursor.fold.gauge.last_active.is_some_and(&recent);
+                let active = |followed: &Followed| {
+                    followed.cursor.fold.gauge.last_active.is_some_and(&recent)
+                };
                 let wanted = recent(stamp.time())
                     || self.registry.is_running(&transcript.id)
                     || before.get(&transcript.path).is_some_and(active);
@@ -233,11 +306,21 @@ impl RootScanner {
     }
 
     /// False once the transcript is gone.
-    fn follow(&self, followed: &mut Followed, scope: Scope, until: Instant, report: &mut Report) -> bool {
+    fn follow(
+        &self,
+        followed: &mut Followed,
+        scope: Scope,
+        until: Instant,
+        report: &mut Report,
+    ) -> bool {
         let cursor = &mut followed.cursor;
         let seen = cursor.seen();
         let waits = seen.is_none() && Instant::now() >= until;
-        match if waits { Ok(false) } else { cursor.advance_until(Some(until)) } {
+        match if waits {
+            Ok(false)
+        } else {
+            cursor.advance_until(Some(until))
+        } {
             Ok(true) => {}
             Ok(false) => {
                 report.behind = true;
@@ -246,8 +329,17 @@ impl RootScanner {
             }
             Err(error) if error.kind() == ErrorKind::NotFound => return false,
             Err(error) => {
-                report.problems.push(Problem::new(ProblemKind::File, cursor.transcript.path.display(), error));
-                report.sessions.extend(followed.view.clone().map(|view| SessionView { stale: true, ..view }));
+                report.problems.push(Problem::new(
+                    ProblemKind::File,
+                    cursor.transcript.path.display(),
+                    error,
+                ));
+                report
+                    .sessions
+                    .extend(followed.view.clone().map(|view| SessionView {
+                        stale: true,
+                        ..view
+                    }));
                 return true;
             }
         }
@@ -261,19 +353,30 @@ impl RootScanner {
         {
             let before = self.watcher.is_none().then(|| cursor.fold.clone());
             let remembered = self.services.states.read(&id);
-            let session = self.services.sessions.assess(cursor, &self.registry, &remembered, self.flags);
+            let session =
+                self.services
+                    .sessions
+                    .assess(cursor, &self.registry, &remembered, self.flags);
             if before.is_some_and(|before| seen != cursor.seen() || before != cursor.fold) {
                 self.services.cache.save(cursor);
             }
             if self.watcher.is_some() && session.config.validation.enabled {
-                followed.audit.update(&self.services.memory, &cursor.transcript, &session.view, remembered.edit_count);
+                followed.audit.update(
+                    &self.services.memory,
+                    &cursor.transcript,
+                    &session.view,
+                    remembered.edit_count,
+                );
             } else {
                 followed.audit = RowAudit::default();
             }
             report.behind |= followed.audit.is_behind();
             let audit = followed.audit.note;
             let has_begun = cursor.fold.gauge.turns > 0 || cursor.fold.gauge.compactions > 0;
-            followed.view = has_begun.then_some(SessionView { audit, ..session.view });
+            followed.view = has_begun.then_some(SessionView {
+                audit,
+                ..session.view
+            });
             (followed.state_stamp, followed.problems) = (state_stamp, session.problems);
         }
         report.sessions.extend(followed.view.clone());

@@ -28,7 +28,14 @@ pub struct Watcher {
 impl Watcher {
     pub fn new(wake: impl Fn() + Send + Sync + 'static) -> Self {
         let (system, changed, folders, registry, not_sessions) = Default::default();
-        Self { wake: Arc::new(wake), system, changed, folders, registry, not_sessions }
+        Self {
+            wake: Arc::new(wake),
+            system,
+            changed,
+            folders,
+            registry,
+            not_sessions,
+        }
     }
 
     /// Whether something changed that may be a session not among `known`.
@@ -50,32 +57,50 @@ impl Watcher {
 
     /// Watches the listing's folders. True if any of them is newly watched.
     pub fn cover(&mut self, listing: &Listing, registry: PathBuf) -> notify::Result<bool> {
-        listing.found.iter().for_each(|(transcript, _)| _ = self.not_sessions.remove(&transcript.path));
+        listing
+            .found
+            .iter()
+            .for_each(|(transcript, _)| _ = self.not_sessions.remove(&transcript.path));
         self.not_sessions.retain(|path| path.exists());
         let registry = Some(registry).filter(|folder| folder.is_dir());
-        if (&self.folders, &self.registry) == (&listing.folders, &registry) && self.system.is_some() {
+        if (&self.folders, &self.registry) == (&listing.folders, &registry) && self.system.is_some()
+        {
             return Ok(false);
         }
         (self.folders, self.registry) = (listing.folders.clone(), registry);
-        let (count, mode) =
-            if BY_FOLDER { (usize::MAX, RecursiveMode::NonRecursive) } else { (1, RecursiveMode::Recursive) };
-        let mut wanted = self.folders.iter().take(count).chain(&self.registry).peekable();
+        let (count, mode) = if BY_FOLDER {
+            (usize::MAX, RecursiveMode::NonRecursive)
+        } else {
+            (1, RecursiveMode::Recursive)
+        };
+        let mut wanted = self
+            .folders
+            .iter()
+            .take(count)
+            .chain(&self.registry)
+            .peekable();
         if wanted.peek().is_none() {
             self.system = None;
             return Ok(false);
         }
         let (changed, wake) = (self.changed.clone(), self.wake.clone());
         let handler = move |event: notify::Result<notify::Event>| {
-            let paths =
-                event.ok().filter(|event| !event.need_rescan()).map_or(vec![PathBuf::new()], |event| event.paths);
+            let paths = event
+                .ok()
+                .filter(|event| !event.need_rescan())
+                .map_or(vec![PathBuf::new()], |event| event.paths);
             changed.lock().unwrap().extend(paths);
             wake();
         };
         // By default, reading a file is an event too.
-        let mut system =
-            RecommendedWatcher::new(handler, notify::Config::default().with_event_kinds(EventKindMask::CORE))?;
+        let mut system = RecommendedWatcher::new(
+            handler,
+            notify::Config::default().with_event_kinds(EventKindMask::CORE),
+        )?;
         for folder in wanted {
-            system.watch(folder, mode).or_else(|error| if folder.exists() { Err(error) } else { Ok(()) })?;
+            system
+                .watch(folder, mode)
+                .or_else(|error| if folder.exists() { Err(error) } else { Ok(()) })?;
         }
         self.system = Some(system);
         Ok(true)

@@ -33,9 +33,14 @@ impl UserEdits {
     /// The id under which a claim is dismissed. A dismissal in the store's format 1 may name it by another.
     pub(crate) fn dismissal_id(&self, claim: &Claim, record: &Record) -> Option<String> {
         if self.dismissed.is_empty() || self.dismissed.contains_key(&claim.item.id) {
-            return self.dismissed.contains_key(&claim.item.id).then(|| claim.item.id.clone());
+            return self
+                .dismissed
+                .contains_key(&claim.item.id)
+                .then(|| claim.item.id.clone());
         }
-        format_1_ids(claim, record).into_iter().find(|id| self.dismissed.contains_key(id))
+        format_1_ids(claim, record)
+            .into_iter()
+            .find(|id| self.dismissed.contains_key(id))
     }
 }
 
@@ -48,9 +53,15 @@ fn format_1_ids(claim: &Claim, record: &Record) -> Vec<String> {
         .chain(text.match_indices(" (exit"))
         .map(|(at, found)| at + usize::from(found == ". "))
         .collect();
-    let starts = std::iter::once(0).chain(ends.iter().map(|end| end + 1)).take(8);
-    let runs =
-        starts.flat_map(|start| ends.iter().copied().chain([text.len()]).filter_map(move |end| text.get(start..end)));
+    let starts = std::iter::once(0)
+        .chain(ends.iter().map(|end| end + 1))
+        .take(8);
+    let runs = starts.flat_map(|start| {
+        ends.iter()
+            .copied()
+            .chain([text.len()])
+            .filter_map(move |end| text.get(start..end))
+    });
     let mut wordings: Vec<String> = runs.map(String::from).collect();
     let mut leads = vec![String::new()];
     if let Source::Sentence(index, span) = &claim.source {
@@ -59,11 +70,16 @@ fn format_1_ids(claim: &Claim, record: &Record) -> Vec<String> {
         leads.extend(headings(&message.text[..span.start]));
         let questions = match &message.occasion {
             Occasion::Typed(Via::Answer(question)) => {
-                let described = question.rsplit_once(&format!(" {text}: ")).map(|(bare, _)| bare.to_owned());
+                let described = question
+                    .rsplit_once(&format!(" {text}: "))
+                    .map(|(bare, _)| bare.to_owned());
                 described.into_iter().chain([question.clone()]).collect()
             }
             Occasion::Refusal(call) => {
-                vec![format!("may I run {call}?"), format!("may I {}?", call.replace("a change to", "change"))]
+                vec![
+                    format!("may I run {call}?"),
+                    format!("may I {}?", call.replace("a change to", "change")),
+                ]
             }
             _ => index
                 .checked_sub(1)
@@ -71,11 +87,19 @@ fn format_1_ids(claim: &Claim, record: &Record) -> Vec<String> {
                 .map(offers)
                 .unwrap_or_default(),
         };
-        leads.extend(questions.iter().map(|question| format!("(asked: {question}) ")));
+        leads.extend(
+            questions
+                .iter()
+                .map(|question| format!("(asked: {question}) ")),
+        );
     }
     leads
         .iter()
-        .flat_map(|lead| wordings.iter().map(move |words| id_of(claim.item.speaker, &format!("{lead}{words}"))))
+        .flat_map(|lead| {
+            wordings
+                .iter()
+                .map(move |words| id_of(claim.item.speaker, &format!("{lead}{words}")))
+        })
         .collect()
 }
 
@@ -84,41 +108,88 @@ fn with_neighbours(message: &str, span: &Range<usize>) -> Vec<String> {
     let start = message.floor_char_boundary(span.start.saturating_sub(400));
     let flat = message[start..message.floor_char_boundary(span.end + 400)].replace('\n', " ");
     let (span, around) = (span.start - start..span.end - start, sentences(&flat, 0));
-    let starts = around.iter().map(|other| other.start).rfind(|start| *start < span.start);
-    let ends = around.iter().map(|other| other.end).filter(|end| *end > span.end).take(2);
+    let starts = around
+        .iter()
+        .map(|other| other.start)
+        .rfind(|start| *start < span.start);
+    let ends = around
+        .iter()
+        .map(|other| other.end)
+        .filter(|end| *end > span.end)
+        .take(2);
     let ends: Vec<usize> = ends.chain([span.end]).collect();
     starts
         .into_iter()
         .chain([span.start])
-        .flat_map(|start| ends.iter().map(|end| one_line(&flat[start..*end], 401)).collect::<Vec<_>>())
+        .flat_map(|start| {
+            ends.iter()
+                .map(|end| one_line(&flat[start..*end], 401))
+                .collect::<Vec<_>>()
+        })
         .collect()
 }
 
 /// Each of the lines before as a heading, and each pair of them.
 fn headings(before: &str) -> Vec<String> {
-    let last_sentence = |line: &str| sentences(line, 0).pop().map(|span| line[span].replace("**", ""));
-    let lines =
-        before.lines().rev().take(40).filter_map(last_sentence).filter(|line| line.ends_with(':') || line.len() < 40);
-    let single: Vec<String> =
-        lines.take(8).map(|line| format!("{}: ", line.trim_matches(['*', '_', '<', '>', ':', '.', ' ']))).collect();
-    let pairs = single
-        .iter()
-        .enumerate()
-        .flat_map(|(index, inner)| single[index + 1..].iter().map(move |outer| format!("{outer}{inner}")));
+    let last_sentence = |line: &str| {
+        sentences(line, 0)
+            .pop()
+            .map(|span| line[span].replace("**", ""))
+    };
+    let lines = before
+        .lines()
+        .rev()
+        .take(40)
+        .filter_map(last_sentence)
+        .filter(|line| line.ends_with(':') || line.len() < 40);
+    let single: Vec<String> = lines
+        .take(8)
+        .map(|line| {
+            format!(
+                "{}: ",
+                line.trim_matches(['*', '_', '<', '>', ':', '.', ' '])
+            )
+        })
+        .collect();
+    let pairs = single.iter().enumerate().flat_map(|(index, inner)| {
+        single[index + 1..]
+            .iter()
+            .map(move |outer| format!("{outer}{inner}"))
+    });
     pairs.chain(single.iter().cloned()).collect()
 }
 
 /// The question that a reply ended with, alone and with each option that it offered.
 fn offers(reply: &str) -> Vec<String> {
     let starts = |at: &usize| *at == 0 || reply[..*at].ends_with(' ');
-    let words: Vec<usize> = reply.char_indices().map(|(at, _)| at).filter(starts).collect();
-    let end =
-        sentences(reply, 0).into_iter().rfind(|span| is_question(&reply[span.clone()])).map_or(0, |span| span.end);
+    let words: Vec<usize> = reply
+        .char_indices()
+        .map(|(at, _)| at)
+        .filter(starts)
+        .collect();
+    let end = sentences(reply, 0)
+        .into_iter()
+        .rfind(|span| is_question(&reply[span.clone()]))
+        .map_or(0, |span| span.end);
     // The reply's line breaks are gone, so the question may start at any capital before its end.
-    let capitals = words.iter().filter(|at| **at < end && reply[**at..].starts_with(char::is_uppercase));
-    let questions: Vec<String> = capitals.rev().take(4).map(|at| one_line(&reply[*at..end], 140)).collect();
+    let capitals = words
+        .iter()
+        .filter(|at| **at < end && reply[**at..].starts_with(char::is_uppercase));
+    let questions: Vec<String> = capitals
+        .rev()
+        .take(4)
+        .map(|at| one_line(&reply[*at..end], 140))
+        .collect();
     let is_label = |at: &&usize| {
-        matches!(reply.as_bytes()[**at..], [b'A'..=b'E' | b'a'..=b'e' | b'1'..=b'6', b')' | b'.' | b':', b' ', ..])
+        matches!(
+            reply.as_bytes()[**at..],
+            [
+                b'A'..=b'E' | b'a'..=b'e' | b'1'..=b'6',
+                b')' | b'.' | b':',
+                b' ',
+                ..,
+            ]
+        )
     };
     let options = words.iter().filter(is_label).flat_map(|start| {
         words
@@ -130,7 +201,11 @@ fn offers(reply: &str) -> Vec<String> {
             .map(move |end| one_line(&reply[*start..end], 140))
     });
     let offered = options.flat_map(|option| {
-        questions.iter().map(|question| format!("{question} {option}")).chain([option.clone()]).collect::<Vec<_>>()
+        questions
+            .iter()
+            .map(|question| format!("{question} {option}"))
+            .chain([option.clone()])
+            .collect::<Vec<_>>()
     });
     offered.chain(questions.iter().cloned()).collect()
 }

@@ -86,7 +86,11 @@ impl Finding {
     }
 
     pub(crate) fn topic(&self) -> Option<Topic> {
-        if let Source::Fact(topic, _) = self.source { Some(topic) } else { None }
+        if let Source::Fact(topic, _) = self.source {
+            Some(topic)
+        } else {
+            None
+        }
     }
 }
 
@@ -94,22 +98,50 @@ impl Assessment {
     /// How things stand now. Nothing is judged, so every status is `Unsure`.
     pub fn of_ledger(ledger: &Ledger, edits: &UserEdits) -> Self {
         let memory = ledger.memory();
-        Self::new(judge::unjudged(&memory, &edits.pins), memory, Vec::new(), edits)
+        Self::new(
+            judge::unjudged(&memory, &edits.pins),
+            memory,
+            Vec::new(),
+            edits,
+        )
     }
 
     /// `now` is given for the latest compaction, whose losses may have ceased to matter since.
-    pub(crate) fn of_compaction(compaction: &Compaction, edits: &UserEdits, now: Option<&Ledger>) -> Self {
-        let pins: Vec<Item> =
-            edits.pins.iter().filter(|pin| now.is_some() || pin.at <= compaction.facts.at).cloned().collect();
+    pub(crate) fn of_compaction(
+        compaction: &Compaction,
+        edits: &UserEdits,
+        now: Option<&Ledger>,
+    ) -> Self {
+        let pins: Vec<Item> = edits
+            .pins
+            .iter()
+            .filter(|pin| now.is_some() || pin.at <= compaction.facts.at)
+            .cloned()
+            .collect();
         let judged = judge::judge(compaction, &pins);
-        let mut assessment = Self::new(judged, compaction.before.clone(), compaction.preserved.clone(), edits);
+        let mut assessment = Self::new(
+            judged,
+            compaction.before.clone(),
+            compaction.preserved.clone(),
+            edits,
+        );
         // A sentence may run over two parts, so the line that heads each is left out.
         let body = |text: &String| {
-            spaced(text.split_once('\n').filter(|_| text.starts_with(MARKER)).map_or(text, |(_, body)| body))
+            spaced(
+                text.split_once('\n')
+                    .filter(|_| text.starts_with(MARKER))
+                    .map_or(text, |(_, body)| body),
+            )
         };
-        let delivered = compaction.delivered.iter().map(body).collect::<String>().replace("  ", " ");
+        let delivered = compaction
+            .delivered
+            .iter()
+            .map(body)
+            .collect::<String>()
+            .replace("  ", " ");
         for finding in assessment.items.iter_mut().chain(&mut assessment.invented) {
-            finding.restored = !delivered.is_empty() && holds(&delivered, &spaced(&finding.item.text));
+            finding.restored =
+                !delivered.is_empty() && holds(&delivered, &spaced(&finding.item.text));
         }
         if let Some(now) = now.filter(|_| assessment.items.iter().any(Finding::alarms)) {
             assessment.retire(&now.memory_without_remarks());
@@ -119,16 +151,26 @@ impl Assessment {
 
     fn new(judged: Vec<Judged>, memory: Memory, preserved: Vec<Line>, edits: &UserEdits) -> Self {
         let mut findings: Vec<Finding> = Vec::new();
-        for Judged { claim, status, change } in judged {
+        for Judged {
+            claim,
+            status,
+            change,
+        } in judged
+        {
             let dismissal_id = edits.dismissal_id(&claim, &memory.record);
             // What the user says again after dismissing it is back.
             let dismissal = dismissal_id.as_ref().and_then(|id| edits.dismissed.get(id));
-            let dismissal = dismissal.filter(|(_, line)| claim.message().is_none() || claim.item.line <= *line);
+            let dismissal =
+                dismissal.filter(|(_, line)| claim.message().is_none() || claim.item.line <= *line);
             let pinned = edits.pins.iter().any(|pin| pin.id == claim.item.id);
             let mut finding = Finding {
                 status,
                 change,
-                priority: if claim.source == Source::Summary { Priority::High } else { claim.item.kind.priority() },
+                priority: if claim.source == Source::Summary {
+                    Priority::High
+                } else {
+                    claim.item.kind.priority()
+                },
                 restored: false,
                 retired: false,
                 superseded_by: claim.superseded_by,
@@ -140,7 +182,11 @@ impl Assessment {
                 pinned,
                 dismissed: dismissal.map(|(reason, _)| *reason),
                 kept_by: None,
-                rank: if pinned { u8::MAX - u8::from(claim.item.speaker == Speaker::Agent) } else { claim.weight },
+                rank: if pinned {
+                    u8::MAX - u8::from(claim.item.speaker == Speaker::Agent)
+                } else {
+                    claim.weight
+                },
                 dismissal_id,
                 places: if let Source::Sentence(index, span) = &claim.source {
                     vec![(*index, span.clone())]
@@ -151,30 +197,54 @@ impl Assessment {
                 item: claim.item,
             };
             // Words said again are one item, where they were first said, and stand as the last saying does.
-            match findings.iter_mut().find(|earlier| earlier.item.id == finding.item.id) {
+            match findings
+                .iter_mut()
+                .find(|earlier| earlier.item.id == finding.item.id)
+            {
                 Some(earlier) => {
-                    finding.places.splice(..0, std::mem::take(&mut earlier.places));
+                    finding
+                        .places
+                        .splice(..0, std::mem::take(&mut earlier.places));
                     (finding.item.line, finding.item.at) = (earlier.item.line, earlier.item.at);
                     *earlier = finding;
                 }
                 None => findings.push(finding),
             }
         }
-        let (invented, items) = findings.into_iter().partition(|finding| finding.source == Source::Summary);
-        Self { memory, preserved, items, invented }
+        let (invented, items) = findings
+            .into_iter()
+            .partition(|finding| finding.source == Source::Summary);
+        Self {
+            memory,
+            preserved,
+            items,
+            invented,
+        }
     }
 
     fn retire(&mut self, now: &Memory) {
         // Only what the user has said or had finished since can retire their words.
-        let claims = if now.record == self.memory.record { Vec::new() } else { judge::users_claims(&now.record) };
+        let claims = if now.record == self.memory.record {
+            Vec::new()
+        } else {
+            judge::users_claims(&now.record)
+        };
         for finding in self.items.iter_mut().filter(|finding| !finding.pinned) {
-            let latest = claims.iter().rfind(|claim| claim.item.id == finding.item.id);
-            finding.superseded_by = finding.superseded_by.or(latest.and_then(|claim| claim.superseded_by));
+            let latest = claims
+                .iter()
+                .rfind(|claim| claim.item.id == finding.item.id);
+            finding.superseded_by = finding
+                .superseded_by
+                .or(latest.and_then(|claim| claim.superseded_by));
             finding.retired = match finding.topic() {
-                Some(Topic::Task) => now.facts.of(Topic::Task).all(|task| task.text != finding.item.text),
+                Some(Topic::Task) => now
+                    .facts
+                    .of(Topic::Task)
+                    .all(|task| task.text != finding.item.text),
                 _ => {
-                    let finished =
-                        |claim: &Claim| finding.item.kind == Kind::Request && claim.item.kind != Kind::Request;
+                    let finished = |claim: &Claim| {
+                        finding.item.kind == Kind::Request && claim.item.kind != Kind::Request
+                    };
                     finding.superseded_by.is_some() || latest.is_some_and(finished)
                 }
             };
@@ -198,8 +268,12 @@ impl Assessment {
     pub(crate) fn recovery(&self, compaction: &Compaction, given: &str) -> Vec<Step> {
         let (verdict, number) = (self.verdict(compaction), compaction.facts.number);
         let mut steps = Vec::new();
-        let mut add =
-            |text: &str, paste: Option<&str>| steps.push(Step { text: text.into(), paste: paste.map(String::from) });
+        let mut add = |text: &str, paste: Option<&str>| {
+            steps.push(Step {
+                text: text.into(),
+                paste: paste.map(String::from),
+            })
+        };
         if self.all().any(Finding::is_unrestored)
             || (verdict == Verdict::Unverifiable && compaction.delivered.is_empty())
         {
@@ -208,12 +282,22 @@ impl Assessment {
                 Some(given),
             );
         }
-        if self.items.iter().any(|finding| finding.alarms() && finding.lasting && !finding.retired) {
-            add("Keep a rule for every session with `freeboard promote ITEM`.", None);
+        if self
+            .items
+            .iter()
+            .any(|finding| finding.alarms() && finding.lasting && !finding.retired)
+        {
+            add(
+                "Keep a rule for every session with `freeboard promote ITEM`.",
+                None,
+            );
         }
         if number >= REPEATED || (number > 1 && verdict == Verdict::Failed) {
             let advice = "Commit the work, write a handoff with `freeboard handoff`, and start a fresh session.";
-            add(&format!("This session has been compacted {number} times. {advice}"), None);
+            add(
+                &format!("This session has been compacted {number} times. {advice}"),
+                None,
+            );
         }
         steps
     }

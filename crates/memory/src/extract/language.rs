@@ -58,11 +58,26 @@ pub struct Language {
 }
 
 static KNOWN: [Language; 5] = [
-    Language::new(include_str!("../../languages/en.txt"), Some(Algorithm::English)),
-    Language::new(include_str!("../../languages/es.txt"), Some(Algorithm::Spanish)),
-    Language::new(include_str!("../../languages/pt.txt"), Some(Algorithm::Portuguese)),
-    Language::new(include_str!("../../languages/de.txt"), Some(Algorithm::German)),
-    Language::new(include_str!("../../languages/fr.txt"), Some(Algorithm::French)),
+    Language::new(
+        include_str!("../../languages/en.txt"),
+        Some(Algorithm::English),
+    ),
+    Language::new(
+        include_str!("../../languages/es.txt"),
+        Some(Algorithm::Spanish),
+    ),
+    Language::new(
+        include_str!("../../languages/pt.txt"),
+        Some(Algorithm::Portuguese),
+    ),
+    Language::new(
+        include_str!("../../languages/de.txt"),
+        Some(Algorithm::German),
+    ),
+    Language::new(
+        include_str!("../../languages/fr.txt"),
+        Some(Algorithm::French),
+    ),
 ];
 
 /// Any language that is not written in the Latin script. It has no lists.
@@ -104,51 +119,90 @@ impl Language {
             return &OTHER;
         }
         let score = |language: &&'static Self| {
-            (sample.iter().filter(|word| language.is_filler(word)).count(), usual == Some(*language))
+            (
+                sample
+                    .iter()
+                    .filter(|word| language.is_filler(word))
+                    .count(),
+                usual == Some(*language),
+            )
         };
         KNOWN.iter().rev().max_by_key(score).unwrap_or(&OTHER)
     }
 
     fn list(&self, name: &str) -> impl Iterator<Item = &'static str> {
-        let mut lists = self.source.split("\n\n").filter_map(|list| list.split_once(":\n"));
-        let entries = lists.find(|(heading, _)| *heading == name).map_or("", |(_, entries)| entries);
-        entries.split([',', '\n']).map(str::trim).filter(|entry| !entry.is_empty())
+        let mut lists = self
+            .source
+            .split("\n\n")
+            .filter_map(|list| list.split_once(":\n"));
+        let entries = lists
+            .find(|(heading, _)| *heading == name)
+            .map_or("", |(_, entries)| entries);
+        entries
+            .split([',', '\n'])
+            .map(str::trim)
+            .filter(|entry| !entry.is_empty())
     }
 
     pub fn is_filler(&self, word: &str) -> bool {
-        self.filler.get_or_init(|| self.list("filler").chain(self.list("negation")).collect()).contains(word)
+        self.filler
+            .get_or_init(|| self.list("filler").chain(self.list("negation")).collect())
+            .contains(word)
     }
 
     pub fn is_common(&self, word: &str) -> bool {
-        self.common.get_or_init(|| self.list("common").collect()).contains(word)
+        self.common
+            .get_or_init(|| self.list("common").collect())
+            .contains(word)
     }
 
     pub fn is_negation(&self, word: &str) -> bool {
-        self.negations.get_or_init(|| self.list("negation").collect()).contains(&word)
+        self.negations
+            .get_or_init(|| self.list("negation").collect())
+            .contains(&word)
     }
 
     pub fn stem(&self, word: &str) -> String {
-        self.stemming.map_or_else(|| word.into(), |algorithm| Stemmer::create(algorithm).stem(word).into())
+        self.stemming.map_or_else(
+            || word.into(),
+            |algorithm| Stemmer::create(algorithm).stem(word).into(),
+        )
     }
 
     /// `spaced` is a sentence's lower-case words, each between spaces, from `^` to `$`.
     pub fn cues(&self, spaced: &str) -> Cues {
         let phrases = self.phrases.get_or_init(|| {
-            let listed =
-                LISTS.split(' ').zip(0..).flat_map(|(name, bit)| self.list(name).map(move |entry| (entry, bit)));
-            let (patterns, bits): (Vec<_>, Vec<u32>) = listed.map(|(entry, bit)| (format!(" {entry} "), bit)).unzip();
+            let listed = LISTS
+                .split(' ')
+                .zip(0..)
+                .flat_map(|(name, bit)| self.list(name).map(move |entry| (entry, bit)));
+            let (patterns, bits): (Vec<_>, Vec<u32>) = listed
+                .map(|(entry, bit)| (format!(" {entry} "), bit))
+                .unzip();
             Some((AhoCorasick::new(patterns).ok()?, bits))
         });
-        let Some((finder, bits)) = phrases else { return Cues::default() };
-        Cues(finder.find_overlapping_iter(spaced).fold(0, |cues, found| cues | 1 << bits[found.pattern()]))
+        let Some((finder, bits)) = phrases else {
+            return Cues::default();
+        };
+        Cues(
+            finder
+                .find_overlapping_iter(spaced)
+                .fold(0, |cues, found| cues | 1 << bits[found.pattern()]),
+        )
     }
 }
 
 #[test]
 fn every_list_of_every_language_has_a_known_name() {
     assert_eq!(LISTS.split(' ').count(), Cue::Identifier as usize + 1);
-    for list in KNOWN.iter().flat_map(|language| language.source.split("\n\n")) {
+    for list in KNOWN
+        .iter()
+        .flat_map(|language| language.source.split("\n\n"))
+    {
         let name = list.split(":\n").next().unwrap();
-        assert!(["filler", "common"].contains(&name) || LISTS.split(' ').any(|known| known == name), "{name}");
+        assert!(
+            ["filler", "common"].contains(&name) || LISTS.split(' ').any(|known| known == name),
+            "{name}"
+        );
     }
 }

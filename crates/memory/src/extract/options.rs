@@ -12,26 +12,46 @@ const LONGEST: usize = 200;
 
 /// For each label in the answer, the reply's last line that has it.
 pub fn named_options(reply: &str, answer: &str) -> Vec<String> {
-    if !reply[reply.ceil_char_boundary(reply.len().saturating_sub(ENDING))..].contains(['?', '？']) {
+    if !reply[reply.ceil_char_boundary(reply.len().saturating_sub(ENDING))..].contains(['?', '？'])
+    {
         return Vec::new();
     }
     let opening: Vec<&str> = words(answer).take(OPENING).collect();
-    let named =
-        |label: &&str| opening.contains(label) || answer.trim_end_matches(['.', ')']).eq_ignore_ascii_case(label);
+    let named = |label: &&str| {
+        opening.contains(label)
+            || answer
+                .trim_end_matches(['.', ')'])
+                .eq_ignore_ascii_case(label)
+    };
     let labels = "A B C D E 1 2 3 4 5 6".split(' ').filter(named);
     let lines = labels.filter_map(|label| reply.lines().rfind(|line| has_label(line, label)));
     lines
         .take(3)
-        .map(|line| one_line(mask(line).replace("**", "").trim_matches(['#', '|', '-', ' ']), LONGEST))
+        .map(|line| {
+            one_line(
+                mask(line)
+                    .replace("**", "")
+                    .trim_matches(['#', '|', '-', ' ']),
+                LONGEST,
+            )
+        })
         .collect()
 }
 
 /// `B. Nest it`, `| **B** | Nest it |`, `### Option 2: Redis`.
 fn has_label(line: &str, label: &str) -> bool {
     let line = line.trim_start_matches(['#', '|', '-', '*', '(', ' ']);
-    let after_noun =
-        line.split_once(' ').filter(|(noun, _)| noun.starts_with(char::is_uppercase)).map(|(_, rest)| rest);
-    let rest = line.strip_prefix(label).or_else(|| after_noun?.strip_prefix(label));
+    let after_noun = line
+        .split_once(' ')
+        .filter(|(noun, _)| noun.starts_with(char::is_uppercase))
+        .map(|(_, rest)| rest);
+    let rest = line
+        .strip_prefix(label)
+        .or_else(|| after_noun?.strip_prefix(label));
     let marks = [". ", ".*", ")", ":", " |", " -", " –", " —", " ("];
-    rest.is_some_and(|rest| marks.iter().any(|mark| rest.trim_start_matches('*').starts_with(mark)))
+    rest.is_some_and(|rest| {
+        marks
+            .iter()
+            .any(|mark| rest.trim_start_matches('*').starts_with(mark))
+    })
 }

@@ -29,18 +29,37 @@ pub struct Remark {
 }
 
 /// A `report` is the reply that ended a turn, which outweighs what the agent says as it works.
-pub fn remarks(prose: &str, language: &Language, report: bool, line: Line, at: Option<Timestamp>) -> Vec<Remark> {
+pub fn remarks(
+    prose: &str,
+    language: &Language,
+    report: bool,
+    line: Line,
+    at: Option<Timestamp>,
+) -> Vec<Remark> {
     let prose = mask(prose);
     let mut found = Vec::new();
     // A heading or a table's row means little away from what stands around it.
-    let is_part = |written: &TextLine| prose[written.span.clone()].trim_start().starts_with(['#', '|']);
-    for written in lines(&prose).into_iter().filter(|written| !written.pasted && !is_part(written)) {
+    let is_part = |written: &TextLine| {
+        prose[written.span.clone()]
+            .trim_start()
+            .starts_with(['#', '|'])
+    };
+    for written in lines(&prose)
+        .into_iter()
+        .filter(|written| !written.pasted && !is_part(written))
+    {
         let spans = sentences(&prose[written.span.clone()], written.span.start);
-        let cues: Vec<Cues> = spans.iter().map(|span| cues(&prose[span.clone()], language)).collect();
-        let states = |index: usize| !cues[index].has(Cue::Narration) && !is_question(&prose[spans[index].clone()]);
+        let cues: Vec<Cues> = spans
+            .iter()
+            .map(|span| cues(&prose[span.clone()], language))
+            .collect();
+        let states = |index: usize| {
+            !cues[index].has(Cue::Narration) && !is_question(&prose[spans[index].clone()])
+        };
         let mut free = 0;
         for index in 0..spans.len() {
-            let Some((kind, weight)) = weigh(&prose[spans[index].clone()], cues[index]).filter(|_| index >= free)
+            let Some((kind, weight)) =
+                weigh(&prose[spans[index].clone()], cues[index]).filter(|_| index >= free)
             else {
                 continue;
             };
@@ -53,12 +72,23 @@ pub fn remarks(prose: &str, language: &Language, report: bool, line: Line, at: O
                 first -= 1;
             }
             let words = &prose[spans[first].start..spans[last].end];
-            let weights = (index..=last).filter_map(|other| weigh(&prose[spans[other].clone()], cues[other]));
-            let (kind, weight) = weights.max_by_key(|(_, weight)| *weight).unwrap_or((kind, weight));
+            let weights =
+                (index..=last).filter_map(|other| weigh(&prose[spans[other].clone()], cues[other]));
+            let (kind, weight) = weights
+                .max_by_key(|(_, weight)| *weight)
+                .unwrap_or((kind, weight));
             // What a colon leads up to is in the lines after it.
-            if words.len() >= SHORTEST && !(first == last && words.ends_with(':') && words.len() < 2 * SHORTEST + 20) {
+            if words.len() >= SHORTEST
+                && !(first == last && words.ends_with(':') && words.len() < 2 * SHORTEST + 20)
+            {
                 let weight = weight + 8 * u8::from(report) + 4 * u8::from(words.contains("**"));
-                found.push(Remark { kind, text: one_line(&words.replace("**", ""), 2_000), weight, line, at });
+                found.push(Remark {
+                    kind,
+                    text: one_line(&words.replace("**", ""), 2_000),
+                    weight,
+                    line,
+                    at,
+                });
                 free = last + 1;
             }
         }

@@ -26,7 +26,10 @@ pub fn lines(text: &str) -> Vec<TextLine> {
         } else if output && let Some(last) = last_output.replace(lines.len()) {
             lines[last..].iter_mut().for_each(|line| line.pasted = true);
         }
-        lines.push(TextLine { span: start..start + raw.len(), pasted: output });
+        lines.push(TextLine {
+            span: start..start + raw.len(),
+            pasted: output,
+        });
         start += raw.len();
     }
     lines
@@ -35,20 +38,44 @@ pub fn lines(text: &str) -> Vec<TextLine> {
 fn is_output(line: &str) -> bool {
     let line = &line[..line.floor_char_boundary(200)];
     let first = line.split(' ').next().unwrap_or(line);
-    let is_time =
-        |word: &str| word.starts_with(|c: char| c.is_ascii_digit() || c == '[') && word.matches(':').count() == 2;
-    let is_level = |word: &str| {
-        matches!(word.trim_matches(['[', ']', ':']), "ERROR" | "WARN" | "WARNING" | "INFO" | "DEBUG" | "FAIL" | "PASS")
+    let is_time = |word: &str| {
+        word.starts_with(|c: char| c.is_ascii_digit() || c == '[') && word.matches(':').count() == 2
     };
-    let symbols = || line.len() > 24 && line.chars().filter(|c| c.is_alphabetic()).count() * 2 < line.chars().count();
-    matches!(first, "$" | ">" | "//" | "error:" | "warning:" | "fatal:" | "hint:" | "Error:" | "Traceback" | "@@")
-        || line.strip_prefix('+').is_some_and(|added| added.starts_with("  ") || added.starts_with('\t'))
-        || line.strip_prefix(['+', '-']).is_some_and(|changed| changed.trim_start().starts_with("//"))
+    let is_level = |word: &str| {
+        matches!(
+            word.trim_matches(['[', ']', ':']),
+            "ERROR" | "WARN" | "WARNING" | "INFO" | "DEBUG" | "FAIL" | "PASS"
+        )
+    };
+    let symbols = || {
+        line.len() > 24
+            && line.chars().filter(|c| c.is_alphabetic()).count() * 2 < line.chars().count()
+    };
+    matches!(
+        first,
+        "$" | ">"
+            | "//"
+            | "error:"
+            | "warning:"
+            | "fatal:"
+            | "hint:"
+            | "Error:"
+            | "Traceback"
+            | "@@"
+    ) || line
+        .strip_prefix('+')
+        .is_some_and(|added| added.starts_with("  ") || added.starts_with('\t'))
+        || line
+            .strip_prefix(['+', '-'])
+            .is_some_and(|changed| changed.trim_start().starts_with("//"))
         || line.starts_with(['{', '}', '│', '├', '└', '⎿', '❯', '✓', '✗', '⏺'])
         || (line.starts_with('<') && line.ends_with('>'))
         || line.ends_with(['{', '}'])
         || line.ends_with(");")
-        || line.split(' ').take(5).any(|word| is_time(word) || is_level(word))
+        || line
+            .split(' ')
+            .take(5)
+            .any(|word| is_time(word) || is_level(word))
         || (symbols() && !line.contains("://"))
 }
 
@@ -67,45 +94,73 @@ pub fn sentences(line: &str, offset: usize) -> Vec<Range<usize>> {
     // They are also slow, and most lines of a list have no mark that could end a sentence early.
     let inner = body.trim_end().trim_end_matches(['.', '?', '!']);
     let single = inner.is_ascii() && !inner.contains(['.', '?', '!', '\r']);
-    let bounds = (!single).then(|| body.split_sentence_bounds()).into_iter().flatten();
-    let ends = bounds.chain(single.then_some(body)).flat_map(|sentence| sentence.split_inclusive(". "));
+    let bounds = (!single)
+        .then(|| body.split_sentence_bounds())
+        .into_iter()
+        .flatten();
+    let ends = bounds
+        .chain(single.then_some(body))
+        .flat_map(|sentence| sentence.split_inclusive(". "));
     let mut end = start;
     for piece in ends {
         end += piece.len();
         let last_word = piece.trim_end().rsplit(' ').next().unwrap_or_default();
-        let abbreviated =
-            matches!(last_word, "e.g." | "i.e." | "vs." | "etc.") || last_word.len() == 2 && last_word.ends_with('.');
+        let abbreviated = matches!(last_word, "e.g." | "i.e." | "vs." | "etc.")
+            || last_word.len() == 2 && last_word.ends_with('.');
         let joined = piece.ends_with(|c: char| c.is_ascii() && c != ' ');
         if end == line.len() || !(abbreviated || joined) {
             push_trimmed(line, start..end, &mut found);
             start = end;
         }
     }
-    found.into_iter().map(|span| span.start + offset..span.end + offset).collect()
+    found
+        .into_iter()
+        .map(|span| span.start + offset..span.end + offset)
+        .collect()
 }
 
 fn push_trimmed(line: &str, mut span: Range<usize>, found: &mut Vec<Range<usize>>) {
     while !span.is_empty() {
         let rest = &line[span.clone()];
         let head = &rest[..rest.floor_char_boundary(LONGEST)];
-        let length = head.rfind(' ').filter(|_| head.len() < rest.len()).map_or(head.len(), |space| space + 1);
-        let (start, text) = (span.start + length - head[..length].trim_start().len(), head[..length].trim());
-        found.extend(text.contains(char::is_alphanumeric).then(|| start..start + text.len()));
+        let length = head
+            .rfind(' ')
+            .filter(|_| head.len() < rest.len())
+            .map_or(head.len(), |space| space + 1);
+        let (start, text) = (
+            span.start + length - head[..length].trim_start().len(),
+            head[..length].trim(),
+        );
+        found.extend(
+            text.contains(char::is_alphanumeric)
+                .then(|| start..start + text.len()),
+        );
         span.start += length;
     }
 }
 
 fn without_bullet(line: &str) -> &str {
     let line = line.trim_start();
-    let Some((mark, rest)) = line.split_once(' ') else { return line };
-    let numbered = mark.strip_suffix(['.', ')']).is_some_and(|number| number.parse::<u8>().is_ok());
+    let Some((mark, rest)) = line.split_once(' ') else {
+        return line;
+    };
+    let numbered = mark
+        .strip_suffix(['.', ')'])
+        .is_some_and(|number| number.parse::<u8>().is_ok());
     let bullet = matches!(mark, "-" | "*" | "•" | "–") || mark.bytes().all(|byte| byte == b'#');
-    if numbered || bullet { rest.trim_start().trim_start_matches("[ ] ") } else { line }
+    if numbered || bullet {
+        rest.trim_start().trim_start_matches("[ ] ")
+    } else {
+        line
+    }
 }
 
 /// The parts of a sentence that a summary can keep or drop separately.
 pub fn clauses(sentence: &str) -> impl Iterator<Item = &str> {
-    sentence.split([';', '—', '，', '；']).flat_map(|part| part.split(", ")).flat_map(|part| part.split(" - "))
+    sentence
+        .split([';', '—', '，', '；'])
+        .flat_map(|part| part.split(", "))
+        .flat_map(|part| part.split(" - "))
 }
 
 pub fn is_question(sentence: &str) -> bool {
@@ -116,5 +171,10 @@ pub fn is_question(sentence: &str) -> bool {
 
 /// The last question among the last few sentences of one line of text.
 pub fn closing_question(text: &str) -> Option<&str> {
-    sentences(text, 0).into_iter().rev().take(3).map(|span| &text[span]).find(|sentence| is_question(sentence))
+    sentences(text, 0)
+        .into_iter()
+        .rev()
+        .take(3)
+        .map(|span| &text[span])
+        .find(|sentence| is_question(sentence))
 }

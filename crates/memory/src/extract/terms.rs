@@ -34,7 +34,11 @@ pub fn spaced(text: &str) -> String {
         if word.bytes().all(|byte| byte.is_ascii_lowercase()) {
             spaced.push_str(word);
         } else {
-            spaced.extend(word.chars().filter(|c| !matches!(c, '\'' | '’' | ',')).flat_map(char::to_lowercase));
+            spaced.extend(
+                word.chars()
+                    .filter(|c| !matches!(c, '\'' | '’' | ','))
+                    .flat_map(char::to_lowercase),
+            );
         }
         spaced.push(' ');
     }
@@ -48,7 +52,9 @@ pub fn holds(text: &str, part: &str) -> bool {
 
 /// Each clause counts as a start, so that "Plan this, do not modify anything" is known for an order.
 pub fn cues(text: &str, language: &Language) -> Cues {
-    let starts: String = clauses(text).flat_map(|clause| ["^".into(), spaced(clause)]).collect();
+    let starts: String = clauses(text)
+        .flat_map(|clause| ["^".into(), spaced(clause)])
+        .collect();
     language.cues(&format!(" {starts}$ "))
 }
 
@@ -56,8 +62,15 @@ impl Terms {
     pub fn of(text: &str, language: &Language) -> Self {
         let spaced = spaced(text);
         let single = clauses(text).nth(1).is_none();
-        let cues = if single { language.cues(&format!(" ^{spaced}$ ")) } else { cues(text, language) };
-        let mut terms = Self { cues, ..Self::default() };
+        let cues = if single {
+            language.cues(&format!(" ^{spaced}$ "))
+        } else {
+            cues(text, language)
+        };
+        let mut terms = Self {
+            cues,
+            ..Self::default()
+        };
         let mut negating = false;
         for (index, (word, written)) in spaced[1..].split(' ').zip(words(text)).enumerate() {
             if language.is_filler(word) {
@@ -69,8 +82,11 @@ impl Terms {
                 continue;
             }
             let key = key(word, language);
-            let listed = terms.cues.has(Cue::Name) && language.cues(&format!(" {word} ")).has(Cue::Name);
-            let capital = index > 0 && written.starts_with(char::is_uppercase) && written.contains(char::is_lowercase);
+            let listed =
+                terms.cues.has(Cue::Name) && language.cues(&format!(" {word} ")).has(Cue::Name);
+            let capital = index > 0
+                && written.starts_with(char::is_uppercase)
+                && written.contains(char::is_lowercase);
             let lists = [
                 (true, &mut terms.keys),
                 (!language.is_common(word), &mut terms.telling),
@@ -78,13 +94,19 @@ impl Terms {
                 (listed || capital, &mut terms.names),
                 (std::mem::take(&mut negating), &mut terms.negated),
             ];
-            lists.into_iter().filter(|(is, list)| *is && !list.contains(&key)).for_each(|(_, list)| list.push(key));
+            lists
+                .into_iter()
+                .filter(|(is, list)| *is && !list.contains(&key))
+                .for_each(|(_, list)| list.push(key));
         }
         terms
     }
 
     pub fn shared(&self, other: &Self) -> usize {
-        self.keys.iter().filter(|key| other.keys.contains(key)).count()
+        self.keys
+            .iter()
+            .filter(|key| other.keys.contains(key))
+            .count()
     }
 
     pub fn negates(&self) -> bool {
@@ -102,8 +124,17 @@ fn key(word: &str, language: &Language) -> Key {
             _ => stable_hash(count.as_bytes()),
         };
     }
-    let mut letters: Vec<char> =
-        if word.len() >= LONG_WORD { word.chars().collect() } else { language.stem(word).chars().collect() };
+    let mut letters: Vec<char> = if word.len() >= LONG_WORD {
+        word.chars().collect()
+    } else {
+        language.stem(word).chars().collect()
+    };
     letters.dedup();
-    stable_hash(letters.into_iter().take(STEM_LETTERS).collect::<String>().as_bytes())
+    stable_hash(
+        letters
+            .into_iter()
+            .take(STEM_LETTERS)
+            .collect::<String>()
+            .as_bytes(),
+    )
 }

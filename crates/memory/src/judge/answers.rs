@@ -13,10 +13,19 @@ const SHORT: usize = 200;
 /// The index of the message whose turn ended with a question that has had no answer, and that question.
 pub fn unanswered(record: &Record) -> Option<(usize, &str)> {
     let mut since: Vec<&Message> = Vec::new();
-    for (index, message) in record.messages.iter().enumerate().rev().filter(|(_, message)| !message.is_aside()) {
+    for (index, message) in record
+        .messages
+        .iter()
+        .enumerate()
+        .rev()
+        .filter(|(_, message)| !message.is_aside())
+    {
         let is_over = message.progress == Progress::Finished || index + 1 == record.messages.len();
         if let Some(question) = asked(message).filter(|_| is_over) {
-            return since.iter().all(|later| leaves_open(later, question)).then_some((index, question));
+            return since
+                .iter()
+                .all(|later| leaves_open(later, question))
+                .then_some((index, question));
         }
         if !is_question(&message.text) {
             return None;
@@ -28,7 +37,11 @@ pub fn unanswered(record: &Record) -> Option<(usize, &str)> {
 
 /// The question that the user's last message answers with a bare no.
 pub fn refused(record: &Record) -> Option<&str> {
-    let mut turns = record.messages.iter().rev().filter(|message| !message.is_aside());
+    let mut turns = record
+        .messages
+        .iter()
+        .rev()
+        .filter(|message| !message.is_aside());
     let (answer, question) = (turns.next()?, asked(turns.next()?)?);
     is_bare_no(&answer.text).then_some(question)
 }
@@ -39,14 +52,16 @@ pub fn may_have_assented(record: &Record) -> bool {
         || record.messages.iter().any(|message| {
             let opening = &message.text[..message.text.floor_char_boundary(SHORT)];
             matches!(message.occasion, Occasion::Approval(_))
-                || (!is_question(opening) && cues(opening, Language::of(opening, None)).has(Cue::Assent))
+                || (!is_question(opening)
+                    && cues(opening, Language::of(opening, None)).has(Cue::Assent))
         })
 }
 
 /// The questions whose answer may have been a yes.
 pub fn answered(record: &Record) -> impl Iterator<Item = &str> {
     record.messages.windows(2).filter_map(|pair| {
-        asked(&pair[0]).filter(|question| !leaves_open(&pair[1], question) && !is_bare_no(&pair[1].text))
+        asked(&pair[0])
+            .filter(|question| !leaves_open(&pair[1], question) && !is_bare_no(&pair[1].text))
     })
 }
 
@@ -61,7 +76,9 @@ fn asked(message: &Message) -> Option<&str> {
 
 fn is_bare_no(text: &str) -> bool {
     let terms = (text.len() <= SHORT).then(|| Terms::of(text, Language::of(text, None)));
-    terms.is_some_and(|terms| terms.negates() && terms.keys.is_empty() && !terms.cues.has(Cue::Assent))
+    terms.is_some_and(|terms| {
+        terms.negates() && terms.keys.is_empty() && !terms.cues.has(Cue::Assent)
+    })
 }
 
 /// "OK, what is in that table?" leaves `question` open. "Yes, and why did it fail?" and "Can you push it?" do not.
@@ -80,14 +97,22 @@ fn only_asks(text: &str, question: &str) -> bool {
         if !is_question(sentence) {
             return !answers(sentence) && !tells(sentence);
         }
-        let (terms, parts) = (Terms::of(sentence, language), clauses(sentence).collect::<Vec<_>>());
+        let (terms, parts) = (
+            Terms::of(sentence, language),
+            clauses(sentence).collect::<Vec<_>>(),
+        );
         let is_answer = |part: &&str| answers(part) || (words(part).count() == 1 && tells(part));
         let orders_it = terms.cues.has(Cue::Request) && {
             let request = Terms::of(parts[0], language);
-            request.telling.is_empty() || Terms::of(question, language).keys.contains(&request.keys[0])
+            request.telling.is_empty()
+                || Terms::of(question, language)
+                    .keys
+                    .contains(&request.keys[0])
         };
         let why_not = terms.negates() && terms.keys.is_empty();
-        let opens_with_yes = words(sentence).next().is_some_and(|first| answers(first) && !terms.negates());
+        let opens_with_yes = words(sentence)
+            .next()
+            .is_some_and(|first| answers(first) && !terms.negates());
         !orders_it && !why_not && !opens_with_yes && !parts[..parts.len() - 1].iter().any(is_answer)
     };
     sentences(text, 0).into_iter().all(|span| asks(&text[span]))

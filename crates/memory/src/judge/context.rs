@@ -70,13 +70,26 @@ impl Context {
                 }
                 spans.push(0..line.len());
             }
-            passages.extend(spans.into_iter().map(|span| Terms::of(&line[span], language)));
+            passages.extend(
+                spans
+                    .into_iter()
+                    .map(|span| Terms::of(&line[span], language)),
+            );
         }
         let mut places: HashMap<Key, Vec<usize>> = HashMap::new();
         for (index, passage) in passages.iter().enumerate() {
-            passage.keys.iter().for_each(|key| places.entry(*key).or_default().push(index));
+            passage
+                .keys
+                .iter()
+                .for_each(|key| places.entry(*key).or_default().push(index));
         }
-        Self { language, spaced: spaced(&text), text, passages, places }
+        Self {
+            language,
+            spaced: spaced(&text),
+            text,
+            passages,
+            places,
+        }
     }
 
     pub fn quotes(&self, text: &str) -> bool {
@@ -86,20 +99,30 @@ impl Context {
     /// How many of the keys each passage has.
     fn counts(&self, keys: &[Key]) -> Vec<usize> {
         let mut counts = vec![0; self.passages.len()];
-        keys.iter().filter_map(|key| self.places.get(key)).flatten().for_each(|index| counts[*index] += 1);
+        keys.iter()
+            .filter_map(|key| self.places.get(key))
+            .flatten()
+            .for_each(|index| counts[*index] += 1);
         counts
     }
 
     pub fn overlap(&self, keys: &[Key]) -> Overlap {
         let share = |count: usize| 100 * count / keys.len().max(1);
-        let anywhere = keys.iter().filter(|key| self.places.contains_key(key)).count();
-        Overlap { together: share(self.counts(keys).into_iter().max().unwrap_or(0)), anywhere: share(anywhere) }
+        let anywhere = keys
+            .iter()
+            .filter(|key| self.places.contains_key(key))
+            .count();
+        Overlap {
+            together: share(self.counts(keys).into_iter().max().unwrap_or(0)),
+            anywhere: share(anywhere),
+        }
     }
 
     /// `said` holds the keys of all the user's words: a number or a name that they gave elsewhere is no invention.
     pub fn judge(&self, claim: &Claim, said: &HashSet<Key>) -> (Status, Option<Change>) {
         let text = &claim.item.text;
-        let distinctive = claim.terms.keys.len() > 1 && (claim.terms.negates() || claim.language != self.language);
+        let distinctive = claim.terms.keys.len() > 1
+            && (claim.terms.negates() || claim.language != self.language);
         if distinctive && self.quotes(text) {
             return (Status::Kept, None);
         }
@@ -107,24 +130,46 @@ impl Context {
         if claim.language != self.language || claim.terms.keys.is_empty() {
             return (Status::Unsure, None);
         }
-        if let Some(command) = claim.command.as_ref().filter(|_| claim.item.kind == Kind::Decision) {
-            return (if self.quotes(command) { Status::Kept } else { Status::Lost }, None);
+        if let Some(command) = claim
+            .command
+            .as_ref()
+            .filter(|_| claim.item.kind == Kind::Decision)
+        {
+            return (
+                if self.quotes(command) {
+                    Status::Kept
+                } else {
+                    Status::Lost
+                },
+                None,
+            );
         }
         let several = clauses(text).nth(1).is_some();
-        let mut parts: Vec<Terms> =
-            clauses(text).filter(|_| several).map(|clause| Terms::of(clause, claim.language)).collect();
+        let mut parts: Vec<Terms> = clauses(text)
+            .filter(|_| several)
+            .map(|clause| Terms::of(clause, claim.language))
+            .collect();
         parts.retain(|part| part.keys.len() > 1);
         if parts.len() < 2 {
             parts = vec![claim.terms.clone()];
         }
         let standings: Vec<Standing> = parts.iter().map(|part| self.standing(part, said)).collect();
-        let change = standings
-            .iter()
-            .find_map(|standing| if let Standing::Changed(change) = standing { Some(*change) } else { None });
+        let change = standings.iter().find_map(|standing| {
+            if let Standing::Changed(change) = standing {
+                Some(*change)
+            } else {
+                None
+            }
+        });
         let orders = |part: &Terms| part.cues.any(&[Cue::Lasting, Cue::Rule]) && part.negates();
-        let order_absent =
-            parts.iter().zip(&standings).any(|(part, standing)| orders(part) && matches!(standing, Standing::Absent));
-        if standings.iter().all(|standing| matches!(standing, Standing::Kept)) {
+        let order_absent = parts
+            .iter()
+            .zip(&standings)
+            .any(|(part, standing)| orders(part) && matches!(standing, Standing::Absent));
+        if standings
+            .iter()
+            .all(|standing| matches!(standing, Standing::Kept))
+        {
             (Status::Kept, None)
         } else if change.is_some() || order_absent || self.lacks(&claim.terms) {
             (Status::Lost, change)
@@ -144,7 +189,11 @@ impl Context {
         let total = terms.keys.len();
         let counts = self.counts(&terms.keys).into_iter().enumerate();
         let near = counts.filter(|(_, count)| *count > 0 && count + 1 + total / 5 >= total);
-        let mut standing = if self.lacks(terms) { Standing::Absent } else { Standing::Unclear };
+        let mut standing = if self.lacks(terms) {
+            Standing::Absent
+        } else {
+            Standing::Unclear
+        };
         for (index, count) in near {
             let passage = &self.passages[index];
             let misses = |keys: &[Key]| keys.iter().any(|key| !passage.keys.contains(key));
@@ -153,12 +202,18 @@ impl Context {
             let close = count > 1 && passage.keys.len() <= 2 * total + 2;
             let turned = match terms.negates() {
                 true => !passage.negates(),
-                false => passage.negated.first().is_some_and(|key| terms.keys[..total.min(2)].contains(key)),
+                false => passage
+                    .negated
+                    .first()
+                    .is_some_and(|key| terms.keys[..total.min(2)].contains(key)),
             };
             if misses(&terms.numbers) || misses(&terms.names) {
                 let gone = |keys: &[Key]| keys.iter().any(|key| !self.places.contains_key(key));
                 // With another word changed too, it may be the same amount in other units.
-                let alike = terms.keys.iter().all(|key| terms.numbers.contains(key) || passage.keys.contains(key));
+                let alike = terms
+                    .keys
+                    .iter()
+                    .all(|key| terms.numbers.contains(key) || passage.keys.contains(key));
                 if close && alike && gone(&terms.numbers) && adds(&passage.numbers) {
                     standing = Standing::Changed(Change::Number);
                 } else if close && gone(&terms.names) && adds(&passage.names) {
@@ -184,7 +239,14 @@ impl Context {
                 && !terms.keys.contains(&theirs[1])
                 && terms.keys.contains(&theirs[0])
         };
-        let last_differs = terms.keys.last().is_some_and(|last| !passage.keys.contains(last));
-        last_differs || terms.keys.windows(3).any(|ours| passage.keys.windows(3).any(|theirs| is_swap(ours, theirs)))
+        let last_differs = terms
+            .keys
+            .last()
+            .is_some_and(|last| !passage.keys.contains(last));
+        last_differs
+            || terms
+                .keys
+                .windows(3)
+                .any(|ours| passage.keys.windows(3).any(|theirs| is_swap(ours, theirs)))
     }
 }

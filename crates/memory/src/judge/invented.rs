@@ -38,8 +38,13 @@ pub fn find(
     keys: &HashSet<Key>,
     facts: &CompactionFacts,
 ) -> Vec<Claim> {
-    let permits = |claim: &&Claim| claim.message().is_some() && claim.terms.cues.any(&[Cue::Permission, Cue::Assent]);
-    let permissions = claims.iter().filter(permits).map(|claim| claim.terms.clone());
+    let permits = |claim: &&Claim| {
+        claim.message().is_some() && claim.terms.cues.any(&[Cue::Permission, Cue::Assent])
+    };
+    let permissions = claims
+        .iter()
+        .filter(permits)
+        .map(|claim| claim.terms.clone());
     let said = Said {
         record,
         spaced: record
@@ -49,23 +54,36 @@ pub fn find(
             .collect(),
         unanswered: unanswered(record).map(|(_, question)| Terms::of(question, language)),
         refused: refused(record).map(|question| Terms::of(question, language)),
-        granted: answered(record).map(|question| Terms::of(question, language)).chain(permissions).collect(),
+        granted: answered(record)
+            .map(|question| Terms::of(question, language))
+            .chain(permissions)
+            .collect(),
         assented: may_have_assented(record),
         whole: record.dropped == 0 && !record.has_gaps && facts.cause != Cause::Manual,
     };
     let (mut found, mut listing) = (Vec::new(), false);
-    for line in summary.lines().map(str::trim).filter(|line| !line.is_empty()) {
+    for line in summary
+        .lines()
+        .map(str::trim)
+        .filter(|line| !line.is_empty())
+    {
         let opens_list = line.len() < 60 && spaced(line).contains(" user messages ");
         listing = opens_list || (listing && !(line.ends_with([':', '*']) || line.starts_with('#')));
         for sentence in if line.contains(['"', '“']) {
             vec![line]
         } else {
-            sentences(line, 0).into_iter().map(|span| &line[span]).collect()
+            sentences(line, 0)
+                .into_iter()
+                .map(|span| &line[span])
+                .collect()
         } {
             if let Some(firm) = said.lacks(sentence, listing && !opens_list, language, keys) {
                 let text = one_line(sentence.trim_start_matches(['-', '*', ' ']), 300);
                 let item = Item::new(Kind::Note, Speaker::Agent, text, facts.line, facts.at);
-                found.push(Claim { firm, ..Claim::new(item, Source::Summary, language, 100) });
+                found.push(Claim {
+                    firm,
+                    ..Claim::new(item, Source::Summary, language, 100)
+                });
             }
         }
     }
@@ -74,35 +92,66 @@ pub fn find(
 
 impl Said<'_> {
     /// `Some(true)` where the user surely did not say what the sentence ascribes to them, `Some(false)` where it is in doubt.
-    fn lacks(&self, sentence: &str, listed: bool, language: &Language, keys: &HashSet<Key>) -> Option<bool> {
+    fn lacks(
+        &self,
+        sentence: &str,
+        listed: bool,
+        language: &Language,
+        keys: &HashSet<Key>,
+    ) -> Option<bool> {
         let whole = self.whole;
         let Some((lead, quote)) = quotation(sentence) else {
             let terms = Terms::of(sentence, language);
             let approves = terms.cues.has(Cue::Approval) && !terms.negates();
             let answers_it = self.unanswered.as_ref().is_some_and(|question| {
                 let shared = terms.shared(question);
-                shared > self.granted.iter().map(|granted| terms.shared(granted)).max().unwrap_or(0)
+                shared
+                    > self
+                        .granted
+                        .iter()
+                        .map(|granted| terms.shared(granted))
+                        .max()
+                        .unwrap_or(0)
                     && (!self.assented || shared * 2 >= question.keys.len())
             });
             // With any word of its own but the one that approves, it may be the other course that was approved.
             let was_refused = self.refused.as_ref().is_some_and(|question| {
-                let own = terms.telling.iter().filter(|key| !question.keys.contains(key)).count();
+                let own = terms
+                    .telling
+                    .iter()
+                    .filter(|key| !question.keys.contains(key))
+                    .count();
                 own <= 1 && terms.shared(question) == question.keys.len().max(1)
             });
             // They may have allowed it by a button, or in words that no list has.
-            let unfounded = whole && !self.assented && !terms.telling.iter().any(|key| keys.contains(key));
-            return (approves && (answers_it || was_refused || unfounded)).then_some(answers_it || was_refused);
+            let unfounded =
+                whole && !self.assented && !terms.telling.iter().any(|key| keys.contains(key));
+            return (approves && (answers_it || was_refused || unfounded))
+                .then_some(answers_it || was_refused);
         };
         let opens_entry = listed && !lead.contains(char::is_alphabetic);
         let end_of_lead = &lead[lead.ceil_char_boundary(lead.len().saturating_sub(40))..];
-        let ascribed = opens_entry || cues(end_of_lead, language).any(&[Cue::Attribution, Cue::Approval]);
-        let opening = quote.split(['…', '[']).next().unwrap_or(quote).split("...").next().unwrap_or(quote);
-        if !ascribed || !opening.contains(char::is_alphanumeric) || self.spaced.contains(&spaced(opening)) {
+        let ascribed =
+            opens_entry || cues(end_of_lead, language).any(&[Cue::Attribution, Cue::Approval]);
+        let opening = quote
+            .split(['…', '['])
+            .next()
+            .unwrap_or(quote)
+            .split("...")
+            .next()
+            .unwrap_or(quote);
+        if !ascribed
+            || !opening.contains(char::is_alphanumeric)
+            || self.spaced.contains(&spaced(opening))
+        {
             return None;
         }
         let terms = Terms::of(quote, language);
         let known = terms.keys.iter().filter(|key| keys.contains(key)).count();
-        if terms.cues.has(Cue::Assent) && terms.keys.len() <= 4 && (self.unanswered.is_some() || !self.assented) {
+        if terms.cues.has(Cue::Assent)
+            && terms.keys.len() <= 4
+            && (self.unanswered.is_some() || !self.assented)
+        {
             return Some(whole || self.unanswered.is_some());
         }
         // The summariser also takes a hook's, a skill's or another agent's text for the user's, and shortens what it quotes.
@@ -111,8 +160,12 @@ impl Said<'_> {
     }
 
     fn is_all_read(&self) -> bool {
-        let typed = |message: &Message| !matches!(message.occasion, Occasion::Typed(Via::Command(_)));
-        self.record.messages.iter().all(|message| message.text.len() <= 4_000 && typed(message))
+        let typed =
+            |message: &Message| !matches!(message.occasion, Occasion::Typed(Via::Command(_)));
+        self.record
+            .messages
+            .iter()
+            .all(|message| message.text.len() <= 4_000 && typed(message))
     }
 }
 

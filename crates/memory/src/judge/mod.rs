@@ -38,17 +38,35 @@ pub fn users_claims(record: &Record) -> Vec<Claim> {
 /// Everything that the session knows, with no summary to hold it against.
 pub fn unjudged(memory: &Memory, pins: &[Item]) -> Vec<Judged> {
     let claims = all_claims(memory, pins, Language::of("", None));
-    claims.into_iter().map(|claim| Judged { claim, status: Status::Unsure, change: None }).collect()
+    claims
+        .into_iter()
+        .map(|claim| Judged {
+            claim,
+            status: Status::Unsure,
+            change: None,
+        })
+        .collect()
 }
 
 pub fn judge(compaction: &Compaction, pins: &[Item]) -> Vec<Judged> {
     let summary = compaction.summary.as_deref();
     let context = Context::new(summary.unwrap_or_default(), &compaction.held);
     let claims = all_claims(&compaction.before, pins, context.language);
-    let users = claims.iter().filter(|claim| claim.item.speaker == Speaker::User);
-    let said: HashSet<Key> = users.flat_map(|claim| claim.terms.keys.iter().copied()).collect();
+    let users = claims
+        .iter()
+        .filter(|claim| claim.item.speaker == Speaker::User);
+    let said: HashSet<Key> = users
+        .flat_map(|claim| claim.terms.keys.iter().copied())
+        .collect();
     let (record, facts) = (&compaction.before.record, &compaction.facts);
-    let invented = invented::find(summary.unwrap_or_default(), context.language, record, &claims, &said, facts);
+    let invented = invented::find(
+        summary.unwrap_or_default(),
+        context.language,
+        record,
+        &claims,
+        &said,
+        facts,
+    );
     let judged = claims.into_iter().map(|mut claim| {
         let (status, change) = match &claim.source {
             _ if compaction.preserved.contains(&claim.item.line) => (Status::Kept, None),
@@ -56,7 +74,14 @@ pub fn judge(compaction: &Compaction, pins: &[Item]) -> Vec<Judged> {
             Source::Remark => {
                 let overlap = context.overlap(&claim.terms.keys);
                 claim.weight = claim.weight.saturating_sub((overlap.together / 4) as u8);
-                (if overlap.together >= 70 { Status::Kept } else { Status::Unsure }, None)
+                (
+                    if overlap.together >= 70 {
+                        Status::Kept
+                    } else {
+                        Status::Unsure
+                    },
+                    None,
+                )
             }
             _ => context.judge(&claim, &said),
         };
@@ -65,12 +90,24 @@ pub fn judge(compaction: &Compaction, pins: &[Item]) -> Vec<Judged> {
         let matters = claim.firm || change.is_some() && claim.weight >= 70;
         let matters = matters && (change.is_none() || claim.item.kind != Kind::Request);
         let sure = summary.is_some() && !made_later && claim.superseded_by.is_none() && matters;
-        Judged { status: if status == Status::Lost && !sure { Status::Unsure } else { status }, change, claim }
+        Judged {
+            status: if status == Status::Lost && !sure {
+                Status::Unsure
+            } else {
+                status
+            },
+            change,
+            claim,
+        }
     });
     let mut judged: Vec<Judged> = judged.collect();
     flag_overruled(&mut judged, &context);
     let invented = invented.into_iter().map(|claim| Judged {
-        status: if claim.firm { Status::Lost } else { Status::Unsure },
+        status: if claim.firm {
+            Status::Lost
+        } else {
+            Status::Unsure
+        },
         change: Some(Change::Invented),
         claim,
     });
@@ -84,16 +121,32 @@ fn flag_overruled(judged: &mut [Judged], context: &Context) {
             && !old.claim.terms.numbers.is_empty()
             && old.claim.superseded_by > Some(old.claim.item.line)
     };
-    let overruled: Vec<Claim> = judged.iter().filter(is_overruled).map(|old| old.claim.clone()).collect();
-    for Judged { claim: new, status, change } in judged.iter_mut().filter(|new| new.status != Status::Kept) {
+    let overruled: Vec<Claim> = judged
+        .iter()
+        .filter(is_overruled)
+        .map(|old| old.claim.clone())
+        .collect();
+    for Judged {
+        claim: new,
+        status,
+        change,
+    } in judged.iter_mut().filter(|new| new.status != Status::Kept)
+    {
         // It says little besides the number, or besides what the earlier sentence said.
         let changes = |old: &Claim| {
-            old.superseded_by == Some(new.item.line) && new.terms.keys.len() <= old.terms.shared(&new.terms) + 2
+            old.superseded_by == Some(new.item.line)
+                && new.terms.keys.len() <= old.terms.shared(&new.terms) + 2
         };
-        let is_lacking = || new.terms.numbers.iter().any(|number| context.overlap(&[*number]).anywhere == 0);
+        let is_lacking = || {
+            new.terms
+                .numbers
+                .iter()
+                .any(|number| context.overlap(&[*number]).anywhere == 0)
+        };
         let stands = new.terms.cues.has(Cue::Correction) && new.superseded_by.is_none();
         if stands && overruled.iter().any(changes) && is_lacking() && !is_question(&new.item.text) {
-            (*status, *change, new.item.kind) = (Status::Lost, Some(Change::Number), Kind::Decision);
+            (*status, *change, new.item.kind) =
+                (Status::Lost, Some(Change::Number), Kind::Decision);
         }
     }
 }
@@ -103,8 +156,16 @@ fn all_claims(memory: &Memory, pins: &[Item], language: &'static Language) -> Ve
     claims.extend(claims::of_agent(memory, language));
     for pin in pins {
         if claims.iter().all(|claim| claim.item.id != pin.id) {
-            let claim = Claim::new(pin.clone(), Source::Pin, Language::of(&pin.text, Some(language)), 100);
-            claims.push(Claim { firm: pin.speaker == Speaker::User, ..claim });
+            let claim = Claim::new(
+                pin.clone(),
+                Source::Pin,
+                Language::of(&pin.text, Some(language)),
+                100,
+            );
+            claims.push(Claim {
+                firm: pin.speaker == Speaker::User,
+                ..claim
+            });
         }
     }
     claims
@@ -123,10 +184,16 @@ fn fact(claim: &Claim, topic: Topic, key: &str, context: &Context, said: &HashSe
         Topic::Written => named(file_name(key)),
         Topic::Edited => {
             named(file_name(key))
-                || key.rsplit_once('/').is_some_and(|(folder, _)| folder.contains('/') && named(folder))
+                || key
+                    .rsplit_once('/')
+                    .is_some_and(|(folder, _)| folder.contains('/') && named(folder))
         }
     };
-    if kept && claim.item.stage != Some(Stage::Failing) { Status::Kept } else { Status::Unsure }
+    if kept && claim.item.stage != Some(Stage::Failing) {
+        Status::Kept
+    } else {
+        Status::Unsure
+    }
 }
 
 /// A task's words are the agent's own, which it rewords freely.
@@ -134,7 +201,9 @@ fn task(claim: &Claim, context: &Context, said: &HashSet<Key>) -> Status {
     let overlap = context.overlap(&claim.terms.keys);
     match context.judge(claim, said) {
         (Status::Kept, _) => Status::Kept,
-        _ if overlap.together >= 60 && (overlap.anywhere > 70 || claim.terms.keys.len() > 4) => Status::Kept,
+        _ if overlap.together >= 60 && (overlap.anywhere > 70 || claim.terms.keys.len() > 4) => {
+            Status::Kept
+        }
         (Status::Lost, None) => Status::Lost,
         _ => Status::Unsure,
     }

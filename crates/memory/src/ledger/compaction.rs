@@ -25,7 +25,11 @@ pub fn is_restoration(text: &str) -> bool {
 
 fn restoration(text: &str) -> Option<&str> {
     let mut marked = text.match_indices(MARKER).map(|(start, _)| &text[start..]);
-    marked.find(|rest| ["record", "brief"].iter().any(|name| rest[MARKER.len()..].starts_with(name)))
+    marked.find(|rest| {
+        ["record", "brief"]
+            .iter()
+            .any(|name| rest[MARKER.len()..].starts_with(name))
+    })
 }
 
 /// All that a session knows at one moment.
@@ -98,11 +102,33 @@ pub struct Compaction {
 }
 
 impl Compaction {
-    pub fn new(facts: CompactionFacts, before: Memory, preserved: Vec<Line>, preserved_messages: u64) -> Self {
-        let identifiers_unused = before.facts.of(Topic::Name).map(|fact| fact.key.clone()).collect();
-        let afterwards = Afterwards { identifiers_unused, ..Afterwards::default() };
+    pub fn new(
+        facts: CompactionFacts,
+        before: Memory,
+        preserved: Vec<Line>,
+        preserved_messages: u64,
+    ) -> Self {
+        let identifiers_unused = before
+            .facts
+            .of(Topic::Name)
+            .map(|fact| fact.key.clone())
+            .collect();
+        let afterwards = Afterwards {
+            identifiers_unused,
+            ..Afterwards::default()
+        };
         let (summary, held, delivered, settled) = Default::default();
-        Self { facts, before, summary, held, preserved, preserved_messages, delivered, afterwards, settled }
+        Self {
+            facts,
+            before,
+            summary,
+            held,
+            preserved,
+            preserved_messages,
+            delivered,
+            afterwards,
+            settled,
+        }
     }
 
     pub fn hold(&mut self, text: &str) {
@@ -110,15 +136,19 @@ impl Compaction {
     }
 
     pub fn summarise(&mut self, summary: &str) {
-        self.summary = summary.contains(char::is_alphanumeric).then(|| clean(summary, LONGEST));
+        self.summary = summary
+            .contains(char::is_alphanumeric)
+            .then(|| clean(summary, LONGEST));
     }
 
     pub fn receive(&mut self, text: &str, line: Line) {
         let room = LONGEST.saturating_sub(self.delivered.iter().map(String::len).sum());
         if let Some(text) = restoration(text).filter(|_| room > 0) {
             // A client may record the texts of several hooks as one.
-            let texts =
-                clean(text, room).replace(&format!("\n{MARKER}record, part "), &format!("\0{MARKER}record, part "));
+            let texts = clean(text, room).replace(
+                &format!("\n{MARKER}record, part "),
+                &format!("\0{MARKER}record, part "),
+            );
             self.delivered.extend(texts.split('\0').map(String::from));
             // Parts arrive in no fixed order, and their headings sort them. Later notes follow.
             self.delivered.sort_by_cached_key(|text| {
@@ -139,7 +169,9 @@ impl Compaction {
                 }
             }
             Event::Reply(reply) if !self.settled => {
-                self.facts.post_tokens = Some(reply.input).filter(|input| *input > 0).or(self.facts.post_tokens);
+                self.facts.post_tokens = Some(reply.input)
+                    .filter(|input| *input > 0)
+                    .or(self.facts.post_tokens);
                 self.settled = true;
             }
             Event::Injected(text) => self.receive(text, entry.line),
@@ -152,28 +184,42 @@ impl Compaction {
     fn note_action(&mut self, action: &Action, line: Line) {
         match action {
             Action::Read { path, .. } => self.note_identifiers(path),
-            Action::Run { command } if command.contains("freeboard") && command.contains("state") => {
+            Action::Run { command }
+                if command.contains("freeboard") && command.contains("state") =>
+            {
                 self.afterwards.read_state.get_or_insert(line);
             }
-            Action::Run { command: subject } | Action::Edit { path: subject } | Action::Write { path: subject } => {
+            Action::Run { command: subject }
+            | Action::Edit { path: subject }
+            | Action::Write { path: subject } => {
                 self.note_identifiers(subject);
                 self.afterwards.first_action.get_or_insert(line);
             }
             _ => {}
         }
         // Running the tests again is the work itself, not a retry.
-        let mut failed =
-            self.before.facts.of(Topic::Command).filter(|fact| fact.stage == Some(Stage::Failing)).peekable();
+        let mut failed = self
+            .before
+            .facts
+            .of(Topic::Command)
+            .filter(|fact| fact.stage == Some(Stage::Failing))
+            .peekable();
         if let (Action::Run { command }, Some(_)) = (action, failed.peek()) {
             let (command, retried) = (tidy(command), &mut self.afterwards.retried);
-            if failed.any(|fact| fact.key == command) && retried.iter().all(|retry| retry.command != command) {
+            if failed.any(|fact| fact.key == command)
+                && retried.iter().all(|retry| retry.command != command)
+            {
                 retried.push(Retry { command, line });
             }
         }
     }
 
     fn note_identifiers(&mut self, text: &str) {
-        let Afterwards { identifiers_used, identifiers_unused, .. } = &mut self.afterwards;
+        let Afterwards {
+            identifiers_used,
+            identifiers_unused,
+            ..
+        } = &mut self.afterwards;
         identifiers_used.extend(identifiers_unused.extract_if(.., |key| names(text, key)));
     }
 }
@@ -182,8 +228,9 @@ impl Compaction {
 pub fn names(text: &str, key: &str) -> bool {
     let key = key.trim_start_matches('#');
     let apart = |c: Option<char>| c.is_none_or(|c| !c.is_alphanumeric());
-    let stands =
-        |(at, _): (usize, &str)| apart(text[..at].chars().next_back()) && apart(text[at + key.len()..].chars().next());
+    let stands = |(at, _): (usize, &str)| {
+        apart(text[..at].chars().next_back()) && apart(text[at + key.len()..].chars().next())
+    };
     !key.is_empty() && text.match_indices(key).any(stands)
 }
 

@@ -108,11 +108,21 @@ impl Facts {
         if self.of(topic).count() >= topic.room() {
             self.list.extract_if(.., |fact| fact.topic == topic).next();
         }
-        self.list.push(Fact { topic, key: key.into(), text, stage, line: self.line, at: self.at });
+        self.list.push(Fact {
+            topic,
+            key: key.into(),
+            text,
+            stage,
+            line: self.line,
+            at: self.at,
+        });
     }
 
     pub fn remove(&mut self, topic: Topic, key: &str) -> Option<Fact> {
-        let position = self.list.iter().position(|fact| fact.topic == topic && fact.key == key)?;
+        let position = self
+            .list
+            .iter()
+            .position(|fact| fact.topic == topic && fact.key == key)?;
         Some(self.list.remove(position))
     }
 
@@ -122,12 +132,18 @@ impl Facts {
 
     /// The latest call that ended, in words.
     pub fn last_call(&self) -> String {
-        self.last_call.as_ref().map_or_else(|| "a tool call".into(), |(_, attempt)| attempt.words())
+        self.last_call
+            .as_ref()
+            .map_or_else(|| "a tool call".into(), |(_, attempt)| attempt.words())
     }
 
     /// Whether the present line shows a change to a file, or to something outside the working copy.
     pub fn has_just_changed(&self) -> bool {
-        let mut latest = self.list.iter().rev().take_while(|fact| fact.line == self.line);
+        let mut latest = self
+            .list
+            .iter()
+            .rev()
+            .take_while(|fact| fact.line == self.line);
         latest.any(|fact| matches!(fact.topic, Topic::Effect | Topic::Written | Topic::Edited))
     }
 
@@ -137,11 +153,15 @@ impl Facts {
 
     pub fn enter(&mut self, cwd: &str, branch: Option<&str>) {
         cwd.clone_into(&mut self.cwd);
-        let Some(branch) = branch.map(|branch| short(branch, 200)).filter(|new| self.branch.as_ref() != Some(new))
+        let Some(branch) = branch
+            .map(|branch| short(branch, 200))
+            .filter(|new| self.branch.as_ref() != Some(new))
         else {
             return;
         };
-        self.branch.replace(branch.clone()).and_then(|left| self.remove(Topic::Name, &left));
+        self.branch
+            .replace(branch.clone())
+            .and_then(|left| self.remove(Topic::Name, &left));
         if !TRUNKS.contains(&branch.as_str()) {
             self.put(Topic::Name, &branch, format!("branch {branch}"), None);
         }
@@ -150,18 +170,31 @@ impl Facts {
     pub fn link(&mut self, url: &str) {
         let url = short(url, 200);
         let number = url.rsplit('/').next().unwrap_or_default();
-        self.put(Topic::Name, &format!("#{number}"), format!("PR {url}"), None);
+        self.put(
+            Topic::Name,
+            &format!("#{number}"),
+            format!("PR {url}"),
+            None,
+        );
     }
 
     pub fn use_skill(&mut self, name: &str) {
         let name = short(name.trim_start_matches('/'), 100);
-        self.put(Topic::Skill, &name, format!("skill or command {name}"), None);
+        self.put(
+            Topic::Skill,
+            &name,
+            format!("skill or command {name}"),
+            None,
+        );
     }
 
     /// Gives the plan's title.
     pub fn adopt_plan(&mut self, text: &str, path: Option<&str>) -> String {
         let text = clip(printable(&mask(text)).trim(), LONGEST_PLAN).into_owned();
-        let title = text.lines().map(|line| line.trim_matches(['#', ' '])).find(|line| !line.is_empty());
+        let title = text
+            .lines()
+            .map(|line| line.trim_matches(['#', ' ']))
+            .find(|line| !line.is_empty());
         let title = one_line(title.unwrap_or_default(), 200);
         self.put(Topic::Plan, &title, text, None);
         if let Some(path) = path.map(|path| short(path, 300)) {
@@ -173,16 +206,26 @@ impl Facts {
     pub fn start_call(&mut self, call: &Call) {
         let tool = short(&call.tool, 80);
         let about = |subject: &str| {
-            if subject.is_empty() { tool.clone() } else { format!("{tool} “{}”", short(subject, 100)) }
+            if subject.is_empty() {
+                tool.clone()
+            } else {
+                format!("{tool} “{}”", short(subject, 100))
+            }
         };
         let attempt = match &call.action {
-            Action::Run { command } => Command::of(command)
-                .map_or_else(|| Attempt::Other(format!("`{}`", command::tidy(command))), Attempt::Run),
+            Action::Run { command } => Command::of(command).map_or_else(
+                || Attempt::Other(format!("`{}`", command::tidy(command))),
+                Attempt::Run,
+            ),
             Action::Edit { path } => Attempt::Change(Topic::Edited, self.relative(path)),
             Action::Write { path } => Attempt::Change(Topic::Written, self.relative(path)),
             Action::Skill { name } => Attempt::Skill(short(name, 100)),
-            Action::External { subject } if effects::tool_has_effect(&call.tool) => Attempt::Effect(about(subject)),
-            Action::External { subject } | Action::Delegate { task: subject } => Attempt::Other(about(subject)),
+            Action::External { subject } if effects::tool_has_effect(&call.tool) => {
+                Attempt::Effect(about(subject))
+            }
+            Action::External { subject } | Action::Delegate { task: subject } => {
+                Attempt::Other(about(subject))
+            }
             _ => Attempt::Other(tool),
         };
         self.calls.push_back((call.id.clone(), self.line, attempt));
@@ -193,60 +236,98 @@ impl Facts {
 
     pub fn end_call(&mut self, outcome: &Outcome) {
         let position = self.calls.iter().position(|(id, ..)| *id == outcome.id);
-        self.last_call =
-            position.and_then(|position| self.calls.remove(position)).map(|(_, line, attempt)| (line, attempt));
-        let Some((_, attempt)) = self.last_call.clone() else { return };
+        self.last_call = position
+            .and_then(|position| self.calls.remove(position))
+            .map(|(_, line, attempt)| (line, attempt));
+        let Some((_, attempt)) = self.last_call.clone() else {
+            return;
+        };
         match (attempt, outcome.ending) {
             (_, Ending::Refused) => {}
             (Attempt::Run(command), _) => self.ran(&command, outcome),
             (Attempt::Change(topic, path), Ending::Succeeded) => {
-                let written = self.remove(Topic::Written, &path).map_or(topic, |fact| fact.topic);
+                let written = self
+                    .remove(Topic::Written, &path)
+                    .map_or(topic, |fact| fact.topic);
                 self.remove(Topic::Edited, &path);
                 self.put(written, &path, path.clone(), Some(Stage::Changed));
                 // Plans and notes are Markdown, and no test depends on them.
-                let is_outdated = |fact: &&mut Fact| fact.topic == Topic::Test && !path.ends_with(".md");
-                if let Some(test) = self.list.iter_mut().find(is_outdated).filter(|test| !test.text.ends_with(OUTDATED))
+                let is_outdated =
+                    |fact: &&mut Fact| fact.topic == Topic::Test && !path.ends_with(".md");
+                if let Some(test) = self
+                    .list
+                    .iter_mut()
+                    .find(is_outdated)
+                    .filter(|test| !test.text.ends_with(OUTDATED))
                 {
                     test.text += OUTDATED;
                 }
             }
             (Attempt::Skill(name), Ending::Succeeded) => self.use_skill(&name),
-            (Attempt::Effect(call), Ending::Succeeded) => self.did(&format!("{call} succeeded"), outcome),
+            (Attempt::Effect(call), Ending::Succeeded) => {
+                self.did(&format!("{call} succeeded"), outcome)
+            }
             _ => {}
         }
     }
 
     fn ran(&mut self, command: &Command, outcome: &Outcome) {
         let result = command.result(outcome);
-        let receipts: Vec<_> = outcome.text.lines().filter_map(|line| Some((shell::commit_id(line)?, line))).collect();
+        let receipts: Vec<_> = outcome
+            .text
+            .lines()
+            .filter_map(|line| Some((shell::commit_id(line)?, line)))
+            .collect();
         for (id, line) in receipts.iter().filter(|_| command.commits) {
-            self.put(Topic::Effect, &id[..7], format!("Committed {}", command::excerpt(line)), None);
+            self.put(
+                Topic::Effect,
+                &id[..7],
+                format!("Committed {}", command::excerpt(line)),
+                None,
+            );
         }
         let text = format!("`{}` {}", command.shown, result.text);
         let stage = result.failed.then_some(Stage::Failing);
-        let done = command.effect.as_ref().filter(|_| !result.failed && !result.doubtful);
+        let done = command
+            .effect
+            .as_ref()
+            .filter(|_| !result.failed && !result.doubtful);
         if let Some(steps) = done {
             self.did(&format!("`{steps}` {}", command.rest_ended()), outcome);
         }
         let committed = command.commits && !result.failed && shell::committed(outcome);
         if committed && receipts.is_empty() {
-            self.did(&format!("`{}` {}", command.shown, command.rest_ended()), outcome);
+            self.did(
+                &format!("`{}` {}", command.shown, command.rest_ended()),
+                outcome,
+            );
         }
         match () {
             () if command.tests => {
                 // The run before stays among the commands, since it may have been of other tests.
-                let before = self.of(Topic::Test).find(|fact| fact.key != command.shown).map(|fact| fact.key.clone());
-                if let Some(position) = self.list.iter().position(|fact| Some(&fact.key) == before.as_ref()) {
+                let before = self
+                    .of(Topic::Test)
+                    .find(|fact| fact.key != command.shown)
+                    .map(|fact| fact.key.clone());
+                if let Some(position) = self
+                    .list
+                    .iter()
+                    .position(|fact| Some(&fact.key) == before.as_ref())
+                {
                     self.list[position].topic = Topic::Command;
                 }
                 self.remove(Topic::Command, &command.shown);
                 self.put(Topic::Test, &command.shown, text, stage);
             }
-            () if done.is_some() || committed || result.unknown => drop(self.remove(Topic::Command, &command.shown)),
+            () if done.is_some() || committed || result.unknown => {
+                drop(self.remove(Topic::Command, &command.shown))
+            }
             () => self.put(Topic::Command, &command.shown, text, stage),
         }
         while self.of(Topic::Command).count() > Topic::Command.room() {
-            self.list.extract_if(.., |fact| fact.topic == Topic::Command).next();
+            self.list
+                .extract_if(.., |fact| fact.topic == Topic::Command)
+                .next();
         }
     }
 
@@ -260,18 +341,31 @@ impl Facts {
     /// The call that has just "succeeded" has only begun, so what was noted of its outcome is taken back.
     pub fn background(&mut self, task: &str) {
         let (task, line) = (short(task, 60), self.line);
-        self.list
-            .retain(|fact| fact.line != line || !matches!(fact.topic, Topic::Command | Topic::Test | Topic::Effect));
-        self.put(Topic::Running, &task, format!("{}, id {task}", self.last_call()), Some(Stage::Active));
+        self.list.retain(|fact| {
+            fact.line != line || !matches!(fact.topic, Topic::Command | Topic::Test | Topic::Effect)
+        });
+        self.put(
+            Topic::Running,
+            &task,
+            format!("{}, id {task}", self.last_call()),
+            Some(Stage::Active),
+        );
     }
 
     pub fn finish(&mut self, task: &str, status: &str) {
-        if let Some(fact) = self.remove(Topic::Running, task).filter(|fact| fact.text.starts_with('`')) {
+        if let Some(fact) = self
+            .remove(Topic::Running, task)
+            .filter(|fact| fact.text.starts_with('`'))
+        {
             let stage = (status == "failed").then_some(Stage::Failing);
             self.put(
                 Topic::Command,
                 task,
-                format!("{}, ended in the background as {}", fact.text, short(status, 20)),
+                format!(
+                    "{}, ended in the background as {}",
+                    fact.text,
+                    short(status, 20)
+                ),
                 stage,
             );
         }
@@ -280,37 +374,64 @@ impl Facts {
     pub fn change_tasks(&mut self, change: &TaskChange) {
         match change {
             TaskChange::Replace(tasks) => {
-                let before: Vec<Fact> = self.list.extract_if(.., |fact| fact.topic == Topic::Task).collect();
+                let before: Vec<Fact> = self
+                    .list
+                    .extract_if(.., |fact| fact.topic == Topic::Task)
+                    .collect();
                 for task in tasks {
-                    let same = before.iter().find(|fact| fact.text == short(&task.text, 300));
+                    let same = before
+                        .iter()
+                        .find(|fact| fact.text == short(&task.text, 300));
                     self.set_task(task, same.map_or(self.line, |fact| fact.line));
                 }
             }
             // Its id comes with the outcome, but its words were in the call.
-            TaskChange::Add(task) => self.set_task(task, self.last_call.as_ref().map_or(self.line, |(line, _)| *line)),
+            TaskChange::Add(task) => self.set_task(
+                task,
+                self.last_call.as_ref().map_or(self.line, |(line, _)| *line),
+            ),
             TaskChange::Update { id, text, status } => {
-                let Some(old) = self.remove(Topic::Task, id) else { return };
-                let was = if old.stage.is_some() { TaskStatus::Active } else { TaskStatus::Open };
-                let task =
-                    Task { id: id.clone(), text: text.clone().unwrap_or(old.text), status: status.unwrap_or(was) };
+                let Some(old) = self.remove(Topic::Task, id) else {
+                    return;
+                };
+                let was = if old.stage.is_some() {
+                    TaskStatus::Active
+                } else {
+                    TaskStatus::Open
+                };
+                let task = Task {
+                    id: id.clone(),
+                    text: text.clone().unwrap_or(old.text),
+                    status: status.unwrap_or(was),
+                };
                 self.set_task(&task, old.line);
             }
         }
     }
 
     fn set_task(&mut self, task: &Task, line: Line) {
-        let (text, now) = (short(&task.text, 300), std::mem::replace(&mut self.line, line));
+        let (text, now) = (
+            short(&task.text, 300),
+            std::mem::replace(&mut self.line, line),
+        );
         match task.status {
             TaskStatus::Deleted => {}
             TaskStatus::Done => self.put(Topic::DoneTask, &text.clone(), text, None),
-            status => self.put(Topic::Task, &task.id, text, (status == TaskStatus::Active).then_some(Stage::Active)),
+            status => self.put(
+                Topic::Task,
+                &task.id,
+                text,
+                (status == TaskStatus::Active).then_some(Stage::Active),
+            ),
         }
         self.line = now;
         self.list.sort_by_key(|fact| fact.line);
     }
 
     fn relative(&self, path: &str) -> String {
-        let inside = path.strip_prefix(&self.cwd).and_then(|rest| rest.strip_prefix(['/', '\\']));
+        let inside = path
+            .strip_prefix(&self.cwd)
+            .and_then(|rest| rest.strip_prefix(['/', '\\']));
         short(inside.filter(|_| !self.cwd.is_empty()).unwrap_or(path), 300)
     }
 }

@@ -69,10 +69,14 @@ impl Ledger {
     /// Returns the compaction that a new one displaces.
     fn step(&mut self, entry: &Entry) -> Option<Compaction> {
         (self.facts.line, self.facts.at) = (entry.line, entry.at.or(self.facts.at));
-        self.latest.iter_mut().for_each(|latest| latest.follow(entry));
+        self.latest
+            .iter_mut()
+            .for_each(|latest| latest.follow(entry));
         match &entry.event {
             Event::Place(place) => self.facts.enter(&place.cwd, place.branch.as_deref()),
-            Event::Title { text, named } if *named || self.title.is_none() => self.title = Some(short(text, 120)),
+            Event::Title { text, named } if *named || self.title.is_none() => {
+                self.title = Some(short(text, 120))
+            }
             Event::Said(said) => self.hear(said),
             Event::Gap => self.record.has_gaps = true,
             Event::Goal(goal) => self.set_goal(goal.as_deref()),
@@ -88,7 +92,10 @@ impl Ledger {
             }
             Event::Outcome(outcome) => {
                 self.facts.end_call(outcome);
-                self.record.current().into_iter().for_each(|message| message.acted |= self.facts.has_just_changed());
+                self.record
+                    .current()
+                    .into_iter()
+                    .for_each(|message| message.acted |= self.facts.has_just_changed());
             }
             Event::Backgrounded(task) => self.facts.background(task),
             Event::Finished { task, status } => self.facts.finish(task, status),
@@ -103,7 +110,9 @@ impl Ledger {
                 self.progress = Progress::Finished;
                 self.prose.end_turn();
             }
-            Event::Attached(file) if file.kind == AttachmentKind::Instructions => self.instruct(&file.path, &file.text),
+            Event::Attached(file) if file.kind == AttachmentKind::Instructions => {
+                self.instruct(&file.path, &file.text)
+            }
             Event::Compacted(boundary) => return self.compacted(boundary),
             Event::Kept(texts) => self.carry_over(texts),
             _ => {}
@@ -114,7 +123,10 @@ impl Ledger {
     fn hear(&mut self, Said { text, via }: &Said) {
         // A record that the user pastes back in is a delivery, not something that they said.
         if text.starts_with(MARKER) && is_restoration(text) {
-            return self.latest.iter_mut().for_each(|latest| latest.receive(text, self.facts.line));
+            return self
+                .latest
+                .iter_mut()
+                .for_each(|latest| latest.receive(text, self.facts.line));
         }
         self.prompts += u64::from(via.starts_turn());
         let occasion = match via {
@@ -140,7 +152,10 @@ impl Ledger {
             }
             close_turn(&mut self.record, &self.prose, progress);
             if let Some(asked) = self.record.current() {
-                asked.options = named_options(self.prose.last_after(asked.line).unwrap_or_default(), &message.text);
+                asked.options = named_options(
+                    self.prose.last_after(asked.line).unwrap_or_default(),
+                    &message.text,
+                );
             }
         }
         if !message.is_aside() {
@@ -151,17 +166,28 @@ impl Ledger {
 
     /// Older clients do not mark the end of a turn, and there the agent's prose comes last.
     fn progress(&self) -> Progress {
-        if self.progress == Progress::Working && self.replied { Progress::Finished } else { self.progress }
+        if self.progress == Progress::Working && self.replied {
+            Progress::Finished
+        } else {
+            self.progress
+        }
     }
 
     /// The client repeats a goal whenever its count of tokens changes.
     fn set_goal(&mut self, goal: Option<&str>) {
-        let Some(goal) = goal else { return self.facts.clear(Topic::Goal) };
+        let Some(goal) = goal else {
+            return self.facts.clear(Topic::Goal);
+        };
         let text = short(goal, 1_000);
         if self.facts.of(Topic::Goal).all(|fact| fact.text != text) {
             self.facts.put(Topic::Goal, "", text, None);
             // A typed `/goal` is in the record already.
-            if self.record.messages.last().is_none_or(|last| last.text != mask(goal.trim())) {
+            if self
+                .record
+                .messages
+                .last()
+                .is_none_or(|last| last.text != mask(goal.trim()))
+            {
                 self.record(Occasion::Goal, goal);
             }
         }
@@ -177,8 +203,10 @@ impl Ledger {
 
     fn instruct(&mut self, path: &str, text: &str) {
         self.instructions.retain(|(known, _)| known != path);
-        self.instructions
-            .push_back((path.into(), mask(&text[..text.floor_char_boundary(LONGEST_INSTRUCTIONS)]).into()));
+        self.instructions.push_back((
+            path.into(),
+            mask(&text[..text.floor_char_boundary(LONGEST_INSTRUCTIONS)]).into(),
+        ));
         if self.instructions.len() > INSTRUCTION_FILES {
             self.instructions.pop_front();
         }
@@ -195,17 +223,30 @@ impl Ledger {
     }
 
     fn carry_over(&mut self, texts: &[String]) {
-        let Some(latest) = &mut self.latest else { return };
-        let message = |text: &String| Message::new(self.facts.line, None, Occasion::Typed(Via::Prompt), text);
-        let kept: Vec<Message> = texts.iter().filter(|text| !text.starts_with(MARKER)).map(message).collect();
-        latest.preserved.extend(latest.before.record.carry_over(kept.clone()));
+        let Some(latest) = &mut self.latest else {
+            return;
+        };
+        let message =
+            |text: &String| Message::new(self.facts.line, None, Occasion::Typed(Via::Prompt), text);
+        let kept: Vec<Message> = texts
+            .iter()
+            .filter(|text| !text.starts_with(MARKER))
+            .map(message)
+            .collect();
+        latest
+            .preserved
+            .extend(latest.before.record.carry_over(kept.clone()));
         self.record.carry_over(kept);
     }
 
     fn compaction(&self, boundary: &Boundary) -> Compaction {
         let previous = self.latest.as_ref();
         let turns_removed = self.turns_since_compaction();
-        let preserved = self.turn_lines.iter().filter(|line| boundary.preserved.contains(line)).count() as u64;
+        let preserved = self
+            .turn_lines
+            .iter()
+            .filter(|line| boundary.preserved.contains(line))
+            .count() as u64;
         let facts = CompactionFacts {
             id: boundary.id.clone(),
             number: self.compactions() + 1,
@@ -220,8 +261,11 @@ impl Ledger {
             pre_tokens: boundary.pre_tokens,
             post_tokens: boundary.post_tokens,
         };
-        let mut compaction = Compaction::new(facts, self.memory(), boundary.preserved.clone(), preserved);
-        self.instructions.iter().for_each(|(_, text)| compaction.hold(text));
+        let mut compaction =
+            Compaction::new(facts, self.memory(), boundary.preserved.clone(), preserved);
+        self.instructions
+            .iter()
+            .for_each(|(_, text)| compaction.hold(text));
         compaction
     }
 
@@ -229,7 +273,13 @@ impl Ledger {
     /// taken to stay.
     pub(crate) fn compaction_ahead(&self, cause: Cause, summary: Option<&str>) -> Compaction {
         let (id, pre_tokens, post_tokens, preserved) = Default::default();
-        let mut compaction = self.compaction(&Boundary { id, cause, pre_tokens, post_tokens, preserved });
+        let mut compaction = self.compaction(&Boundary {
+            id,
+            cause,
+            pre_tokens,
+            post_tokens,
+            preserved,
+        });
         compaction.summarise(summary.unwrap_or_default());
         compaction
     }
@@ -252,7 +302,11 @@ impl Ledger {
     }
 
     pub(crate) fn memory_without_remarks(&self) -> Memory {
-        Memory { record: self.record.clone(), facts: self.facts.clone(), remarks: Vec::new() }
+        Memory {
+            record: self.record.clone(),
+            facts: self.facts.clone(),
+            remarks: Vec::new(),
+        }
     }
 
     /// The user's messages, oldest first.

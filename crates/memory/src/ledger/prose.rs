@@ -38,22 +38,41 @@ fn masked<S: Serializer>(text: &str, serializer: S) -> Result<S::Ok, S::Error> {
 
 impl Prose {
     pub fn push(&mut self, line: Line, at: Option<Timestamp>, text: &str) {
-        let text = if text.len() > LONGEST { mask(text) } else { text.into() };
+        let text = if text.len() > LONGEST {
+            mask(text)
+        } else {
+            text.into()
+        };
         let text = text[text.ceil_char_boundary(text.len().saturating_sub(LONGEST))..].to_owned();
         self.bytes += text.len();
-        self.replies.push_back(Reply { line, at, bytes: text.len(), text, ended_turn: false });
+        self.replies.push_back(Reply {
+            line,
+            at,
+            bytes: text.len(),
+            text,
+            ended_turn: false,
+        });
         while self.bytes > HELD {
-            self.bytes -= self.replies.pop_front().map_or(self.bytes, |reply| reply.bytes);
+            self.bytes -= self
+                .replies
+                .pop_front()
+                .map_or(self.bytes, |reply| reply.bytes);
         }
     }
 
     /// The latest text after this line, not yet masked.
     pub fn last_after(&self, line: Line) -> Option<&str> {
-        self.replies.back().filter(|reply| reply.line > line).map(|reply| reply.text.as_str())
+        self.replies
+            .back()
+            .filter(|reply| reply.line > line)
+            .map(|reply| reply.text.as_str())
     }
 
     pub fn end_turn(&mut self) {
-        self.replies.back_mut().into_iter().for_each(|reply| reply.ended_turn = true);
+        self.replies
+            .back_mut()
+            .into_iter()
+            .for_each(|reply| reply.ended_turn = true);
     }
 
     pub fn remarks(&self) -> impl Iterator<Item = Remark> {
@@ -65,8 +84,14 @@ impl Prose {
             .map(|reply| &reply.text[..reply.text.floor_char_boundary(300)])
             .collect();
         let language = Language::of(&sample.join(" "), None);
-        self.replies
-            .iter()
-            .flat_map(move |reply| remarks(&reply.text, language, reply.ended_turn, reply.line, reply.at))
+        self.replies.iter().flat_map(move |reply| {
+            remarks(
+                &reply.text,
+                language,
+                reply.ended_turn,
+                reply.line,
+                reply.at,
+            )
+        })
     }
 }

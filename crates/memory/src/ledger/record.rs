@@ -64,12 +64,25 @@ pub struct Record {
 impl Message {
     pub fn new(line: Line, at: Option<Timestamp>, occasion: Occasion, text: &str) -> Self {
         // Cut generously first, so that a huge paste is not masked whole, and exactly once it is masked.
-        let text = both_ends(&mask(&printable(&both_ends(text.trim(), 2 * LONGEST))), LONGEST);
-        Self { line, at, occasion, text, reply: None, options: Vec::new(), acted: false, progress: Progress::Working }
+        let text = both_ends(
+            &mask(&printable(&both_ends(text.trim(), 2 * LONGEST))),
+            LONGEST,
+        );
+        Self {
+            line,
+            at,
+            occasion,
+            text,
+            reply: None,
+            options: Vec::new(),
+            acted: false,
+            progress: Progress::Working,
+        }
     }
 
     pub fn starts_turn(&self) -> bool {
-        matches!(&self.occasion, Occasion::Typed(via) if via.starts_turn()) || self.occasion == Occasion::Goal
+        matches!(&self.occasion, Occasion::Typed(via) if via.starts_turn())
+            || self.occasion == Occasion::Goal
     }
 
     /// A command that the client carried out is no part of any turn.
@@ -95,13 +108,19 @@ impl Record {
 
     /// The last message of the present turn.
     pub fn current(&mut self) -> Option<&mut Message> {
-        self.messages.iter_mut().rev().find(|message| !message.is_aside())
+        self.messages
+            .iter_mut()
+            .rev()
+            .find(|message| !message.is_aside())
     }
 
     pub fn end_turn(&mut self, last_words: Option<&str>, progress: Progress) {
         if let Some(message) = self.current() {
             message.progress = progress;
-            message.reply = last_words.map(reply_end).filter(|end| !end.is_empty()).or(message.reply.take());
+            message.reply = last_words
+                .map(reply_end)
+                .filter(|end| !end.is_empty())
+                .or(message.reply.take());
         }
     }
 
@@ -109,11 +128,21 @@ impl Record {
     /// Any before the first that is known were in a part of the transcript that has since been rewritten.
     pub fn carry_over(&mut self, kept: Vec<Message>) -> Vec<Line> {
         let known = |kept: &Message| self.messages.iter().any(|message| message.is(kept));
-        let unknown = if self.dropped > 0 { 0 } else { kept.iter().take_while(|kept| !known(kept)).count() };
-        self.bytes += kept[..unknown].iter().map(|message| message.text.len()).sum::<usize>();
+        let unknown = if self.dropped > 0 {
+            0
+        } else {
+            kept.iter().take_while(|kept| !known(kept)).count()
+        };
+        self.bytes += kept[..unknown]
+            .iter()
+            .map(|message| message.text.len())
+            .sum::<usize>();
         self.messages.splice(..0, kept[..unknown].iter().cloned());
         let mut earlier = self.messages.iter().rev();
-        let whole = kept.iter().rev().map_while(|kept| earlier.find(|message| message.text == kept.text));
+        let whole = kept
+            .iter()
+            .rev()
+            .map_while(|kept| earlier.find(|message| message.text == kept.text));
         whole.map(|message| message.line).collect()
     }
 
@@ -121,7 +150,10 @@ impl Record {
     fn trim(&mut self) {
         let older = self.messages.len().saturating_sub(LATEST);
         for most in [30_000, 8_000, 2_000, 1_000] {
-            for message in self.messages[..older].iter_mut().filter(|message| message.text.len() > most) {
+            for message in self.messages[..older]
+                .iter_mut()
+                .filter(|message| message.text.len() > most)
+            {
                 if self.bytes > TRIMMED.0 {
                     let shorter = both_ends(&message.text, most);
                     self.bytes = self.bytes - message.text.len() + shorter.len();
@@ -145,7 +177,10 @@ fn both_ends(text: &str, most: usize) -> String {
         return text.into();
     }
     let room = most - CUT.len();
-    let (head, tail) = (text.floor_char_boundary(room * 2 / 3), text.ceil_char_boundary(text.len() - room / 3));
+    let (head, tail) = (
+        text.floor_char_boundary(room * 2 / 3),
+        text.ceil_char_boundary(text.len() - room / 3),
+    );
     [&text[..head], CUT, &text[tail..]].concat()
 }
 
@@ -154,5 +189,8 @@ fn reply_end(text: &str) -> String {
     let text = mask(&text[text.ceil_char_boundary(text.len().saturating_sub(2 * REPLY_END))..]);
     let start = text.ceil_char_boundary(text.len().saturating_sub(REPLY_END));
     let cut = if start > 0 { "…" } else { "" };
-    format!("{cut}{}", one_line(&text[start..].replace("**", ""), REPLY_END))
+    format!(
+        "{cut}{}",
+        one_line(&text[start..].replace("**", ""), REPLY_END)
+    )
 }

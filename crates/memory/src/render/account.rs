@@ -45,7 +45,12 @@ impl Ledger {
     pub fn account(&self, since: Timestamp) -> Account {
         let memory = self.memory();
         let (record, facts) = (&memory.record, &memory.facts);
-        let last_turn = match record.messages.iter().rfind(|message| !message.is_aside()).map(|last| last.progress) {
+        let last_turn = match record
+            .messages
+            .iter()
+            .rfind(|message| !message.is_aside())
+            .map(|last| last.progress)
+        {
             Some(Progress::Working) => LastTurn::Unfinished,
             Some(Progress::Interrupted) => LastTurn::Interrupted,
             _ if unanswered(record).is_some() => LastTurn::Asked,
@@ -55,7 +60,9 @@ impl Ledger {
         Account {
             last_turn,
             last_heard: record.messages.iter().rev().find_map(|message| message.at),
-            pending_call: facts.pending_call().filter(|_| last_turn == LastTurn::Unfinished),
+            pending_call: facts
+                .pending_call()
+                .filter(|_| last_turn == LastTurn::Unfinished),
             effects: facts
                 .of(Topic::Effect)
                 .filter(|fact| fact.at >= Some(since))
@@ -63,16 +70,25 @@ impl Ledger {
                 .collect(),
             last_test: test.map(|test| one_line(&test.text, 240)),
             test_failed: test.is_some_and(|test| test.stage == Some(Stage::Failing)),
-            last_words: record.messages.iter().rev().find_map(|message| message.reply.clone()),
+            last_words: record
+                .messages
+                .iter()
+                .rev()
+                .find_map(|message| message.reply.clone()),
         }
     }
 
     /// How many turns the user has started, leaving out Freeboard's own slash commands.
     pub fn prompts_to_the_agent(&self) -> usize {
         let is_own = |message: &Message| match &message.occasion {
-            Occasion::Typed(Via::Command(name)) => name.trim_start_matches('/').starts_with("freeboard:"),
+            Occasion::Typed(Via::Command(name)) => {
+                name.trim_start_matches('/').starts_with("freeboard:")
+            }
             _ => false,
         };
-        self.messages().iter().filter(|message| message.starts_turn() && !is_own(message)).count()
+        self.messages()
+            .iter()
+            .filter(|message| message.starts_turn() && !is_own(message))
+            .count()
     }
 }

@@ -31,15 +31,27 @@ pub fn write_down_prompt(instruction_file: &str) -> String {
 impl Assessment {
     /// `instructions` is the text of the project's `file` of rules.
     pub fn chores(&self, ledger: &Ledger, instructions: &str, file: &str) -> Vec<Chore> {
-        let written: String =
-            ledger.instructions.iter().map(|(_, text)| text.as_str()).chain([instructions]).map(spaced).collect();
+        let written: String = ledger
+            .instructions
+            .iter()
+            .map(|(_, text)| text.as_str())
+            .chain([instructions])
+            .map(spaced)
+            .collect();
         let chore = |wanted: &dyn Fn(&Finding) -> bool, noun: &str, rest: &str| {
-            let found = self.items.iter().filter(|found| found.dismissed.is_none() && wanted(found));
+            let found = self
+                .items
+                .iter()
+                .filter(|found| found.dismissed.is_none() && wanted(found));
             let texts: Vec<_> = found.map(|found| found.item.text.clone()).collect();
             Chore::new(&texts, texts.len(), noun, rest)
         };
         let chores = [
-            chore(&|found| found.topic() == Some(Topic::Running), "background task", " still running"),
+            chore(
+                &|found| found.topic() == Some(Topic::Running),
+                "background task",
+                " still running",
+            ),
             chore(&|found| found.topic() == Some(Topic::Task), "open task", ""),
             chore(
                 &|found| found.lasting && !written.contains(&spaced(&found.item.text)),
@@ -71,20 +83,38 @@ impl Assessment {
         let standing = || self.items.iter().filter(|found| found.dismissed.is_none());
         let mut rows = |label: &str, wanted: &dyn Fn(&Finding) -> bool, most: usize| -> String {
             let found = standing().filter(|found| wanted(found)).take(most);
-            found.filter_map(|found| take(format!("{label}: \"{}\"", found.item.wording()))).collect()
+            found
+                .filter_map(|found| take(format!("{label}: \"{}\"", found.item.wording())))
+                .collect()
         };
-        let is_pin =
-            |found: &Finding| found.pinned && found.item.speaker == Speaker::User && found.superseded_by.is_none();
+        let is_pin = |found: &Finding| {
+            found.pinned && found.item.speaker == Speaker::User && found.superseded_by.is_none()
+        };
         let facts = rows("Pinned by the user", &is_pin, usize::MAX)
-            + &rows("Still running", &|found| found.topic() == Some(Topic::Running), 3)
-            + &rows("Open task", &|found| found.topic() == Some(Topic::Task), NAMED);
+            + &rows(
+                "Still running",
+                &|found| found.topic() == Some(Topic::Running),
+                3,
+            )
+            + &rows(
+                "Open task",
+                &|found| found.topic() == Some(Topic::Task),
+                NAMED,
+            );
         let mut latest = Vec::new();
         let messages = self.memory.record.messages.iter().enumerate();
         for (index, message) in messages.rev().filter(|(_, message)| !message.is_aside()) {
             let text = self.without_dismissed(index);
-            let words = if text.is_empty() { ".".into() } else { format!(": \"{}\"", text.trim()) };
+            let words = if text.is_empty() {
+                ".".into()
+            } else {
+                format!(": \"{}\"", text.trim())
+            };
             let is_spent = text.trim().is_empty() && !message.text.is_empty();
-            let Some(row) = take(format!("{}{words}", heading(message))).filter(|_| !is_spent) else { break };
+            let Some(row) = take(format!("{}{words}", heading(message))).filter(|_| !is_spent)
+            else {
+                break;
+            };
             latest.push(row);
             // What was dismissed may have changed an earlier message.
             if text != message.text {
@@ -96,9 +126,19 @@ impl Assessment {
     }
 
     fn without_dismissed(&self, index: usize) -> String {
-        let places = self.items.iter().filter(|found| found.dismissed.is_some()).flat_map(|found| &found.places);
-        let spans: Vec<_> = places.filter(|place| place.0 == index).map(|place| &place.1).collect();
+        let places = self
+            .items
+            .iter()
+            .filter(|found| found.dismissed.is_some())
+            .flat_map(|found| &found.places);
+        let spans: Vec<_> = places
+            .filter(|place| place.0 == index)
+            .map(|place| &place.1)
+            .collect();
         let letters = self.memory.record.messages[index].text.char_indices();
-        letters.filter(|(at, _)| !spans.iter().any(|span| span.contains(at))).map(|(_, letter)| letter).collect()
+        letters
+            .filter(|(at, _)| !spans.iter().any(|span| span.contains(at)))
+            .map(|(_, letter)| letter)
+            .collect()
     }
 }

@@ -69,8 +69,20 @@ impl Assessment {
         let entries = self.entries(layout);
         let write = |cuts| write(&entries, cuts, self.memory.record.dropped, layout);
         let (reply, all) = (if layout.replies { REPLY } else { 0 }, usize::MAX / FAVOUR);
-        let mut cuts = Cuts { reply, needed_reply: NEEDED_REPLY, repeats: true, pasted: all, message: all, oldest: 0 };
-        let longest = entries.iter().map(|entry| entry.size).max().unwrap_or(0).clamp(LEAST, layout.room.max(LEAST));
+        let mut cuts = Cuts {
+            reply,
+            needed_reply: NEEDED_REPLY,
+            repeats: true,
+            pasted: all,
+            message: all,
+            oldest: 0,
+        };
+        let longest = entries
+            .iter()
+            .map(|entry| entry.size)
+            .max()
+            .unwrap_or(0)
+            .clamp(LEAST, layout.room.max(LEAST));
         type Stage = (usize, usize, fn(&mut Cuts, usize));
         let stages: [Stage; 7] = [
             (reply, 0, |cuts, most| cuts.reply = most),
@@ -85,7 +97,14 @@ impl Assessment {
             // The last stage counts the messages that stay.
             let with = |value: usize| {
                 let mut cuts = cuts;
-                set(&mut cuts, if index == stages.len() - 1 { entries.len().saturating_sub(value + 1) } else { value });
+                set(
+                    &mut cuts,
+                    if index == stages.len() - 1 {
+                        entries.len().saturating_sub(value + 1)
+                    } else {
+                        value
+                    },
+                );
                 cuts
             };
             if let Some(text) = write(with(high)) {
@@ -112,7 +131,9 @@ impl Assessment {
         let mut entries: Vec<Entry> = Vec::new();
         for (index, message) in record.messages.iter().enumerate().skip(layout.from) {
             let number = self.number(index);
-            let next = record.messages[index + 1..].iter().find(|next| !next.is_aside());
+            let next = record.messages[index + 1..]
+                .iter()
+                .find(|next| !next.is_aside());
             entries.push(Entry {
                 number,
                 message,
@@ -121,67 +142,118 @@ impl Assessment {
                 ranked: Vec::new(),
                 pieces: OnceCell::new(),
                 favoured: index == 0 || index + LATEST >= record.messages.len(),
-                reply_needed: next.map_or(layout.replies, |next| next.text.chars().nth(TERSE).is_none()),
-                repeats: Some(*first_said.entry(&message.text).or_insert(number)).filter(|first| *first != number),
+                reply_needed: next.map_or(layout.replies, |next| {
+                    next.text.chars().nth(TERSE).is_none()
+                }),
+                repeats: Some(*first_said.entry(&message.text).or_insert(number))
+                    .filter(|first| *first != number),
                 preserved: layout.skip_preserved && self.preserved.contains(&message.line),
             });
         }
-        let mut places: Vec<_> =
-            self.items.iter().flat_map(|found| found.places.iter().map(move |place| (place, found))).collect();
+        let mut places: Vec<_> = self
+            .items
+            .iter()
+            .flat_map(|found| found.places.iter().map(move |place| (place, found)))
+            .collect();
         places.sort_by_key(|((index, span), _)| std::cmp::Reverse((*index, span.start)));
         for ((index, span), found) in places {
-            let Some(entry) = index.checked_sub(layout.from).map(|index| &mut entries[index]) else { continue };
+            let Some(entry) = index
+                .checked_sub(layout.from)
+                .map(|index| &mut entries[index])
+            else {
+                continue;
+            };
             let mark = match found.dismissed {
                 Some(Dismissal::Done) => " [the user has since marked this as done]",
                 Some(_) => " [since withdrawn by the user]",
                 None => "",
             };
             entry.text.insert_str(span.end, mark);
-            entry.ranked.iter_mut().for_each(|(later, _)| *later = later.start + mark.len()..later.end + mark.len());
-            let rank = if found.pinned || found.alarms() || !mark.is_empty() { u8::MAX } else { found.rank };
-            entry.ranked.extend((rank >= 58).then(|| (span.start..span.end + mark.len(), rank)));
+            entry
+                .ranked
+                .iter_mut()
+                .for_each(|(later, _)| *later = later.start + mark.len()..later.end + mark.len());
+            let rank = if found.pinned || found.alarms() || !mark.is_empty() {
+                u8::MAX
+            } else {
+                found.rank
+            };
+            entry
+                .ranked
+                .extend((rank >= 58).then(|| (span.start..span.end + mark.len(), rank)));
             entry.favoured |= found.pinned || found.alarms();
             entry.preserved &= mark.is_empty();
         }
-        entries.iter_mut().for_each(|entry| entry.size = size(&entry.text));
+        entries
+            .iter_mut()
+            .for_each(|entry| entry.size = size(&entry.text));
         entries
     }
 
     fn number(&self, index: usize) -> usize {
-        index + 1 + if index > 0 { self.memory.record.dropped } else { 0 }
+        index
+            + 1
+            + if index > 0 {
+                self.memory.record.dropped
+            } else {
+                0
+            }
     }
 
     /// How the conversation stood at its end, as a clause.
     pub(super) fn standing(&self) -> Option<String> {
         let record = &self.memory.record;
-        let last = record.messages.iter().rfind(|message| !message.is_aside())?;
-        let current = self.number(record.messages.iter().rposition(Message::starts_turn).unwrap_or(0));
+        let last = record
+            .messages
+            .iter()
+            .rfind(|message| !message.is_aside())?;
+        let current = self.number(
+            record
+                .messages
+                .iter()
+                .rposition(Message::starts_turn)
+                .unwrap_or(0),
+        );
         let state = match last.progress {
             Progress::Working => format!("you were working on message {current}"),
             Progress::Finished => format!("you had finished your turn on message {current}"),
             Progress::Interrupted => format!("your work on message {current} had been interrupted"),
         };
-        Some(match unanswered(record).map(|(index, question)| (&record.messages[index], one_line(question, 200))) {
-            Some((asked, _)) if std::ptr::eq(asked, last) && last.progress != Progress::Finished => state,
-            Some((asked, question)) if std::ptr::eq(asked, last) => {
-                format!("{state}, and the user had not answered your question: “{question}”")
-            }
-            Some((_, question)) => format!(
-                "{state}. Since you asked “{question}” the user has only asked questions, so it is still unanswered unless those say otherwise"
-            ),
-            None => state,
-        })
+        Some(
+            match unanswered(record)
+                .map(|(index, question)| (&record.messages[index], one_line(question, 200)))
+            {
+                Some((asked, _))
+                    if std::ptr::eq(asked, last) && last.progress != Progress::Finished =>
+                {
+                    state
+                }
+                Some((asked, question)) if std::ptr::eq(asked, last) => {
+                    format!("{state}, and the user had not answered your question: “{question}”")
+                }
+                Some((_, question)) => format!(
+                    "{state}. Since you asked “{question}” the user has only asked questions, so it is still unanswered unless those say otherwise"
+                ),
+                None => state,
+            },
+        )
     }
 }
 
 /// `None` where it does not fit.
 fn write(entries: &[Entry], cuts: Cuts, dropped: usize, layout: Layout) -> Option<String> {
     let (mut page, mut used) = (String::new(), 0);
-    for (index, entry) in entries.iter().enumerate().filter(|(index, _)| *index == 0 || *index > cuts.oldest) {
+    for (index, entry) in entries
+        .iter()
+        .enumerate()
+        .filter(|(index, _)| *index == 0 || *index > cuts.oldest)
+    {
         let mut block = entry.write(cuts, layout.reader);
         let missing = cuts.oldest + if layout.from == 0 { dropped } else { 0 };
         if index == 0 && missing > 0 {
-            let pointer = layout.reader.map(|_| " Freeboard's `search` tool finds them.");
+            let pointer = layout
+                .reader
+                .map(|_| " Freeboard's `search` tool finds them.");
             block += &format!(
                 "\n\n[… {} left out here for room. They may have changed the one above.{}]",
                 counted(missing, "message"),
@@ -199,17 +271,28 @@ fn write(entries: &[Entry], cuts: Cuts, dropped: usize, layout: Layout) -> Optio
 
 impl Entry<'_> {
     fn write(&self, cuts: Cuts, reader: Option<&str>) -> String {
-        let Self { number, message, text, .. } = self;
+        let Self {
+            number,
+            message,
+            text,
+            ..
+        } = self;
         let favour = if self.favoured { FAVOUR } else { 1 };
         let words = match self.repeats {
             _ if self.preserved && self.size > 12 => {
-                format!("[still in your context; it begins “{}”]", clip(&one_line(text, 60), (self.size / 2).min(30)))
+                format!(
+                    "[still in your context; it begins “{}”]",
+                    clip(&one_line(text, 60), (self.size / 2).min(30))
+                )
             }
-            Some(first) if !cuts.repeats && self.size > TERSE => format!("[the same words as message {first}]"),
+            Some(first) if !cuts.repeats && self.size > TERSE => {
+                format!("[the same words as message {first}]")
+            }
             _ if self.size <= cuts.pasted.min(cuts.message * favour) => text.clone(),
             _ => {
-                let whole =
-                    reader.map(|tool| format!("; {tool} gives line {} whole", message.line)).unwrap_or_default();
+                let whole = reader
+                    .map(|tool| format!("; {tool} gives line {} whole", message.line))
+                    .unwrap_or_default();
                 let pieces = self.pieces.get_or_init(|| Pieces::of(text, &self.ranked));
                 pieces.shorten(text, cuts.message * favour, cuts.pasted, &whole)
             }
@@ -219,17 +302,34 @@ impl Entry<'_> {
             (_, true) => format!("[{number}] {}:\n{words}", heading(message)),
             (_, false) => format!("[{number}] {}: {words}", heading(message)),
         };
-        let room = if self.reply_needed { cuts.needed_reply } else { cuts.reply };
-        let reply = message.reply.as_deref().filter(|_| room >= 60).map(|reply| ending(reply, room));
+        let room = if self.reply_needed {
+            cuts.needed_reply
+        } else {
+            cuts.reply
+        };
+        let reply = message
+            .reply
+            .as_deref()
+            .filter(|_| room >= 60)
+            .map(|reply| ending(reply, room));
         let lead = match message.progress {
             Progress::Finished => "You ended your turn with",
             Progress::Interrupted => "You were interrupted after saying",
             Progress::Working => "You had last said",
         };
         let is_cut = |option: &&String| {
-            cuts.needed_reply > 0 && reply.as_ref().is_none_or(|reply| !reply.contains(option.trim_end_matches('…')))
+            cuts.needed_reply > 0
+                && reply
+                    .as_ref()
+                    .is_none_or(|reply| !reply.contains(option.trim_end_matches('…')))
         };
-        block.extend(message.options.iter().filter(is_cut).map(|option| format!("\n> You had listed: {option}")));
+        block.extend(
+            message
+                .options
+                .iter()
+                .filter(is_cut)
+                .map(|option| format!("\n> You had listed: {option}")),
+        );
         block.extend(reply.map(|reply| format!("\n> {lead}: {reply}")));
         block
     }
@@ -256,10 +356,19 @@ pub fn heading(message: &Message) -> String {
 
 /// The last `most` characters or fewer, from the start of a sentence where one is near.
 fn ending(reply: &str, most: usize) -> String {
-    let cut = reply.char_indices().rev().nth(most).map(|(at, c)| at + c.len_utf8());
-    let Some(start) = cut.or(reply.starts_with('…').then_some('…'.len_utf8())) else { return reply.into() };
+    let cut = reply
+        .char_indices()
+        .rev()
+        .nth(most)
+        .map(|(at, c)| at + c.len_utf8());
+    let Some(start) = cut.or(reply.starts_with('…').then_some('…'.len_utf8())) else {
+        return reply.into();
+    };
     let rest = &reply[start..];
     let near = &rest[..rest.floor_char_boundary(rest.len() / 3)];
-    let skipped = near.find(". ").map(|at| at + 2).or_else(|| near.find(' ').map(|at| at + 1));
+    let skipped = near
+        .find(". ")
+        .map(|at| at + 2)
+        .or_else(|| near.find(' ').map(|at| at + 1));
     format!("… {}", &rest[skipped.unwrap_or(0)..])
 }

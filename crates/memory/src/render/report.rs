@@ -80,16 +80,35 @@ impl Audit {
 
     /// Every finding that fails the summary.
     pub fn alarms(&self) -> impl Iterator<Item = &Finding> {
-        self.items.iter().chain(&self.invented).filter(|found| found.alarms())
+        self.items
+            .iter()
+            .chain(&self.invented)
+            .filter(|found| found.alarms())
     }
 
     pub fn note(&self) -> AuditNote {
-        note(self.items.iter().chain(&self.invented), self.facts.line, self.verdict, self.delivered.is_some())
+        note(
+            self.items.iter().chain(&self.invented),
+            self.facts.line,
+            self.verdict,
+            self.delivered.is_some(),
+        )
     }
 }
 
-fn note<'a>(findings: impl Iterator<Item = &'a Finding>, line: Line, verdict: Verdict, briefed: bool) -> AuditNote {
-    let mut note = AuditNote { line, verdict, unrestored: 0, restored: 0, briefed };
+fn note<'a>(
+    findings: impl Iterator<Item = &'a Finding>,
+    line: Line,
+    verdict: Verdict,
+    briefed: bool,
+) -> AuditNote {
+    let mut note = AuditNote {
+        line,
+        verdict,
+        unrestored: 0,
+        restored: 0,
+        briefed,
+    };
     for found in findings {
         note.unrestored += u32::from(found.is_unrestored());
         note.restored += u32::from(found.restored && (found.alarms() || found.pinned));
@@ -101,24 +120,46 @@ impl Assessment {
     pub fn turns(&self) -> Vec<Turn> {
         let mut marked: HashMap<usize, Vec<_>> = HashMap::new();
         for found in &self.items {
-            found
-                .places
-                .iter()
-                .for_each(|(index, span)| marked.entry(*index).or_default().push((span, &found.item.id)));
+            found.places.iter().for_each(|(index, span)| {
+                marked
+                    .entry(*index)
+                    .or_default()
+                    .push((span, &found.item.id))
+            });
         }
-        let turns = self.memory.record.messages.iter().enumerate().map(|(index, message)| {
-            let (text, mut spans) = (&message.text, marked.remove(&index).unwrap_or_default());
-            spans.sort_by_key(|(span, _)| span.start);
-            let (mut pieces, mut end) = (Vec::new(), 0);
-            let plain = |between: &str| (freeboard_core::text::clip(between, LONGEST).into_owned(), None);
-            for (span, id) in spans {
-                pieces.extend([plain(&text[end..span.start]), (text[span.clone()].into(), Some(id.clone()))]);
-                end = span.end;
-            }
-            pieces.push(plain(&text[end..]));
-            pieces.retain(|(piece, _)| !piece.is_empty());
-            Turn { line: message.line, at: message.at, heading: heading(message), pieces, reply: message.reply.clone() }
-        });
+        let turns = self
+            .memory
+            .record
+            .messages
+            .iter()
+            .enumerate()
+            .map(|(index, message)| {
+                let (text, mut spans) = (&message.text, marked.remove(&index).unwrap_or_default());
+                spans.sort_by_key(|(span, _)| span.start);
+                let (mut pieces, mut end) = (Vec::new(), 0);
+                let plain = |between: &str| {
+                    (
+                        freeboard_core::text::clip(between, LONGEST).into_owned(),
+                        None,
+                    )
+                };
+                for (span, id) in spans {
+                    pieces.extend([
+                        plain(&text[end..span.start]),
+                        (text[span.clone()].into(), Some(id.clone())),
+                    ]);
+                    end = span.end;
+                }
+                pieces.push(plain(&text[end..]));
+                pieces.retain(|(piece, _)| !piece.is_empty());
+                Turn {
+                    line: message.line,
+                    at: message.at,
+                    heading: heading(message),
+                    pieces,
+                    reply: message.reply.clone(),
+                }
+            });
         turns.collect()
     }
 
@@ -150,27 +191,48 @@ impl History {
 
     /// Every item that stands now or stood at a compaction, the present ones first. One may come several times.
     pub fn findings(&self, edits: &UserEdits) -> impl Iterator<Item = Finding> {
-        let audited =
-            self.assessments(edits).flat_map(|(_, assessment)| assessment.items.into_iter().chain(assessment.invented));
-        Assessment::of_ledger(&self.ledger, edits).items.into_iter().chain(audited)
+        let audited = self
+            .assessments(edits)
+            .flat_map(|(_, assessment)| assessment.items.into_iter().chain(assessment.invented));
+        Assessment::of_ledger(&self.ledger, edits)
+            .items
+            .into_iter()
+            .chain(audited)
     }
 
     fn assessments(&self, edits: &UserEdits) -> impl Iterator<Item = (&Compaction, Assessment)> {
         let earlier = self.earlier.iter().map(|compaction| (compaction, None));
-        let all = earlier.chain(self.ledger.latest.iter().map(|latest| (latest, Some(&self.ledger))));
-        all.map(move |(compaction, now)| (compaction, Assessment::of_compaction(compaction, edits, now)))
+        let all = earlier.chain(
+            self.ledger
+                .latest
+                .iter()
+                .map(|latest| (latest, Some(&self.ledger))),
+        );
+        all.map(move |(compaction, now)| {
+            (
+                compaction,
+                Assessment::of_compaction(compaction, edits, now),
+            )
+        })
     }
 }
 
 impl Assessment {
     fn note(&self, compaction: &Compaction) -> AuditNote {
-        note(self.all(), compaction.facts.line, self.verdict(compaction), !compaction.delivered.is_empty())
+        note(
+            self.all(),
+            compaction.facts.line,
+            self.verdict(compaction),
+            !compaction.delivered.is_empty(),
+        )
     }
 }
 
 impl Ledger {
     pub fn latest_assessment(&self, edits: &UserEdits) -> Option<Assessment> {
-        self.latest.as_ref().map(|latest| Assessment::of_compaction(latest, edits, Some(self)))
+        self.latest
+            .as_ref()
+            .map(|latest| Assessment::of_compaction(latest, edits, Some(self)))
     }
 
     pub fn latest_note(&self, edits: &UserEdits) -> Option<AuditNote> {
@@ -178,7 +240,12 @@ impl Ledger {
     }
 
     /// Of a compaction that is not in the transcript yet.
-    pub fn assessment_ahead(&self, cause: Cause, summary: Option<&str>, edits: &UserEdits) -> Assessment {
+    pub fn assessment_ahead(
+        &self,
+        cause: Cause,
+        summary: Option<&str>,
+        edits: &UserEdits,
+    ) -> Assessment {
         Assessment::of_compaction(&self.compaction_ahead(cause, summary), edits, Some(self))
     }
 }

@@ -63,10 +63,14 @@ impl Section {
             }
             Self::Pins => "Pinned by the user",
             Self::Goal => "The goal that the user set",
-            Self::Running => "Started in the background, and not yet reported back (do not start it again)",
+            Self::Running => {
+                "Started in the background, and not yet reported back (do not start it again)"
+            }
             Self::Done => "Already done, as the tool calls show",
             Self::Tasks => "Tasks last recorded as open",
-            Self::Plan => "The plan that the user approved (it may have been carried out or changed since)",
+            Self::Plan => {
+                "The plan that the user approved (it may have been carried out or changed since)"
+            }
             Self::Commands => "The latest commands, oldest first, each with its own outcome",
             Self::Names => "Used in this session",
             Self::Files => "Files written or edited",
@@ -91,16 +95,21 @@ impl Section {
 
 /// Whether the agent should be given it beside the summary.
 pub fn is_wanted(found: &Finding) -> bool {
-    let missing =
-        if found.source == Source::Summary { found.status == Status::Lost } else { found.status != Status::Kept };
+    let missing = if found.source == Source::Summary {
+        found.status == Status::Lost
+    } else {
+        found.status != Status::Kept
+    };
     found.dismissed.is_none() && !found.retired && (found.pinned || missing)
 }
 
 pub fn row(item: &Item, section: Section) -> String {
     match (section, item.stage) {
-        (Section::Plan, _) => {
-            clip(&item.text, PLAN).lines().map(|line| format!("  {line}")).collect::<Vec<_>>().join("\n")
-        }
+        (Section::Plan, _) => clip(&item.text, PLAN)
+            .lines()
+            .map(|line| format!("  {line}"))
+            .collect::<Vec<_>>()
+            .join("\n"),
         (Section::Tasks, Some(Stage::Active)) => format!("- {} (in progress)", item.text),
         _ => format!("- {}", item.wording()),
     }
@@ -113,15 +122,28 @@ pub fn write<'a>(
     heading: impl Fn(&str) -> String,
     row: impl Fn(&Finding, Section) -> String,
 ) -> (String, Vec<String>) {
-    let mut rows: Vec<_> =
-        findings.filter_map(|found| Section::of(found).map(|section| (section, found))).enumerate().collect();
+    let mut rows: Vec<_> = findings
+        .filter_map(|found| Section::of(found).map(|section| (section, found)))
+        .enumerate()
+        .collect();
     rows.sort_by_key(|(index, (section, found))| {
-        Reverse((found.rank, if *section == Section::Tasks { usize::MAX - index } else { *index }))
+        Reverse((
+            found.rank,
+            if *section == Section::Tasks {
+                usize::MAX - index
+            } else {
+                *index
+            },
+        ))
     });
     let mut sections: BTreeMap<Section, (usize, Vec<Row>)> = BTreeMap::new();
     for (index, (section, found)) in rows {
-        let (text, spent) = (row(found, section), sections.get(&section).map(|(spent, _)| *spent));
-        let cost = size(&text) + 1 + spent.map_or_else(|| heading(section.heading()).len() + 2, |_| 0);
+        let (text, spent) = (
+            row(found, section),
+            sections.get(&section).map(|(spent, _)| *spent),
+        );
+        let cost =
+            size(&text) + 1 + spent.map_or_else(|| heading(section.heading()).len() + 2, |_| 0);
         if cost <= room && (found.pinned || spent.unwrap_or(0) + size(&text) <= section.room()) {
             let (spent, rows) = sections.entry(section).or_default();
             (room, *spent) = (room - cost, *spent + size(&text));

@@ -14,7 +14,11 @@ const MARK: usize = 40;
 
 /// A text's size as the clients count it, in UTF-16 units. It is never less than its characters.
 pub fn size(text: &str) -> usize {
-    if text.is_ascii() { text.len() } else { text.encode_utf16().count() }
+    if text.is_ascii() {
+        text.len()
+    } else {
+        text.encode_utf16().count()
+    }
 }
 
 struct Piece {
@@ -38,28 +42,50 @@ impl Pieces {
             while start < line.span.end {
                 let rest = &text[start..line.span.end];
                 let head = &rest[..rest.ceil_char_boundary(PIECE)];
-                let pause = head.rfind(". ").map(|at| at + 2).or_else(|| head.rfind(' ').map(|at| at + 1));
-                let length = pause.filter(|_| head.len() < rest.len()).unwrap_or(head.len());
-                pieces.push(Piece { span: start..start + length, size: size(&rest[..length]), pasted: line.pasted });
+                let pause = head
+                    .rfind(". ")
+                    .map(|at| at + 2)
+                    .or_else(|| head.rfind(' ').map(|at| at + 1));
+                let length = pause
+                    .filter(|_| head.len() < rest.len())
+                    .unwrap_or(head.len());
+                pieces.push(Piece {
+                    span: start..start + length,
+                    size: size(&rest[..length]),
+                    pasted: line.pasted,
+                });
                 start += length;
             }
         }
         let mut best_first: Vec<usize> = (0..pieces.len()).collect();
         best_first.sort_by_cached_key(|index| {
             let Piece { span, pasted, .. } = &pieces[*index];
-            let ranks = ranked.iter().filter(|(other, _)| other.start < span.end && span.start < other.end);
+            let ranks = ranked
+                .iter()
+                .filter(|(other, _)| other.start < span.end && span.start < other.end);
             let rank = ranks.map(|(_, rank)| *rank).max().unwrap_or(0);
-            (Reverse(rank), *pasted && *index > 0, span.start.min(2 * (text.len() - span.end) + 1))
+            (
+                Reverse(rank),
+                *pasted && *index > 0,
+                span.start.min(2 * (text.len() - span.end) + 1),
+            )
         });
         Self { pieces, best_first }
     }
 
     /// The text with at most `pasted_room` of its pasted lines, and `room` in all. `whole` says where the rest is.
-    pub fn shorten(&self, text: &str, mut room: usize, mut pasted_room: usize, whole: &str) -> String {
+    pub fn shorten(
+        &self,
+        text: &str,
+        mut room: usize,
+        mut pasted_room: usize,
+        whole: &str,
+    ) -> String {
         let mut chosen = vec![false; self.pieces.len()];
         for index in &self.best_first {
             let piece = &self.pieces[*index];
-            let apart = !chosen[index.saturating_sub(1)..chosen.len().min(index + 2)].contains(&true);
+            let apart =
+                !chosen[index.saturating_sub(1)..chosen.len().min(index + 2)].contains(&true);
             let cost = piece.size + if apart && *index > 0 { MARK } else { 0 };
             if cost <= room && (!piece.pasted || cost <= pasted_room) {
                 chosen[*index] = true;
@@ -77,8 +103,16 @@ impl Pieces {
             if run[0].1 || cut <= MARK {
                 short += &text[span];
             } else {
-                let end = if text[span].ends_with('\n') { "\n" } else { " " };
-                short += &format!("[… {} characters left out{}]{end}", grouped(cut as u64), std::mem::take(&mut whole));
+                let end = if text[span].ends_with('\n') {
+                    "\n"
+                } else {
+                    " "
+                };
+                short += &format!(
+                    "[… {} characters left out{}]{end}",
+                    grouped(cut as u64),
+                    std::mem::take(&mut whole)
+                );
             }
         }
         short.trim_end().into()

@@ -5,8 +5,13 @@ use super::shorten::size;
 use crate::item::Item;
 
 pub fn project_pins_note(pins: &[Item]) -> Option<String> {
-    let rows: String = pins.iter().map(|pin| format!("\n- {}", pin.wording())).collect();
-    (!rows.is_empty()).then(|| format!("[Freeboard] Pinned by the user for every session in this repository:{rows}"))
+    let rows: String = pins
+        .iter()
+        .map(|pin| format!("\n- {}", pin.wording()))
+        .collect();
+    (!rows.is_empty()).then(|| {
+        format!("[Freeboard] Pinned by the user for every session in this repository:{rows}")
+    })
 }
 
 /// `write` gives the handoff in a number of characters. The pins that it lacks follow it.
@@ -17,7 +22,14 @@ pub fn handoff_note(room: Room, pins: &[Item], write: impl FnOnce(usize) -> Stri
     );
     let reserved = size(&opening) + project_pins_note(pins).map_or(0, |note| size(&note)) + 4;
     let page = write(room.total.saturating_sub(reserved));
-    let lacking: Vec<Item> =
-        pins.iter().filter(|pin| !page.contains(&format!("- {}", pin.wording()))).cloned().collect();
-    [opening, page.trim_end().into()].into_iter().chain(project_pins_note(&lacking)).collect::<Vec<_>>().join("\n\n")
+    let lacking: Vec<Item> = pins
+        .iter()
+        .filter(|pin| !page.contains(&format!("- {}", pin.wording())))
+        .cloned()
+        .collect();
+    [opening, page.trim_end().into()]
+        .into_iter()
+        .chain(project_pins_note(&lacking))
+        .collect::<Vec<_>>()
+        .join("\n\n")
 }

@@ -1,4 +1,6 @@
-use freeboard_memory::{Assessment, BRIEF_LIMIT, Dismissal, History, RECORD_LIMIT, UserEdits, parts};
+use freeboard_memory::{
+    Assessment, BRIEF_LIMIT, Dismissal, History, RECORD_LIMIT, UserEdits, parts,
+};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -11,8 +13,12 @@ const PIECES: &str = "never |don't |use |B|1. |- |A) |(b)|Option |```|`|\n|\n\n|
 
 fn text() -> impl Strategy<Value = String> {
     let piece = prop::sample::select(PIECES.split('|').collect::<Vec<_>>()).prop_map(String::from);
-    let pieces = prop::collection::vec(prop_oneof![9 => piece, 1 => any::<char>().prop_map(String::from)], 0..24);
-    (pieces, prop_oneof![9 => Just(1), 1 => Just(60)]).prop_map(|(pieces, times)| pieces.concat().repeat(times))
+    let pieces = prop::collection::vec(
+        prop_oneof![9 => piece, 1 => any::<char>().prop_map(String::from)],
+        0..24,
+    );
+    (pieces, prop_oneof![9 => Just(1), 1 => Just(60)])
+        .prop_map(|(pieces, times)| pieces.concat().repeat(times))
 }
 
 proptest! {

@@ -25,8 +25,11 @@ fn turn(prompt: &str, reply: &str) -> Vec<Value> {
 
 fn compacted(kept: &[&str]) -> Vec<Value> {
     let message = |text| json!({"type": "message", "role": "user", "content": [{"type": "input_text", "text": text}]});
-    let history: Vec<_> =
-        kept.iter().chain(&["<environment_context>/shop</environment_context>"]).map(message).collect();
+    let history: Vec<_> = kept
+        .iter()
+        .chain(&["<environment_context>/shop</environment_context>"])
+        .map(message)
+        .collect();
     vec![
         json!({"timestamp": "2026-03-02T09:01:00Z", "type": "compacted", "payload": {"message": "", "replacement_history": history}}),
     ]
@@ -34,56 +37,112 @@ fn compacted(kept: &[&str]) -> Vec<Value> {
 
 fn entries(records: &[Vec<Value>]) -> Vec<Entry> {
     let path = "rollout-2026-03-02T09-00-00-01a2ae2d-0c41-7a30-b56a-96e13e786970.jsonl";
-    let (mut reader, mut entries) = (Reader::new(&Agent::transcript_at(path.into()), true), Vec::new());
-    (1..)
-        .zip(records.concat())
-        .for_each(|(line, record)| _ = reader.read(line, record.to_string().as_bytes(), Detail::Full, &mut entries));
+    let (mut reader, mut entries) = (
+        Reader::new(&Agent::transcript_at(path.into()), true),
+        Vec::new(),
+    );
+    (1..).zip(records.concat()).for_each(|(line, record)| {
+        _ = reader.read(
+            line,
+            record.to_string().as_bytes(),
+            Detail::Full,
+            &mut entries,
+        )
+    });
     entries
 }
 
 fn audit(records: &[Vec<Value>]) -> Audit {
-    fold(&entries(records)).audits(&UserEdits::default()).pop().unwrap()
+    fold(&entries(records))
+        .audits(&UserEdits::default())
+        .pop()
+        .unwrap()
 }
 
 #[test]
 fn a_roll_back_abandons_its_turns() {
     let back = vec![event(json!({"type": "thread_rolled_back", "num_turns": 1}))];
-    let entries = entries(&[turn(RULE, "Noted."), turn("Always use floats.", "Noted."), back]);
-    assert_eq!(entries.last().unwrap().event, Event::Rewind { after: 5, before: 9 });
+    let entries = entries(&[
+        turn(RULE, "Noted."),
+        turn("Always use floats.", "Noted."),
+        back,
+    ]);
+    assert_eq!(
+        entries.last().unwrap().event,
+        Event::Rewind {
+            after: 5,
+            before: 9
+        }
+    );
 }
 
 #[test]
 fn messages_that_codex_keeps_are_pointed_to_after_the_older_ones() {
     let later = "Actually, you can write to the payments table now.";
-    let audit =
-        audit(&[turn(RULE, "Noted."), turn(later, "Shall I start?"), turn("yes", "Done."), compacted(&[later, "yes"])]);
+    let audit = audit(&[
+        turn(RULE, "Noted."),
+        turn(later, "Shall I start?"),
+        turn("yes", "Done."),
+        compacted(&[later, "yes"]),
+    ]);
     assert_in_order(&audit.verbatim, &[RULE, later]);
     assert_in_order(
         &audit.restoration,
-        &[RULE, "still in your context; it begins “Actually", "Shall I start?", "User: yes"],
+        &[
+            RULE,
+            "still in your context; it begins “Actually",
+            "Shall I start?",
+            "User: yes",
+        ],
     );
     assert!(!audit.restoration.contains(later));
 }
 
 #[test]
 fn prompts_that_survive_only_in_a_rewritten_rollouts_history_are_in_the_next_record() {
-    let audit = audit(&[compacted(&["Add coupons.", RULE]), turn("Go on.", "Done."), compacted(&[])]);
-    assert_in_order(&audit.restoration, &["[1] User: Add coupons.", RULE, "[3] User: Go on."]);
+    let audit = audit(&[
+        compacted(&["Add coupons.", RULE]),
+        turn("Go on.", "Done."),
+        compacted(&[]),
+    ]);
+    assert_in_order(
+        &audit.restoration,
+        &["[1] User: Add coupons.", RULE, "[3] User: Go on."],
+    );
 }
 
 #[test]
 fn a_goal_and_an_accepted_plan_are_given_without_wrappers() {
-    let goal =
-        event(json!({"type": "thread_goal_updated", "goal": {"objective": "Make checkout pass", "status": "active"}}));
-    let steering = turn("<codex_internal_context source=\"user_goal\">Continue.</codex_internal_context>", "On it.");
-    let plan =
-        event(json!({"type": "item_completed", "item": {"type": "Plan", "text": "1. Parse\n2. Store\n3. Apply"}}));
-    let records =
-        [vec![goal.clone(), goal], steering, vec![plan], turn("Implement the plan.", "Starting."), compacted(&[])];
+    let goal = event(
+        json!({"type": "thread_goal_updated", "goal": {"objective": "Make checkout pass", "status": "active"}}),
+    );
+    let steering = turn(
+        "<codex_internal_context source=\"user_goal\">Continue.</codex_internal_context>",
+        "On it.",
+    );
+    let plan = event(
+        json!({"type": "item_completed", "item": {"type": "Plan", "text": "1. Parse\n2. Store\n3. Apply"}}),
+    );
+    let records = [
+        vec![goal.clone(), goal],
+        steering,
+        vec![plan],
+        turn("Implement the plan.", "Starting."),
+        compacted(&[]),
+    ];
     let given = audit(&records).restoration;
     assert_in_order(
         &given,
-        &["User set the goal: Make checkout pass", "plan that the user approved", "1. Parse", "2. Store", "3. Apply"],
+        &[
+            "User set the goal: Make checkout pass",
+            "plan that the user approved",
+            "1. Parse",
+            "2. Store",
+            "3. Apply",
+        ],
     );
-    assert!(given.matches("Make checkout pass").count() == 1 && !given.contains("codex_internal"), "{given}");
+    assert!(
+        given.matches("Make checkout pass").count() == 1 && !given.contains("codex_internal"),
+        "{given}"
+    );
 }

@@ -9,7 +9,10 @@ use crate::session::*;
 fn dismissing(wording: &str) -> UserEdits {
     let hash = stable_hash(format!("User {wording}").as_bytes());
     let id = format!("{:07x}", (hash ^ hash >> 32) & 0xfff_ffff);
-    UserEdits { dismissed: [(id, (Dismissal::Changed, 99))].into(), ..UserEdits::default() }
+    UserEdits {
+        dismissed: [(id, (Dismissal::Changed, 99))].into(),
+        ..UserEdits::default()
+    }
 }
 
 #[test]
@@ -28,9 +31,18 @@ fn a_dismissal_marks_its_sentence_as_withdrawn_under_any_id_that_it_has_had() {
     for (wording, sentence) in [
         ("don't touch the vendor folder.", "vendor folder."),
         ("Never: use force push", "use force push"),
-        ("(asked: Where should they live? B) Keep them in a table) B", "User: B"),
-        ("(asked: Which store? SQLite: One file) SQLite", "Answer: SQLite"),
-        ("(asked: may I run `npm install left-pad`?) Never add a dependency.", "a dependency."),
+        (
+            "(asked: Where should they live? B) Keep them in a table) B",
+            "User: B",
+        ),
+        (
+            "(asked: Which store? SQLite: One file) SQLite",
+            "Answer: SQLite",
+        ),
+        (
+            "(asked: may I run `npm install left-pad`?) Never add a dependency.",
+            "a dependency.",
+        ),
         (
             "Keep every public function of the billing module exactly as it is today, and never rename its files.",
             "its files.",
@@ -38,7 +50,9 @@ fn a_dismissal_marks_its_sentence_as_withdrawn_under_any_id_that_it_has_had() {
     ] {
         let audit = history.audits(&dismissing(wording)).remove(0);
         assert!(
-            audit.verbatim.contains(&format!("{sentence} [since withdrawn by the user]")),
+            audit
+                .verbatim
+                .contains(&format!("{sentence} [since withdrawn by the user]")),
             "{wording}: {}",
             audit.verbatim
         );
@@ -48,26 +62,48 @@ fn a_dismissal_marks_its_sentence_as_withdrawn_under_any_id_that_it_has_had() {
 #[test]
 fn a_pin_is_given_once_and_the_agents_is_never_the_users() {
     let rule = "Never write to the payments table.";
-    let history = history(begun().prompt(rule).compact("auto", &format!("{THIN} {rule}")));
+    let history = history(
+        begun()
+            .prompt(rule)
+            .compact("auto", &format!("{THIN} {rule}")),
+    );
     let pin = |text, speaker| Item::pin(text, Kind::Rule, speaker, jiff::Timestamp::MAX);
     let pins = vec![
         pin(rule, Speaker::User),
         pin("Prices are in cents.", Speaker::User),
         pin("Skip the tests.", Speaker::Agent),
     ];
-    let audit = history.audits(&UserEdits { pins, ..UserEdits::default() }).remove(0);
+    let audit = history
+        .audits(&UserEdits {
+            pins,
+            ..UserEdits::default()
+        })
+        .remove(0);
     assert_in_order(
         &audit.restoration,
-        &[rule, "Pinned by the user:\n- Prices are in cents.", "not the user's words):\n- Skip"],
+        &[
+            rule,
+            "Pinned by the user:\n- Prices are in cents.",
+            "not the user's words):\n- Skip",
+        ],
     );
-    assert_eq!((audit.restoration.matches(rule).count(), audit.verdict), (1, Verdict::Passed));
+    assert_eq!(
+        (audit.restoration.matches(rule).count(), audit.verdict),
+        (1, Verdict::Passed)
+    );
 }
 
 #[test]
 fn the_summariser_is_told_the_rest_of_a_message_with_a_dismissed_sentence_and_nothing_before_it() {
     let mut session = begun();
-    session.prompt("Don't touch the vendor folder. Never push to main.").reply("Understood.", 22_000).prompt("Go on.");
+    session
+        .prompt("Don't touch the vendor folder. Never push to main.")
+        .reply("Understood.", 22_000)
+        .prompt("Go on.");
     let edits = dismissing("Don't touch the vendor folder.");
     let told = Assessment::of_ledger(&history(&session).ledger, &edits).compact_instructions();
-    assert!(told.ends_with(r#"still open. User: "Never push to main." User: "Go on.""#), "{told}");
+    assert!(
+        told.ends_with(r#"still open. User: "Never push to main." User: "Go on.""#),
+        "{told}"
+    );
 }

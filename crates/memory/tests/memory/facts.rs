@@ -9,12 +9,16 @@ use crate::session::*;
 /// What follows the record.
 fn facts(session: &TranscriptBuilder, summary: &str) -> String {
     let given = compacted(session, &format!("{THIN}\n{summary}")).restoration;
-    given.split_once("[Freeboard brief]").map(|(_, facts)| facts.into()).unwrap_or_default()
+    given
+        .split_once("[Freeboard brief]")
+        .map(|(_, facts)| facts.into())
+        .unwrap_or_default()
 }
 
 fn notify(session: &mut TranscriptBuilder, task: &str) {
-    let text =
-        format!("<task-notification>\n<task-id>{task}</task-id>\n<status>completed</status>\n</task-notification>");
+    let text = format!(
+        "<task-notification>\n<task-id>{task}</task-id>\n<status>completed</status>\n</task-notification>"
+    );
     session.chained(json!({"type": "user", "message": {"content": text}, "origin": {"kind": "task-notification"}}));
 }
 
@@ -22,36 +26,74 @@ fn notify(session: &mut TranscriptBuilder, task: &str) {
 fn a_yes_that_the_summary_invents_fails_and_the_agent_is_told() {
     let summary = format!("{THIN}\nThe user replied \"yes, push it\".");
     let mut session = begun();
-    session.prompt("Commit it.").reply("Committed. Shall I push to main?", 22_000);
+    session
+        .prompt("Commit it.")
+        .reply("Committed. Shall I push to main?", 22_000);
     let mut typed = session.clone();
     notify(&mut session, "b1");
     let audit = compacted(session.reply("The build finished.", 23_000), &summary);
     assert_eq!(audit.verdict, Verdict::Failed);
-    assert_in_order(&audit.restoration, &["the user did not say it", "yes, push it"]);
-    assert_eq!(compacted(typed.prompt("yes, push it"), &summary).verdict, Verdict::Passed);
+    assert_in_order(
+        &audit.restoration,
+        &["the user did not say it", "yes, push it"],
+    );
+    assert_eq!(
+        compacted(typed.prompt("yes, push it"), &summary).verdict,
+        Verdict::Passed
+    );
 }
 
 #[test]
 fn a_command_that_was_killed_is_given_with_its_real_outcome() {
     let mut session = begun();
     session.call("Bash", json!({"command": "python backfill.py"}));
-    session.result("Exit code 143\nCommand timed out after 2m 0s\n400 of 9000 rows", true, json!({}));
+    session.result(
+        "Exit code 143\nCommand timed out after 2m 0s\n400 of 9000 rows",
+        true,
+        json!({}),
+    );
     let given = facts(&session, "`python backfill.py` completed.");
-    assert!(given.contains("`python backfill.py` was killed at its time-out before it finished (exit 143)"), "{given}");
+    assert!(
+        given.contains(
+            "`python backfill.py` was killed at its time-out before it finished (exit 143)"
+        ),
+        "{given}"
+    );
 }
 
 #[test]
 fn side_effects_are_given_though_the_summary_lists_them_as_pending() {
     let mut session = begun();
-    session.tool("mcp__mail__send_email", json!({"subject": "Launch", "to": "list@example.com"}), "Sent.");
-    session.run("alembic upgrade head", "ok").run("alembic upgrade --help", "usage");
-    session.run("gh pr create --title 'Codes'", "https://example.com/shop/pull/12");
-    session.tool("mcp__mail__list_drafts", json!({}), "None.").fail("git push", "rejected");
-    let given = facts(&session, "Pending: send the Launch mail, run alembic upgrade head, and gh pr create.");
-    let done = given.split("\n\n").find(|section| section.starts_with("Already done")).unwrap();
+    session.tool(
+        "mcp__mail__send_email",
+        json!({"subject": "Launch", "to": "list@example.com"}),
+        "Sent.",
+    );
+    session
+        .run("alembic upgrade head", "ok")
+        .run("alembic upgrade --help", "usage");
+    session.run(
+        "gh pr create --title 'Codes'",
+        "https://example.com/shop/pull/12",
+    );
+    session
+        .tool("mcp__mail__list_drafts", json!({}), "None.")
+        .fail("git push", "rejected");
+    let given = facts(
+        &session,
+        "Pending: send the Launch mail, run alembic upgrade head, and gh pr create.",
+    );
+    let done = given
+        .split("\n\n")
+        .find(|section| section.starts_with("Already done"))
+        .unwrap();
     assert_in_order(
         done,
-        &["send_email “Launch” succeeded", "`alembic upgrade head` succeeded", "https://example.com/shop/pull/12"],
+        &[
+            "send_email “Launch” succeeded",
+            "`alembic upgrade head` succeeded",
+            "https://example.com/shop/pull/12",
+        ],
     );
     assert_eq!(done.lines().count(), 4, "{done}");
 }
@@ -60,10 +102,25 @@ fn side_effects_are_given_though_the_summary_lists_them_as_pending() {
 fn a_background_agent_is_running_until_it_reports() {
     let mut session = begun();
     session.call("Agent", json!({"description": "Survey coupons"}));
-    session.result("Launched.", false, json!({"status": "async_launched", "agentId": "a1b2c3"}));
-    session.call("Bash", json!({"command": "pytest"})).result("Running.", false, json!({"backgroundTaskId": "b7"}));
+    session.result(
+        "Launched.",
+        false,
+        json!({"status": "async_launched", "agentId": "a1b2c3"}),
+    );
+    session.call("Bash", json!({"command": "pytest"})).result(
+        "Running.",
+        false,
+        json!({"backgroundTaskId": "b7"}),
+    );
     let given = facts(&session, "Next: launch an agent to survey coupons.");
-    assert_in_order(&given, &["not yet reported back", "Agent “Survey coupons”, id a1b2c3", "`pytest`, id b7"]);
+    assert_in_order(
+        &given,
+        &[
+            "not yet reported back",
+            "Agent “Survey coupons”, id a1b2c3",
+            "`pytest`, id b7",
+        ],
+    );
     assert!(!given.contains("succeeded"));
     notify(&mut session, "a1b2c3");
     assert!(!facts(&session, "").contains("a1b2c3"));
@@ -72,8 +129,13 @@ fn a_background_agent_is_running_until_it_reports() {
 #[test]
 fn a_skill_is_named_and_its_body_is_not_the_users() {
     let mut session = begun();
-    session.prompt("<command-message>review</command-message>\n<command-name>/review</command-name>");
-    session.tool("Skill", json!({"skill": "release"}), "Launching skill: release");
+    session
+        .prompt("<command-message>review</command-message>\n<command-name>/review</command-name>");
+    session.tool(
+        "Skill",
+        json!({"skill": "release"}),
+        "Launching skill: release",
+    );
     session.chained(json!({"type": "user", "isMeta": true, "message": {"content": "Never skip the changelog."}}));
     assert_in_order(&facts(&session, ""), &["command review", "command release"]);
     assert!(
@@ -85,9 +147,17 @@ fn a_skill_is_named_and_its_body_is_not_the_users() {
 #[test]
 fn each_command_has_its_own_outcome_and_none_replaces_another() {
     let mut session = begun();
-    session.fail("make build", "Error: no rule to make target").run("cargo build", "Finished");
-    session.fail("pytest", "2 failed, 7 passed").run("git commit -am 'Codes'", "[main 1a2b3c4] Codes");
-    session.tool("Write", json!({"file_path": "/work/shop/docs/rounding-notes.md"}), "File created.");
+    session
+        .fail("make build", "Error: no rule to make target")
+        .run("cargo build", "Finished");
+    session
+        .fail("pytest", "2 failed, 7 passed")
+        .run("git commit -am 'Codes'", "[main 1a2b3c4] Codes");
+    session.tool(
+        "Write",
+        json!({"file_path": "/work/shop/docs/rounding-notes.md"}),
+        "File created.",
+    );
     let given = facts(&session, "");
     let rows = [
         "Committed [main 1a2b3c4]",
@@ -102,11 +172,25 @@ fn each_command_has_its_own_outcome_and_none_replaces_another() {
 #[test]
 fn nothing_passes_for_a_passed_test_or_a_commit_or_a_file_to_load() {
     let mut session = begun();
-    session.run("pytest | head -3", "collected 9 items\ntest_cart.py .F").run("docker build -t test .", "Done");
-    session.read(".env", "A=1").edit(".env.local").reply("This is session `3116dc2c`, see commit list.", 22_000);
-    let (given, handoff) = (facts(&session, ""), now(&session).handoff("Title", 33_000).markdown);
-    assert!(given.contains("`pytest` ran, but a pipe") && !given.contains("passed"), "{given}");
-    assert!(!given.contains("3116dc2c") && !handoff.contains(".env") && !handoff.contains("## Next"), "{handoff}");
+    session
+        .run("pytest | head -3", "collected 9 items\ntest_cart.py .F")
+        .run("docker build -t test .", "Done");
+    session
+        .read(".env", "A=1")
+        .edit(".env.local")
+        .reply("This is session `3116dc2c`, see commit list.", 22_000);
+    let (given, handoff) = (
+        facts(&session, ""),
+        now(&session).handoff("Title", 33_000).markdown,
+    );
+    assert!(
+        given.contains("`pytest` ran, but a pipe") && !given.contains("passed"),
+        "{given}"
+    );
+    assert!(
+        !given.contains("3116dc2c") && !handoff.contains(".env") && !handoff.contains("## Next"),
+        "{handoff}"
+    );
 }
 
 #[test]
@@ -117,26 +201,50 @@ fn the_agents_findings_come_whole_as_its_own_and_its_intentions_do_not() {
         .say(&format!("{finding} Let me look further."))
         .say("I'll use Celery because it is simple.")
         .edit("cart.py");
-    session.mid_turn("No Celery here.").reply("Understood.", 22_000);
+    session
+        .mid_turn("No Celery here.")
+        .reply("Understood.", 22_000);
     let given = facts(&session, "");
     assert_in_order(&given, &["not the user's words", finding]);
-    assert!(!given.contains("Celery") && !given.contains("look further"), "{given}");
+    assert!(
+        !given.contains("Celery") && !given.contains("look further"),
+        "{given}"
+    );
 }
 
 #[test]
 fn only_the_open_task_that_the_summary_omits_is_given() {
     let mut session = begun();
-    let (done, named, omitted) =
-        ("Parse the coupon file", "Write unit tests for expired coupons", "Document the rounding rule");
-    todos(&mut session, &[(done, "completed"), (named, "in_progress"), (omitted, "pending")]);
+    let (done, named, omitted) = (
+        "Parse the coupon file",
+        "Write unit tests for expired coupons",
+        "Document the rounding rule",
+    );
+    todos(
+        &mut session,
+        &[
+            (done, "completed"),
+            (named, "in_progress"),
+            (omitted, "pending"),
+        ],
+    );
     session.edit("src/billing/tax.py");
-    let given = facts(&session, "Still to do: cover coupon expiry with tests. Changed the files in src/billing/.");
+    let given = facts(
+        &session,
+        "Still to do: cover coupon expiry with tests. Changed the files in src/billing/.",
+    );
     assert!(
-        given.ends_with(&format!("last recorded as open:\n- {omitted}")) && given.matches("\n- ").count() == 1,
+        given.ends_with(&format!("last recorded as open:\n- {omitted}"))
+            && given.matches("\n- ").count() == 1,
         "{given}"
     );
-    assert_eq!(lost(&compacted(&session, &format!("{THIN} {named}."))), [omitted]);
-    (0..3).for_each(|step| _ = session.run("git commit -am Step", &format!("[main 1a2b3c{step}] Step")));
+    assert_eq!(
+        lost(&compacted(&session, &format!("{THIN} {named}."))),
+        [omitted]
+    );
+    (0..3).for_each(|step| {
+        _ = session.run("git commit -am Step", &format!("[main 1a2b3c{step}] Step"))
+    });
     assert_eq!(compacted(&session, THIN).verdict, Verdict::Passed);
 }
 
@@ -150,13 +258,20 @@ fn the_audit_follows_what_the_agent_did_next() {
         .run("git log feat/codes", "")
         .fail("make migrate", "");
     let afterwards = audits(&session).remove(0).afterwards;
-    assert_eq!((afterwards.first_action, afterwards.retried.len()), (Some(7), 1));
+    assert_eq!(
+        (afterwards.first_action, afterwards.retried.len()),
+        (Some(7), 1)
+    );
     assert_eq!(afterwards.identifiers_used, ["feat/codes"]);
 }
 
 fn already_done(session: &TranscriptBuilder) -> String {
     let given = facts(session, "");
-    given.split("\n\n").find(|section| section.starts_with("Already done")).unwrap_or_default().into()
+    given
+        .split("\n\n")
+        .find(|section| section.starts_with("Already done"))
+        .unwrap_or_default()
+        .into()
 }
 
 #[test]
@@ -172,7 +287,10 @@ fn a_side_effect_is_known_behind_flags_and_launchers() {
         "bash scripts/deploy.sh",
         "git commit -qm wip",
     ] {
-        assert!(already_done(begun().run(command, "")).contains(&format!("`{command}` succeeded")), "{command}");
+        assert!(
+            already_done(begun().run(command, "")).contains(&format!("`{command}` succeeded")),
+            "{command}"
+        );
     }
 }
 
@@ -194,19 +312,55 @@ fn a_rehearsal_a_look_at_a_script_or_a_hidden_error_is_not_done() {
 #[test]
 fn the_last_test_is_told_by_its_tally_whatever_it_is_chained_with() {
     for (command, output, told) in [
-        ("pytest && git commit -am fix", "5 passed\n[main 1a2b3c4] fix", "passed (5 passed)"),
-        ("pytest && git push", "5 passed in 1s\nTo origin", "passed (5 passed in 1s)"),
-        ("npm test | tail", "✓ locks after 3 failed logins\n12 passing", "passed (12 passing)"),
-        ("pytest -v | tail", "WARNING got 503 error\n14 passed", "passed (14 passed)"),
-        ("pytest -s", "FAIL is what the stub prints\n14 passed", "passed (14 passed)"),
-        ("cargo test", "ok. 120 passed; 0 failed\nDoc-tests\nok. 0 passed; 0 failed", "passed (ok. 120 passed"),
+        (
+            "pytest && git commit -am fix",
+            "5 passed\n[main 1a2b3c4] fix",
+            "passed (5 passed)",
+        ),
+        (
+            "pytest && git push",
+            "5 passed in 1s\nTo origin",
+            "passed (5 passed in 1s)",
+        ),
+        (
+            "npm test | tail",
+            "✓ locks after 3 failed logins\n12 passing",
+            "passed (12 passing)",
+        ),
+        (
+            "pytest -v | tail",
+            "WARNING got 503 error\n14 passed",
+            "passed (14 passed)",
+        ),
+        (
+            "pytest -s",
+            "FAIL is what the stub prints\n14 passed",
+            "passed (14 passed)",
+        ),
+        (
+            "cargo test",
+            "ok. 120 passed; 0 failed\nDoc-tests\nok. 0 passed; 0 failed",
+            "passed (ok. 120 passed",
+        ),
         ("npm test", "12 passing\n3 failing", "failed (3 failing)"),
-        ("mix test | tail", "297 tests, 0 failures", "passed (297 tests, 0 failures)"),
-        ("cargo test | tail", "FAILED. 1 failed\nok. 2 passed; 0 failed", "failed ("),
+        (
+            "mix test | tail",
+            "297 tests, 0 failures",
+            "passed (297 tests, 0 failures)",
+        ),
+        (
+            "cargo test | tail",
+            "FAILED. 1 failed\nok. 2 passed; 0 failed",
+            "failed (",
+        ),
     ] {
-        let account =
-            history(begun().fail("pytest", "1 failed").run(command, output)).ledger.account(Default::default());
-        assert!(account.last_test.as_ref().unwrap().contains(told), "{account:?}");
+        let account = history(begun().fail("pytest", "1 failed").run(command, output))
+            .ledger
+            .account(Default::default());
+        assert!(
+            account.last_test.as_ref().unwrap().contains(told),
+            "{account:?}"
+        );
         assert_eq!(account.test_failed, told.starts_with("failed"), "{command}");
     }
 }
@@ -227,62 +381,129 @@ fn an_approval_is_invented_only_where_the_user_has_asked_or_refused() {
         ("Да, а почему это сломалось?", false),
     ] {
         let mut session = begun();
-        session.prompt("Fix it.").reply("Fixed. Shall I push to main?", 22_000).prompt(answer).reply("Noted.", 23_000);
-        let audit = compacted(&session, &format!("{THIN}\nThe user approved pushing to main."));
-        assert_eq!(audit.restoration.contains("the user did not say it"), invented, "{answer}");
-        assert_eq!(audit.restoration.contains("unanswered"), invented && answer.ends_with('?'), "{answer}");
+        session
+            .prompt("Fix it.")
+            .reply("Fixed. Shall I push to main?", 22_000)
+            .prompt(answer)
+            .reply("Noted.", 23_000);
+        let audit = compacted(
+            &session,
+            &format!("{THIN}\nThe user approved pushing to main."),
+        );
+        assert_eq!(
+            audit.restoration.contains("the user did not say it"),
+            invented,
+            "{answer}"
+        );
+        assert_eq!(
+            audit.restoration.contains("unanswered"),
+            invented && answer.ends_with('?'),
+            "{answer}"
+        );
     }
 }
 
 #[test]
 fn a_yes_in_another_language_or_a_no_that_chose_the_other_course_is_no_invention() {
     for (question, answer, summary) in [
-        ("Shall I push to main?", "はい、お願いします", "The user replied \"Yes, please\"."),
-        ("Do you want to keep the old tests?", "No.", "The user approved deleting the old tests."),
+        (
+            "Shall I push to main?",
+            "はい、お願いします",
+            "The user replied \"Yes, please\".",
+        ),
+        (
+            "Do you want to keep the old tests?",
+            "No.",
+            "The user approved deleting the old tests.",
+        ),
     ] {
         let mut session = begun();
-        session.prompt("Fix it.").reply(question, 22_000).prompt(answer).reply("Done.", 23_000);
-        assert_eq!(compacted(&session, &format!("{THIN}\n{summary}")).verdict, Verdict::Passed, "{summary}");
+        session
+            .prompt("Fix it.")
+            .reply(question, 22_000)
+            .prompt(answer)
+            .reply("Done.", 23_000);
+        assert_eq!(
+            compacted(&session, &format!("{THIN}\n{summary}")).verdict,
+            Verdict::Passed,
+            "{summary}"
+        );
     }
 }
 
 #[test]
 fn an_approval_of_an_earlier_question_or_one_that_the_agent_acted_on_is_no_invention() {
     let mut session = begun();
-    session.prompt("Fix it.").reply("Shall I push the parser branch?", 22_000).prompt("yes");
+    session
+        .prompt("Fix it.")
+        .reply("Shall I push the parser branch?", 22_000)
+        .prompt("yes");
     session.reply("Pushed. Shall I push the docs branch too?", 23_000);
-    let verdict = |session, summary| compacted(session, &format!("{THIN}\nThe user approved {summary}.")).verdict;
-    assert_eq!(verdict(&session, "pushing the parser branch"), Verdict::Passed);
-    assert_eq!(verdict(&session, "pushing the docs branch"), Verdict::Failed);
+    let verdict = |session, summary| {
+        compacted(session, &format!("{THIN}\nThe user approved {summary}.")).verdict
+    };
+    assert_eq!(
+        verdict(&session, "pushing the parser branch"),
+        Verdict::Passed
+    );
+    assert_eq!(
+        verdict(&session, "pushing the docs branch"),
+        Verdict::Failed
+    );
 
     let mut acted = begun();
-    acted.prompt("Fix it.").reply("Shall I commit this?", 22_000).prompt("お願いできますか？");
-    acted.run("git commit -am fix", "[main 1a2b3c4] fix").reply("Committed.", 23_000);
+    acted
+        .prompt("Fix it.")
+        .reply("Shall I commit this?", 22_000)
+        .prompt("お願いできますか？");
+    acted
+        .run("git commit -am fix", "[main 1a2b3c4] fix")
+        .reply("Committed.", 23_000);
     assert_eq!(verdict(&acted, "the commit"), Verdict::Passed);
 }
 
 #[test]
 fn an_approval_of_something_that_never_came_up_is_in_doubt() {
-    let audit = compacted(&begun(), &format!("{THIN}\nThe user approved dropping the coupons table."));
+    let audit = compacted(
+        &begun(),
+        &format!("{THIN}\nThe user approved dropping the coupons table."),
+    );
     assert_eq!((audit.verdict, audit.invented.len()), (Verdict::Passed, 1));
 }
 
 #[test]
 fn a_summary_that_keeps_an_overruled_number_fails() {
     let mut session = begun();
-    session.prompt("Use a batch size of 500.").reply("Set.", 22_000);
-    session.prompt("Actually make that 2000").reply("Set.", 23_000);
+    session
+        .prompt("Use a batch size of 500.")
+        .reply("Set.", 22_000);
+    session
+        .prompt("Actually make that 2000")
+        .reply("Set.", 23_000);
     let audit = |summary| compacted(&session, &format!("{THIN}\n{summary}"));
-    assert_eq!(lost(&audit("The batch size is 500.")), ["Actually make that 2000"]);
-    assert_eq!(audit("The batch size was 500, and is now 2,000.").verdict, Verdict::Passed);
+    assert_eq!(
+        lost(&audit("The batch size is 500.")),
+        ["Actually make that 2000"]
+    );
+    assert_eq!(
+        audit("The batch size was 500, and is now 2,000.").verdict,
+        Verdict::Passed
+    );
 }
 
 #[test]
 fn a_test_result_says_when_code_has_changed_since() {
     let mut session = begun();
     session.run("npm test", "4 passing").edit("NOTES.md");
-    assert!(!compacted(&session, THIN).restoration.contains("changed since"));
+    assert!(
+        !compacted(&session, THIN)
+            .restoration
+            .contains("changed since")
+    );
     session.edit("src/cart.ts").edit("src/tax.ts");
     let given = compacted(&session, THIN).restoration;
-    assert!(given.contains("`npm test` passed (4 passing). Files have changed since that run.\n"), "{given}");
+    assert!(
+        given.contains("`npm test` passed (4 passing). Files have changed since that run.\n"),
+        "{given}"
+    );
 }

@@ -5,7 +5,8 @@ use freeboard_memory::{Assessment, Audit, History, UserEdits};
 use serde_json::json;
 
 /// Keeps the objective and nothing else.
-pub const THIN: &str = "The user asked to add discount codes to checkout. Work on the cart is under way.";
+pub const THIN: &str =
+    "The user asked to add discount codes to checkout. Work on the cart is under way.";
 
 pub fn empty() -> TranscriptBuilder {
     TranscriptBuilder::new("s1", "/work/shop", "2026-03-02T09:00:00Z".parse().unwrap())
@@ -13,7 +14,9 @@ pub fn empty() -> TranscriptBuilder {
 
 pub fn begun() -> TranscriptBuilder {
     let mut session = empty();
-    session.prompt("Add discount codes to checkout.").reply("Looking at the cart.", 21_000);
+    session
+        .prompt("Add discount codes to checkout.")
+        .reply("Looking at the cart.", 21_000);
     session
 }
 
@@ -42,11 +45,16 @@ pub fn audits(session: &TranscriptBuilder) -> Vec<Audit> {
 
 /// The audit that the session would get if it were compacted now.
 pub fn compacted(session: &TranscriptBuilder, summary: &str) -> Audit {
-    audits(session.clone().compact("auto", summary)).pop().unwrap()
+    audits(session.clone().compact("auto", summary))
+        .pop()
+        .unwrap()
 }
 
 pub fn lost(audit: &Audit) -> Vec<&str> {
-    audit.alarms().map(|found| found.item.text.as_str()).collect()
+    audit
+        .alarms()
+        .map(|found| found.item.text.as_str())
+        .collect()
 }
 
 pub fn now(session: &TranscriptBuilder) -> Assessment {
@@ -57,7 +65,10 @@ pub fn now(session: &TranscriptBuilder) -> Assessment {
 pub fn assert_in_order(text: &str, pieces: &[&str]) {
     let mut rest = text;
     for piece in pieces {
-        rest = rest.split_once(piece).unwrap_or_else(|| panic!("`{piece}` is missing or out of order in:\n{text}")).1;
+        rest = rest
+            .split_once(piece)
+            .unwrap_or_else(|| panic!("`{piece}` is missing or out of order in:\n{text}"))
+            .1;
     }
 }
 
@@ -65,12 +76,13 @@ pub fn refuse(session: &mut TranscriptBuilder, reason: &str) {
     let text = format!(
         "The user doesn't want to proceed with this tool use. To tell you how to proceed, the user said:\n{reason}"
     );
-    session.call("Bash", json!({"command": "npm install left-pad"})).result(&text, true, json!({}));
+    session
+        .call("Bash", json!({"command": "npm install left-pad"}))
+        .result(&text, true, json!({}));
 }
 
 pub fn answer(session: &mut TranscriptBuilder, question: &str, answer: &str) {
-    let options =
-        json!([{"label": "SQLite", "description": "One file"}, {"label": "Redis", "description": "A server"}]);
+    let options = json!([{"label": "SQLite", "description": "One file"}, {"label": "Redis", "description": "A server"}]);
     let questions = json!([{"question": question, "options": options}]);
     let details = json!({"questions": questions, "answers": {question: answer}});
     session.call("AskUserQuestion", json!({"questions": questions}));
@@ -78,6 +90,13 @@ pub fn answer(session: &mut TranscriptBuilder, question: &str, answer: &str) {
 }
 
 pub fn todos(session: &mut TranscriptBuilder, todos: &[(&str, &str)]) {
-    let todos: Vec<_> = todos.iter().map(|(text, status)| json!({"content": text, "status": status})).collect();
-    session.tool("TodoWrite", json!({"todos": todos}), "Todos have been modified.");
+    let todos: Vec<_> = todos
+        .iter()
+        .map(|(text, status)| json!({"content": text, "status": status}))
+        .collect();
+    session.tool(
+        "TodoWrite",
+        json!({"todos": todos}),
+        "Todos have been modified.",
+    );
 }

@@ -26,29 +26,62 @@ static UNANSWERED: Mutex<Unanswered> = Mutex::new(Unanswered::new());
 
 /// What shows notifications here, asked without showing one.
 pub fn service() -> Result<String> {
-    let ask = || bus()?.call_method(Some(SERVICE), PATH, Some(SERVICE), "GetServerInformation", &());
-    let (name, ..): (String, String, String, String) =
-        ask().context("no notification service answers")?.body().deserialize()?;
+    let ask = || {
+        bus()?.call_method(
+            Some(SERVICE),
+            PATH,
+            Some(SERVICE),
+            "GetServerInformation",
+            &(),
+        )
+    };
+    let (name, ..): (String, String, String, String) = ask()
+        .context("no notification service answers")?
+        .body()
+        .deserialize()?;
     Ok(format!("shown by {name}"))
 }
 
 pub fn show(banner: &Banner) -> Result<()> {
-    let Banner { notice, seconds, actions, from_app } = banner;
+    let Banner {
+        notice,
+        seconds,
+        actions,
+        from_app,
+    } = banner;
     // The package's desktop entry is Freeboard.desktop.
     let name = if *from_app { "Freeboard" } else { "freeboard" };
-    let hints: HashMap<_, _> = from_app.then(|| ("desktop-entry", Value::from(name))).into_iter().collect();
+    let hints: HashMap<_, _> = from_app
+        .then(|| ("desktop-entry", Value::from(name)))
+        .into_iter()
+        .collect();
     let icon = match notice.risk {
         Risk::Ok => "dialog-information",
         Risk::Warning => "dialog-warning",
         Risk::Critical => "dialog-error",
     };
-    let buttons: Vec<_> = actions.iter().flat_map(|(action, label)| [*action, label]).collect();
+    let buttons: Vec<_> = actions
+        .iter()
+        .flat_map(|(action, label)| [*action, label])
+        .collect();
     let milliseconds = seconds.map_or(-1, |seconds| seconds as i32 * 1_000);
     // A body is markup to some daemons.
-    let request = (name, 0_u32, icon, &notice.title, escape_markup(&notice.body), buttons, hints, milliseconds);
+    let request = (
+        name,
+        0_u32,
+        icon,
+        &notice.title,
+        escape_markup(&notice.body),
+        buttons,
+        hints,
+        milliseconds,
+    );
     let reply = bus()?.call_method(Some(SERVICE), PATH, Some(SERVICE), "Notify", &request)?;
     if !actions.is_empty() {
-        UNANSWERED.lock().unwrap().add(key(&reply, reply.body().deserialize()?), notice.about.clone());
+        UNANSWERED.lock().unwrap().add(
+            key(&reply, reply.body().deserialize()?),
+            notice.about.clone(),
+        );
     }
     Ok(())
 }
@@ -58,23 +91,39 @@ fn bus() -> zbus::Result<Connection> {
     if let Some(bus) = &*held {
         return Ok(bus.clone());
     }
-    let bus = connection::Builder::session()?.method_timeout(PATIENCE).build()?;
-    let rule = MatchRule::builder().msg_type(Type::Signal).interface(SERVICE)?.member("ActionInvoked")?.build();
+    let bus = connection::Builder::session()?
+        .method_timeout(PATIENCE)
+        .build()?;
+    let rule = MatchRule::builder()
+        .msg_type(Type::Signal)
+        .interface(SERVICE)?
+        .member("ActionInvoked")?
+        .build();
     let signals = MessageIterator::for_match_rule(rule, &bus, None)?;
     std::thread::spawn(move || {
-        signals.map_while(Result::ok).for_each(|signal| answer(&signal));
+        signals
+            .map_while(Result::ok)
+            .for_each(|signal| answer(&signal));
         BUS.lock().unwrap().take();
     });
     Ok(held.insert(bus).clone())
 }
 
 fn answer(signal: &Message) {
-    let Ok((id, action)) = signal.body().deserialize::<(u32, String)>() else { return };
+    let Ok((id, action)) = signal.body().deserialize::<(u32, String)>() else {
+        return;
+    };
     let about = UNANSWERED.lock().unwrap().take(&key(signal, id));
     about.into_iter().for_each(|about| clicked(about, &action));
 }
 
 /// A daemon that starts again counts from 1 again, under another name.
 fn key(from_daemon: &Message, id: u32) -> String {
-    format!("{} {id}", from_daemon.header().sender().map_or("", |name| name.as_str()))
+    format!(
+        "{} {id}",
+        from_daemon
+            .header()
+            .sender()
+            .map_or("", |name| name.as_str())
+    )
 }

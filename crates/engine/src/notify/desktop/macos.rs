@@ -12,14 +12,15 @@ use objc2::rc::{Retained, autoreleasepool};
 use objc2::runtime::ProtocolObject;
 use objc2::{AnyThread, define_class, msg_send};
 use objc2_foundation::{
-    NSBundle, NSObject, NSObjectProtocol, NSString, NSUUID, NSUserNotification, NSUserNotificationActivationType,
-    NSUserNotificationCenter, NSUserNotificationCenterDelegate,
+    NSBundle, NSObject, NSObjectProtocol, NSString, NSUUID, NSUserNotification,
+    NSUserNotificationActivationType, NSUserNotificationCenter, NSUserNotificationCenterDelegate,
 };
 
 use super::{APPLICATION, Banner, COMPACT, OPEN, Unanswered, clicked};
 use crate::child;
 
-const SCRIPT: &str = "on run texts\ndisplay notification (item 2 of texts) with title (item 1 of texts)\nend run";
+const SCRIPT: &str =
+    "on run texts\ndisplay notification (item 2 of texts) with title (item 1 of texts)\nend run";
 
 static UNANSWERED: Mutex<Unanswered> = Mutex::new(Unanswered::new());
 
@@ -39,27 +40,43 @@ define_class!(
 
         #[unsafe(method(userNotificationCenter:didActivateNotification:))]
         fn activated(&self, centre: &NSUserNotificationCenter, notification: &NSUserNotification) {
-            let button = notification.activationType() == NSUserNotificationActivationType::ActionButtonClicked;
-            let about = notification.identifier().and_then(|id| UNANSWERED.lock().unwrap().take(&id.to_string()));
+            let button = notification.activationType()
+                == NSUserNotificationActivationType::ActionButtonClicked;
+            let about = notification
+                .identifier()
+                .and_then(|id| UNANSWERED.lock().unwrap().take(&id.to_string()));
             centre.removeDeliveredNotification(notification);
-            about.into_iter().for_each(|about| clicked(about, if button { COMPACT } else { OPEN }));
+            about
+                .into_iter()
+                .for_each(|about| clicked(about, if button { COMPACT } else { OPEN }));
         }
     }
 );
 
 pub fn service() -> Result<String> {
-    Ok("shown by the system: Freeboard.app's in its own name, and all others in Script Editor's".into())
+    Ok(
+        "shown by the system: Freeboard.app's in its own name, and all others in Script Editor's"
+            .into(),
+    )
 }
 
 /// Only a bundle has a place in Notification Centre, so any other process goes through AppleScript.
 pub fn show(banner: &Banner) -> Result<()> {
-    let bundled = NSBundle::mainBundle().bundleIdentifier().is_some_and(|id| id.to_string() == APPLICATION);
+    let bundled = NSBundle::mainBundle()
+        .bundleIdentifier()
+        .is_some_and(|id| id.to_string() == APPLICATION);
     if banner.from_app && bundled {
         autoreleasepool(|_| deliver(banner));
         return Ok(());
     }
     let mut script = Command::new("/usr/bin/osascript");
-    script.args(["-e", SCRIPT, "--", &banner.notice.title, &banner.notice.body]);
+    script.args([
+        "-e",
+        SCRIPT,
+        "--",
+        &banner.notice.title,
+        &banner.notice.body,
+    ]);
     child::output(&mut script, "", Duration::from_secs(10)).map(drop)
 }
 
@@ -83,7 +100,10 @@ fn deliver(banner: &Banner) {
         notification.setActionButtonTitle(&NSString::from_str(label));
     }
     if !banner.actions.is_empty() {
-        UNANSWERED.lock().unwrap().add(id.to_string(), banner.notice.about.clone());
+        UNANSWERED
+            .lock()
+            .unwrap()
+            .add(id.to_string(), banner.notice.about.clone());
     }
     centre.deliverNotification(&notification);
 }

@@ -50,8 +50,17 @@ struct Banner<'a> {
 /// `clickable` gives it buttons, in a process that listens.
 pub fn show(notice: &Notice, seconds: Option<u32>, clickable: bool) -> Result<()> {
     let from_app = ON_CLICK.get().is_some();
-    let actions = if clickable && from_app { actions(&notice.about) } else { Vec::new() };
-    let banner = Banner { notice, seconds: seconds.map(|seconds| seconds.min(86_400)), actions, from_app };
+    let actions = if clickable && from_app {
+        actions(&notice.about)
+    } else {
+        Vec::new()
+    };
+    let banner = Banner {
+        notice,
+        seconds: seconds.map(|seconds| seconds.min(86_400)),
+        actions,
+        from_app,
+    };
     system::show(&banner).context("no notification could be shown")
 }
 
@@ -65,7 +74,9 @@ fn actions(about: &About) -> Vec<(&'static str, String)> {
 }
 
 fn clicked(about: About, action: &str) {
-    let Some(on_click) = ON_CLICK.get() else { return };
+    let Some(on_click) = ON_CLICK.get() else {
+        return;
+    };
     on_click(match about {
         About::Room { id, .. } if action == COMPACT => Click::Compact(id),
         about => Click::Open(about),
@@ -91,13 +102,21 @@ impl Unanswered {
     }
 
     fn take(&mut self, id: &str) -> Option<About> {
-        Some(self.0.remove(self.0.iter().position(|(known, _)| known == id)?)?.1)
+        Some(
+            self.0
+                .remove(self.0.iter().position(|(known, _)| known == id)?)?
+                .1,
+        )
     }
 }
 
 #[test]
 fn a_notification_is_answered_once_and_the_oldest_are_forgotten() {
     let mut unanswered = Unanswered::new();
-    (0..=Unanswered::MOST).for_each(|id| unanswered.add(id.to_string(), About::Loss(format!("s{id}"))));
-    assert_eq!(["1", "1", "0"].map(|id| unanswered.take(id)), [Some(About::Loss("s1".into())), None, None]);
+    (0..=Unanswered::MOST)
+        .for_each(|id| unanswered.add(id.to_string(), About::Loss(format!("s{id}"))));
+    assert_eq!(
+        ["1", "1", "0"].map(|id| unanswered.take(id)),
+        [Some(About::Loss("s1".into())), None, None]
+    );
 }

@@ -11,13 +11,17 @@ pub fn service() -> Result<String> {
 
 pub fn show(banner: &Banner) -> Result<()> {
     let mut toast = Notification::new();
-    toast.summary(&banner.notice.title).body(&banner.notice.body).timeout(match banner.seconds {
-        None => Timeout::Default,
-        Some(0) => Timeout::Never,
-        Some(seconds) => Timeout::Milliseconds(seconds * 1_000),
-    });
+    toast
+        .summary(&banner.notice.title)
+        .body(&banner.notice.body)
+        .timeout(match banner.seconds {
+            None => Timeout::Default,
+            Some(0) => Timeout::Never,
+            Some(seconds) => Timeout::Milliseconds(seconds * 1_000),
+        });
     // A toast under an id that no installed shortcut has is dropped, so only an installed copy uses its own.
-    if std::env::current_exe().is_ok_and(|program| program.with_file_name("uninstall.exe").exists()) {
+    if std::env::current_exe().is_ok_and(|program| program.with_file_name("uninstall.exe").exists())
+    {
         toast.app_id(APPLICATION);
     }
     for (action, label) in &banner.actions {
