@@ -36,6 +36,11 @@ Var FreeboardLogin
       MessageBox MB_ICONEXCLAMATION "Freeboard's hooks could not be removed. Delete the entries that name freeboard.exe \
         from Claude Code's settings.json and Codex's hooks.json." /SD IDOK
     ${EndIf}
+    ; Tauri's uninstaller deletes only the folders that are named after the app's id.
+    ${If} $DeleteAppDataCheckboxState = 1
+      RMDir /r "$APPDATA\Freeboard"
+      RMDir /r "$LOCALAPPDATA\Freeboard\data"
+    ${EndIf}
   ${ElseIf} $FreeboardLogin != ""
     WriteRegStr HKCU "${FREEBOARD_RUN_KEY}" "${PRODUCTNAME}" $FreeboardLogin
   ${EndIf}

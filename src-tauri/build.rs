@@ -1,4 +1,5 @@
-//! Builds the UI before the app embeds it, so that `cargo build` and `cargo install` need no other step.
+//! Builds the UI before the app embeds it, so that `cargo build` and `cargo install` need no other
+//! step.
 
 use std::fs;
 use std::process::Command;

@@ -1,4 +1,5 @@
-//! Hashes the source of the readers and folds, so that a cursor cached by other code is never read back.
+//! Hashes the source of the readers and folds, so that a cursor cached by other code is never read
+//! back.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;

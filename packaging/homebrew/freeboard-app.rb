@@ -11,7 +11,7 @@ cask "freeboard-app" do
   desc "Shows how near each coding-agent session is to compaction"
   homepage "@REPOSITORY@"
 
-  depends_on macos: ">= :ventura"
+  depends_on macos: :ventura
 
   app "Freeboard.app"
   binary "#{appdir}/Freeboard.app/Contents/MacOS/freeboard"

@@ -4,16 +4,18 @@ use std::path::PathBuf;
 use std::process::Command;
 
 use anyhow::{Context as _, Result, bail, ensure};
-use freeboard_engine::Context;
 use freeboard_engine::setup::fleeting;
+use freeboard_engine::{Context, hide_console};
 
-/// The link's folder belongs to root, so the system asks for a password.
+/// The AppleScript that links the command. The link's folder belongs to root, so the system asks
+/// for a password.
 const LINK_ON_MACOS: &str = r#"on run paths
 do shell script "mkdir -p /usr/local/bin && ln -sf " & quoted form of item 1 of paths & " /usr/local/bin/freeboard" with administrator privileges
 end run"#;
 
-/// The registry is edited as it is, since `SetEnvironmentVariable` would expand the `%…%` in the user's other entries.
-/// The last line changes nothing, but tells running programs to read the environment again.
+/// The PowerShell that adds the command's folder to the user's PATH. It edits the registry itself,
+/// since `SetEnvironmentVariable` would expand the `%…%` in other entries. Its last line changes
+/// nothing, but tells running programs to read the environment again.
 const EXTEND_ON_WINDOWS: &str = r"$ErrorActionPreference = 'Stop'
 $old = (Get-Item HKCU:\Environment).GetValue('Path', '', 'DoNotExpandEnvironmentNames')
 if ($old.Split(';') -notcontains $env:FREEBOARD_FOLDER) {
@@ -31,6 +33,8 @@ pub fn offer(context: &Context) -> Option<PathBuf> {
     wanted.then(|| link_folder(context).map_or(context.program.clone(), |folder| folder.join(name)))
 }
 
+/// Links the command into a folder of the PATH. On Windows it adds the command's own folder to the
+/// PATH.
 pub fn add(context: &Context) -> Result<()> {
     let program = &context.program;
     if let Some(reason) = fleeting(program) {
@@ -56,7 +60,8 @@ pub fn add(context: &Context) -> Result<()> {
     run(Command::new("ln").arg("-sf").arg(program).arg(folder))
 }
 
-/// A relative or empty entry would mean the app's own working folder, which is not a terminal's.
+/// The folders of a PATH. A relative or empty entry is left out, since it would mean the app's own
+/// working folder.
 fn searched(path: &str) -> impl Iterator<Item = PathBuf> {
     std::env::split_paths(path).filter(|folder| folder.is_absolute())
 }
@@ -70,9 +75,7 @@ fn link_folder(context: &Context) -> Option<PathBuf> {
 }
 
 fn run(command: &mut Command) -> Result<()> {
-    // CREATE_NO_WINDOW keeps a console from flashing.
-    #[cfg(windows)]
-    std::os::windows::process::CommandExt::creation_flags(command, 0x0800_0000);
+    hide_console(command);
     let output = command
         .output()
         .with_context(|| format!("cannot run {}", command.get_program().display()))?;

@@ -10,6 +10,11 @@ use tauri::AppHandle;
 use crate::lifecycle;
 use crate::state::AppState;
 
+/// How often the scratch folder is removed at most, and how long it must then stay away.
+const REMOVALS: u32 = 10;
+const SETTLE: Duration = Duration::from_millis(400);
+
+/// Starts the app, and plays the sessions until it ends.
 pub fn start(app: &AppHandle) -> Result<()> {
     // An orderly exit removes the scratch folder.
     let handle = app.clone();
@@ -23,10 +28,14 @@ pub fn start(app: &AppHandle) -> Result<()> {
     scenes.play(|| std::thread::sleep(demo::PACE))
 }
 
-/// Threads that are still at work can write the folder again, so it is removed until it stays away.
+/// Removes the scratch folder. Threads that are still at work can write it again, so this goes on
+/// until it stays away.
 pub fn clear(home: &Path) {
-    for _ in (0..10).take_while(|_| home.exists()) {
+    for _ in 0..REMOVALS {
+        if !home.exists() {
+            return;
+        }
         std::fs::remove_dir_all(home).ok();
-        std::thread::sleep(Duration::from_millis(400));
+        std::thread::sleep(SETTLE);
     }
 }

@@ -1,9 +1,9 @@
-//! glibc keeps freed memory, in an arena for each thread. For an app that idles all day after one busy start, that was
-//! 16 MiB.
+//! Keeps the heap small. Left alone, glibc holds freed memory in an arena for each thread, which
+//! costs an idle app 16 MiB.
 
 #![cfg_attr(all(target_os = "linux", target_env = "gnu"), expect(unsafe_code))]
 
-/// Call it before any thread starts.
+/// Has all threads share one heap. Call it before any thread starts.
 pub fn use_one_arena() {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     // SAFETY: it takes no pointer, and no other thread is allocating.

@@ -1,11 +1,10 @@
-//! Keeps the history of compactions up to date, off the tray's threads.
+//! Keeps the history of compactions and the archive up to date, off the tray's threads.
 
 use std::sync::Mutex;
 
 use anyhow::Result;
 use freeboard_core::snapshot::{Problem, ProblemKind, SessionView, Snapshot, State};
-use freeboard_engine::{Flags, Stats};
-use jiff::{SignedDuration, Timestamp};
+use freeboard_engine::Flags;
 use tauri::AppHandle;
 
 use crate::heap;
@@ -13,7 +12,8 @@ use crate::state::{self, AppState};
 use crate::task::report;
 use crate::view_model::{Row, Scan};
 
-/// Gives the transcripts that could not be read.
+/// Brings the history and the archive up to date, showing the progress. It gives the transcripts
+/// that could not be read.
 pub fn update(app: &AppHandle) -> Result<Vec<Problem>> {
     static RUNNING: Mutex<()> = Mutex::new(());
     let _one_at_a_time = RUNNING.lock().unwrap();
@@ -27,17 +27,23 @@ pub fn update(app: &AppHandle) -> Result<Vec<Problem>> {
             report(state::redraw(app));
         }
     };
-    let outcome = engine
-        .history
-        .update(|done, total| show((done < total).then_some(Scan { done, total })));
+    let progress = |done, total| show((done < total).then_some(Scan { done, total }));
+    let outcome = engine.history.update(progress).and_then(|mut problems| {
+        let not_archived = engine.archive.update(progress)?;
+        let is_new = |new: &Problem| problems.iter().all(|known| known.path != new.path);
+        let not_archived: Vec<_> = not_archived.into_iter().filter(is_new).collect();
+        problems.extend(not_archived);
+        engine.lessons.update(None, progress)?;
+        Ok(problems)
+    });
     show(None);
     heap::trim();
     state::check(app)?;
     outcome
 }
 
-/// Whether there are new folders, as at the start, a damaged store has been replaced, or a session has a new compaction
-/// or a new verdict on one.
+/// Whether the history needs an update: there are new folders, as at the start, a damaged store has
+/// been replaced, or a session has a new compaction or a new verdict on one.
 pub fn is_due(before: &Snapshot, after: &Snapshot) -> bool {
     let is_known = |new: &SessionView| {
         before.sessions.iter().any(|old| {
@@ -56,10 +62,40 @@ pub fn is_due(before: &Snapshot, after: &Snapshot) -> bool {
             .all(is_known)
 }
 
-/// The row of a session that is no longer listed, and so has ended, or `None` once its transcript has gone.
+/// The transcripts of this machine's sessions that have paused or ended with more in them than
+/// before.
+pub fn paused(before: &Snapshot, after: &Snapshot) -> Vec<String> {
+    let was_same = |new: &SessionView| {
+        let is_same = |old: &SessionView| {
+            old.id == new.id && old.last_active == new.last_active && old.state == new.state
+        };
+        before.sessions.iter().any(is_same)
+    };
+    let local = after.sessions.iter().filter(|new| new.host.is_none());
+    local
+        .filter(|new| new.state != State::Busy && !was_same(new))
+        .map(|new| new.transcript.clone())
+        .collect()
+}
+
+/// Takes these transcripts into the archive and the lessons.
+pub fn archive(app: &AppHandle, transcripts: &[String]) -> Result<()> {
+    let state = AppState::of(app);
+    for transcript in transcripts {
+        if let Ok(transcript) = state.api().locate(transcript) {
+            report(state.engine.archive.take_in(&transcript));
+            report(state.engine.lessons.take_in(&transcript));
+        }
+    }
+    heap::trim();
+    Ok(())
+}
+
+/// The row of a session that is no longer listed, and so has ended, or `None` once its transcript
+/// has gone.
 pub fn past_session(app: &AppHandle, id: &str) -> Result<Option<Row>> {
     let state = AppState::of(app);
-    let Ok(transcript) = state.locate(id) else {
+    let Ok(transcript) = state.api().locate(id) else {
         return Ok(None);
     };
     let session = state
@@ -74,10 +110,4 @@ pub fn past_session(app: &AppHandle, id: &str) -> Result<Option<Row>> {
         compaction: None,
         ..session
     })))
-}
-
-pub fn stats(app: &AppHandle, days: Option<u16>, project: Option<&str>) -> Result<Stats> {
-    let since =
-        days.map(|days| Timestamp::now() - SignedDuration::from_hours(24 * i64::from(days)));
-    AppState::of(app).engine.history.stats(since, project)
 }

@@ -1,4 +1,5 @@
-//! The tray icon: a tank that fills. Each state has a mark of its own, so that colour is never the only sign.
+//! The tray icon: a tank that fills. Each state has a mark of its own, so that colour is never the
+//! only sign.
 
 use freeboard_core::snapshot::{Risk, Snapshot};
 use tauri::image::Image;
@@ -8,14 +9,24 @@ use tiny_skia::{
 
 /// The tank is this many units high, and the icon is drawn again only when the level passes one.
 const LEVELS: u64 = 12;
+/// An emptier tank is drawn at this level, so that it can be seen.
+const LOWEST_LEVEL: u64 = 2;
+/// The side of the square that the icon is drawn in. All the figures of the drawing are in these
+/// units.
 const UNITS: f32 = 20.0;
 /// Windows scales tray icons down crudely, so it gets a size that halves to its own.
 const PIXELS: u32 = if cfg!(windows) { 32 } else { 60 };
 
+/// Red, green and blue.
 pub type Colour = [u8; 3];
+/// The outline of a tank with nothing to show.
 pub const GREY: Colour = [0xa9, 0xb1, 0xbb];
+/// The dark ground.
 pub const INK: Colour = [0x1d, 0x20, 0x25];
+/// Marks and figures on that ground.
+pub const WHITE: Colour = [0xff; 3];
 
+/// The colour of a level of risk.
 pub fn colour(risk: Risk) -> Colour {
     match risk {
         Risk::Ok => [0x4c, 0xc4, 0x7f],
@@ -24,45 +35,61 @@ pub fn colour(risk: Risk) -> Colour {
     }
 }
 
+/// What the icon shows.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Face {
+    /// No session counts.
     Empty,
     /// Watching has failed.
     Blind,
-    Gauge {
-        risk: Risk,
-        level: u64,
-    },
+    /// A session stands still until the user comes, and none is short of room.
+    Calling,
+    /// The worst session, with how many of the tank's levels it fills.
+    Gauge { risk: Risk, level: u64 },
 }
 
 impl Face {
+    /// The face that a snapshot calls for.
     pub fn of(snapshot: &Snapshot) -> Self {
+        let is_filling = snapshot.worst().is_some_and(|worst| worst.at_risk());
+        if !is_filling && snapshot.needy().any(|(_, kind)| kind.is_standstill()) {
+            return Self::Calling;
+        }
         match snapshot.worst() {
             // A known danger outranks not knowing the rest.
             Some(worst) if worst.at_risk() || !snapshot.blind => Self::Gauge {
                 risk: worst.risk,
-                level: (worst.percent * LEVELS).div_ceil(100).clamp(2, LEVELS),
+                level: (worst.percent * LEVELS)
+                    .div_ceil(100)
+                    .clamp(LOWEST_LEVEL, LEVELS),
             },
             _ if snapshot.blind => Self::Blind,
             _ => Self::Empty,
         }
     }
 
+    /// Draws the face.
     pub fn image(self) -> Image<'static> {
         let mut canvas = Canvas(Pixmap::new(PIXELS, PIXELS).expect("the size is not zero"));
-        let hull = rounded(1.5, 1.5, 17.0, 17.0, 5.0);
+        let tank = rounded(1.5, 1.5, 17.0, 17.0, 5.0);
         // A dark ground keeps the colours legible on a light bar.
-        canvas.fill(&hull, INK);
+        canvas.fill(&tank, INK);
         match self {
-            Self::Empty => canvas.stroke(&hull, GREY, 1.6, None),
+            Self::Empty => canvas.stroke(&tank, GREY, 1.6, None),
             Self::Blind => {
-                canvas.stroke(&hull, GREY, 1.6, StrokeDash::new(vec![2.0, 2.95], 0.0));
+                canvas.stroke(&tank, GREY, 1.6, StrokeDash::new(vec![2.0, 2.95], 0.0));
                 canvas.stroke(
                     &lines(&[[7.0, 7.0, 13.0, 13.0], [13.0, 7.0, 7.0, 13.0]]),
-                    [0xff; 3],
+                    WHITE,
                     2.0,
                     None,
                 );
+            }
+            Self::Calling => {
+                let amber = colour(Risk::Warning);
+                canvas.stroke(&tank, amber, 1.6, None);
+                let pause = lines(&[[7.8, 6.8, 7.8, 13.2], [12.2, 6.8, 12.2, 13.2]]);
+                canvas.stroke(&pause, amber, 2.2, None);
             }
             Self::Gauge { risk, level } => {
                 // Thresholds can be set low, and the mark needs room.
@@ -71,7 +98,7 @@ impl Face {
                 } else {
                     level.max(LEVELS * 2 / 3)
                 } as f32;
-                canvas.stroke(&hull, colour(risk), 1.6, None);
+                canvas.stroke(&tank, colour(risk), 1.6, None);
                 canvas.fill(
                     &rounded(4.0, 16.0 - level, 12.0, level, (level / 2.0).min(2.4)),
                     colour(risk),
@@ -83,7 +110,8 @@ impl Face {
                         canvas.stroke(&lines(&[[10.0, middle, 10.0, middle]]), INK, 3.6, None)
                     }
                     Risk::Critical => {
-                        let (top, foot) = (middle - level * 0.28, middle + level * 0.3);
+                        let top = middle - level * 0.28;
+                        let foot = middle + level * 0.3;
                         let mark =
                             lines(&[[10.0, top, 10.0, foot - 3.0], [10.0, foot, 10.0, foot]]);
                         canvas.stroke(&mark, INK, 2.1, None);
@@ -147,7 +175,8 @@ fn lines(segments: &[[f32; 4]]) -> Path {
 }
 
 fn rounded(left: f32, top: f32, width: f32, height: f32, radius: f32) -> Path {
-    let (right, bottom) = (left + width, top + height);
+    let right = left + width;
+    let bottom = top + height;
     let mut path = PathBuilder::new();
     path.move_to(left, top + radius);
     path.quad_to(left, top, left + radius, top);

@@ -8,6 +8,7 @@ use tracing_subscriber::filter::Targets;
 use tracing_subscriber::fmt::layer;
 use tracing_subscriber::prelude::*;
 
+/// Starts to log, panics included.
 pub fn start(context: &Context) {
     tracing::subscriber::set_global_default(subscriber(Log::tray(context))).ok();
     let print_panic = std::panic::take_hook();
@@ -24,7 +25,8 @@ pub fn start(context: &Context) {
     }));
 }
 
-/// Libraries' events are left out: D-Bus messages, for one, carry the titles of sessions.
+/// What writes Freeboard's own events. Libraries' are left out: D-Bus messages, for one, carry the
+/// titles of sessions.
 fn subscriber(log: Log) -> impl tracing::Subscriber {
     let stderr = layer()
         .without_time()

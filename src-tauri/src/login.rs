@@ -7,23 +7,26 @@ use anyhow::{Context, Result, bail};
 use auto_launch::{AutoLaunch, AutoLaunchBuilder, MacOSLaunchMode, WindowsEnableMode};
 use freeboard_engine::setup::fleeting;
 
+/// Whether the app is set to start at login.
 pub fn is_on() -> bool {
     entry().is_ok_and(|entry| entry.is_enabled().unwrap_or(false))
 }
 
+/// Adds or removes the login entry. A program in a folder that will not last is refused.
 pub fn set(on: bool) -> Result<()> {
     let entry = entry()?;
-    if let Some(reason) = fleeting(entry.get_app_path().as_ref()).filter(|_| on) {
+    if on && let Some(reason) = fleeting(entry.get_app_path().as_ref()) {
         bail!("launch at login was not set: {reason}");
     }
     if on { entry.enable() } else { entry.disable() }.context("cannot change launch at login")
 }
 
 fn entry() -> Result<AutoLaunch> {
-    // Read at the start: once an upgrade has replaced the file, Linux adds " (deleted)" to the path.
+    // Read at the start: once an upgrade has replaced the file, Linux adds " (deleted)" to the
+    // path.
     static PROGRAM: LazyLock<PathBuf> = LazyLock::new(|| {
         let variable = |name| std::env::var_os(name).map(PathBuf::from);
-        lasting(
+        path_at_login(
             std::env::current_exe().unwrap_or_default(),
             variable("APPIMAGE").zip(variable("APPDIR")),
         )
@@ -40,15 +43,17 @@ fn entry() -> Result<AutoLaunch> {
         .build()?)
 }
 
-/// An AppImage runs from a mount that is gone by the next login. Its variables are inherited, as by a terminal in an editor
-/// that is an AppImage, so they count only for a program inside that mount.
-fn lasting(program: PathBuf, image_and_mount: Option<(PathBuf, PathBuf)>) -> PathBuf {
+/// The program to start at login. An AppImage runs from a mount that is gone by then, so it is the
+/// image. Its variables are inherited, as by a terminal in an editor that is an AppImage, so they
+/// count only for a program inside that mount.
+fn path_at_login(program: PathBuf, image_and_mount: Option<(PathBuf, PathBuf)>) -> PathBuf {
     image_and_mount
         .filter(|(_, mount)| program.starts_with(mount))
         .map_or(program, |(image, _)| image)
 }
 
-/// auto-launch writes the path as it is given. On macOS it must also exist as given, so there it stays bare.
+/// The path as the login entry must spell it, since auto-launch writes it as it is given. On macOS
+/// it must also exist as given, so there it stays bare.
 fn escaped(path: &str, system: &str) -> String {
     match system {
         "macos" => path.into(),
@@ -72,7 +77,7 @@ mod tests {
     #[test]
     fn only_its_own_appimage_is_started() {
         let started = |program: &str| {
-            lasting(
+            path_at_login(
                 program.into(),
                 Some(("/opt/An.AppImage".into(), "/tmp/.mount_A".into())),
             )

@@ -35,12 +35,15 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::Parser;
 use freeboard_engine::{Context, Engine};
-use tauri::{AppHandle, RunEvent};
+use tauri::{AppHandle, RunEvent, WindowEvent};
 
 use crate::args::Args;
 use crate::state::AppState;
 use crate::task::{report, spawn};
 use crate::window::Route;
+
+/// The exit code of an app that could not start.
+const FAILED: u8 = 2;
 
 fn main() -> ExitCode {
     heap::use_one_arena();
@@ -48,7 +51,7 @@ fn main() -> ExitCode {
         Ok(code) => code,
         Err(error) => {
             eprintln!("freeboard-tray: {error:#}");
-            ExitCode::from(2)
+            ExitCode::from(FAILED)
         }
     }
 }
@@ -58,13 +61,10 @@ fn run(args: Args) -> Result<ExitCode> {
         .demo
         .then(|| tempfile::Builder::new().prefix("freeboard-demo-").tempdir())
         .transpose()?;
-    let engine = Engine::new(
-        scratch
-            .as_ref()
-            .map_or_else(Context::from_process, |home| {
-                Ok(Context::scratch(home.path()))
-            })?,
-    );
+    let engine = Engine::new(match &scratch {
+        Some(home) => Context::scratch(home.path()),
+        None => Context::from_process()?,
+    });
     log::start(&engine.context);
     #[cfg(target_os = "linux")]
     prepare_gtk().inspect_err(|error| tracing::info!("it could not start: {error:#}"))?;
@@ -85,41 +85,39 @@ fn run(args: Args) -> Result<ExitCode> {
     #[cfg(target_os = "macos")]
     app.set_activation_policy(tauri::ActivationPolicy::Accessory);
 
-    let code = app.run_return(|app, event| match event {
+    let code = app.run_return(move |app, event| match event {
         RunEvent::Ready => {
             report(tray::create(app));
-            spawn(
-                app,
-                if AppState::of(app).args.demo {
-                    demo::start
-                } else {
-                    lifecycle::start
-                },
-            );
+            let start = if args.demo {
+                demo::start
+            } else {
+                lifecycle::start
+            };
+            spawn(app, start);
         }
         // The last window closed.
         RunEvent::ExitRequested {
             code: None, api, ..
         } => {
             api.prevent_exit();
-            heap::trim();
             #[cfg(target_os = "linux")]
             webkit::release_when_unused(app);
-            spawn(app, lifecycle::quit_if_invisible);
         }
         #[cfg(target_os = "macos")]
         RunEvent::Reopen { .. } => spawn(app, |app| window::open(app, Route::Home)),
-        #[cfg(target_os = "macos")]
         RunEvent::WindowEvent {
-            event: tauri::WindowEvent::Destroyed,
+            event: WindowEvent::Destroyed,
             ..
-        } => spawn(app, macos::give_back_keyboard),
+        } => spawn(app, lifecycle::window_closed),
         _ => {}
     });
-    scratch.iter().for_each(|home| demo::clear(home.path()));
+    if let Some(home) = &scratch {
+        demo::clear(home.path());
+    }
     Ok(ExitCode::from(code as u8))
 }
 
+/// Opens the window when the user starts a second copy, which then ends.
 fn launched_again(app: &AppHandle, args: Vec<String>, _cwd: String) {
     if !Args::try_parse_from(args).unwrap_or_default().background {
         spawn(app, |app| window::open(app, Route::Home));

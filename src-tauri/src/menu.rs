@@ -1,19 +1,24 @@
 //! The tray's menu and tooltip, as plain descriptions.
 
-use freeboard_core::snapshot::{Risk, SessionView, Snapshot, State};
+use freeboard_core::request::RequestStage;
+use freeboard_core::snapshot::{NeedKind, Risk, SessionView, Snapshot, State};
 use freeboard_core::text::clip;
 use serde::{Deserialize, Serialize};
 
 use crate::switches::Switches;
 
+/// The most sessions that the menu lists.
 const LISTED_SESSIONS: usize = 8;
 /// Windows cuts a tooltip at 128 UTF-16 units, and a character can take two.
 const TOOLTIP_NAME_CHARS: usize = 36;
 
+/// What an entry of the menu does. Those with a text name a session by its id.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Command {
     Session(String),
     Compact(String),
+    /// Compact the session with this id in an instant.
+    CompactInstantly(String),
     Check,
     Open,
     Popout,
@@ -22,19 +27,24 @@ pub enum Command {
     Quit,
 }
 
+/// One line of the menu.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Entry {
+    /// Text that cannot be chosen.
     Heading(String),
+    /// A command and its label.
     Item(Command, String),
+    /// A command, its label, and whether it is ticked.
     Switch(Command, &'static str, bool),
     Separator,
 }
 
+/// The whole menu, from the top.
 pub fn entries(snapshot: &Snapshot, switches: Switches) -> Vec<Entry> {
     let live: Vec<_> = snapshot
         .sessions
         .iter()
-        .filter(|session| session.state != State::Ended)
+        .filter(|session| session.state != State::Ended || session.need_kind().is_some())
         .collect();
     let listed = live.iter().take(LISTED_SESSIONS);
     let mut entries = vec![Entry::Heading(snapshot.headline())];
@@ -51,13 +61,19 @@ pub fn entries(snapshot: &Snapshot, switches: Switches) -> Vec<Entry> {
     let due = live
         .iter()
         .take(LISTED_SESSIONS)
-        .filter(|session| session.at_risk() && session.can_compact && session.compaction.is_none());
-    entries.extend(due.map(|session| {
-        Entry::Item(
-            Command::Compact(session.id.clone()),
-            format!("Compact {}", name(session)),
-        )
-    }));
+        .filter(|session| session.at_risk() && session.can_compact)
+        .filter(|session| matches!(session.compaction, None | Some(RequestStage::Stopped)));
+    for session in due {
+        let compact = Command::Compact(session.id.clone());
+        entries.push(Entry::Item(compact, format!("Compact {}", name(session))));
+        if session.can_compact_instantly {
+            let instantly = Command::CompactInstantly(session.id.clone());
+            entries.push(Entry::Item(
+                instantly,
+                format!("Compact in an instant: {}", name(session)),
+            ));
+        }
+    }
     entries.extend([
         Entry::Item(Command::Check, "Check now".into()),
         Entry::Item(Command::Open, "Open Freeboard".into()),
@@ -77,28 +93,30 @@ fn label(session: &SessionView) -> String {
         Risk::Warning => '●',
         Risk::Critical => '▲',
     };
-    let muted = if session.muted { " (muted)" } else { "" };
-    format!("{mark} {}%  {}{muted}", session.percent, name(session))
+    let remark = match session.need_kind() {
+        _ if session.muted => " (muted)".into(),
+        None | Some(NeedKind::Filling) => String::new(),
+        Some(kind) => format!(" ({})", kind.label()),
+    };
+    format!("{mark} {}%  {}{remark}", session.percent, name(session))
 }
 
-/// A single ampersand would mark a mnemonic.
+/// A session's name as a menu must be given it, where a single ampersand would mark a mnemonic.
 fn name(session: &SessionView) -> String {
     session.name().replace('&', "&&")
 }
 
+/// The headline, then the first session that needs the user, or else the fullest.
 pub fn tooltip(snapshot: &Snapshot) -> String {
     let headline = snapshot.headline();
-    match snapshot.worst() {
-        Some(worst) => {
-            format!(
-                "{headline}\n{}\n{}% · {}",
-                clip(&worst.name(), TOOLTIP_NAME_CHARS),
-                worst.percent,
-                worst.fill()
-            )
-        }
-        None => headline,
-    }
+    let (session, detail) = match (snapshot.needy().next(), snapshot.worst()) {
+        (Some((needy, kind)), _) if kind != NeedKind::Filling => (needy, kind.label().into()),
+        (_, Some(worst)) => (worst, worst.fill()),
+        (_, None) => return headline,
+    };
+    let name = session.name();
+    let name = clip(&name, TOOLTIP_NAME_CHARS);
+    format!("{headline}\n{name}\n{}% · {detail}", session.percent)
 }
 
 #[cfg(test)]
@@ -169,6 +187,18 @@ mod tests {
             Entry::Heading("and 191 more".into())
         );
         assert!(entries.contains(&Entry::Switch(Command::Pause, "Pause notifications", true)));
+    }
+
+    #[test]
+    fn a_session_that_has_waited_all_night_is_named_with_its_reason() {
+        let mut snapshot = snapshot(1, "Work");
+        snapshot.sessions[0].state = State::Waiting;
+        snapshot.sessions[0].parked = true;
+        assert_eq!(
+            tooltip(&snapshot),
+            "1 session needs you\nshop: Work\n94% · waiting"
+        );
+        assert_eq!(label(&snapshot.sessions[0]), "▲ 94%  shop: Work (waiting)");
     }
 
     #[test]

@@ -1,6 +1,6 @@
 //! What every webview has in common.
 
-use tauri::{AppHandle, Url, WebviewUrl, WebviewWindowBuilder, Wry};
+use tauri::{AppHandle, Manager, Url, WebviewUrl, WebviewWindowBuilder, Wry};
 
 /// A window that shows `ui/pages/<label>.html` and can go nowhere else.
 pub fn builder<'a>(app: &'a AppHandle, label: &str) -> WebviewWindowBuilder<'a, Wry, AppHandle> {
@@ -25,10 +25,20 @@ pub fn floating<'a>(app: &'a AppHandle, label: &str) -> WebviewWindowBuilder<'a,
         .visible(false)
 }
 
+/// The labels of the windows that are on screen. A panel that is being kept ready is not.
+pub fn visible(app: &AppHandle) -> Vec<String> {
+    let mut windows = app.webview_windows();
+    windows.retain(|_, window| {
+        window.is_visible().unwrap_or(false) || window.is_minimized().unwrap_or(false)
+    });
+    windows.into_keys().collect()
+}
+
 fn is_ours(url: &Url) -> bool {
     url.scheme() == "tauri" || url.host_str() == Some("tauri.localhost")
 }
 
+/// Tauri's settings, with the pages that were built into the program.
 pub fn context() -> tauri::Context {
     #[cfg_attr(not(debug_assertions), expect(unused_mut))]
     let mut context = tauri::generate_context!();
@@ -39,13 +49,15 @@ pub fn context() -> tauri::Context {
     context
 }
 
-/// A debug build reads the pages from the folder in `FREEBOARD_UI`, so that work on them needs no Rust build.
+/// A debug build reads the pages from the folder in `FREEBOARD_UI`, so that work on them needs no
+/// Rust build.
 #[cfg(debug_assertions)]
 mod folder {
     use std::borrow::Cow;
 
     use tauri::utils::assets::{AssetKey, AssetsIter, CspHash};
 
+    /// Pages that are read from a folder.
     pub struct Folder(pub std::path::PathBuf);
 
     impl tauri::Assets<tauri::Wry> for Folder {

@@ -2,15 +2,19 @@
 
 use serde::{Deserialize, Serialize};
 
+/// A rectangle on the desktop.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Area {
+    /// Its left edge.
     pub x: i32,
+    /// Its top edge.
     pub y: i32,
     pub width: i32,
     pub height: i32,
 }
 
 impl Area {
+    /// An area with no size.
     pub fn point(x: f64, y: f64) -> Self {
         Self {
             x: x as i32,
@@ -55,8 +59,8 @@ impl Area {
             .map_or(self, |screen| self.within(*screen, 0))
     }
 
-    /// A window of this size by this anchor: below one in the top half of the screen, else above. Where the screen is too
-    /// short for that, it stands to one side of the anchor and not over it.
+    /// A window of this size by this anchor: below one in the top half of the screen, else above.
+    /// Where the screen is too short for that, it stands to one side of the anchor and not over it.
     pub fn beside(self, (width, height): (i32, i32), screen: Self, gap: i32) -> Self {
         let (middle, level) = self.centre();
         let y = if level < screen.centre().1 {

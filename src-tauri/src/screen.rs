@@ -1,7 +1,7 @@
 //! The monitors, the pointer and windows, all in one unit.
 //!
-//! That is pixels, except on macOS. There Tauri's "physical" figures are points times the scale of whichever monitor
-//! they came from, so those of two monitors overlap; only points make one space.
+//! That is pixels, except on macOS. There Tauri's "physical" figures are points times the scale of
+//! whichever monitor they came from, so those of two monitors overlap; only points make one space.
 
 use anyhow::{Context, Result};
 use tauri::{
@@ -10,10 +10,13 @@ use tauri::{
 
 use crate::place::Area;
 
+/// Whether the unit is points, and not pixels.
 const IN_POINTS: bool = cfg!(target_os = "macos");
 
+/// One monitor.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Screen {
+    /// All of it.
     pub whole: Area,
     /// The part that docks and task bars leave free.
     pub free: Area,
@@ -32,7 +35,7 @@ impl Screen {
         }
     }
 
-    /// A length that is given in points.
+    /// A length that is given in points, in the unit of this module.
     pub fn length(&self, points: f64) -> i32 {
         (if self.in_points {
             points
@@ -42,16 +45,17 @@ impl Screen {
         .ceil() as i32
     }
 
-    /// The icon's rectangle, as the system gives it. macOS has a copy of the icon on each monitor and does not say which
-    /// it measured, so the figure is used only if it lies on this one.
+    /// The icon's rectangle, as the system gives it. macOS has a copy of the icon on each monitor
+    /// and does not say which it measured, so the figure is used only if it lies on this one.
     pub fn icon(&self, physical: Area) -> Option<Area> {
-        Some(from_physical(physical, self.scale, self.in_points))
-            .filter(|icon| !self.in_points || self.whole.distance(*icon) == 0)
+        let icon = from_physical(physical, self.scale, self.in_points);
+        let is_on_another = self.in_points && self.whole.distance(icon) > 0;
+        (!is_on_another).then_some(icon)
     }
 
     /// Where a tray usually is: at the right end of the deeper bar, or at the top.
     pub fn tray_corner(&self) -> Area {
-        let (whole, free) = (self.whole, self.free);
+        let Self { whole, free, .. } = *self;
         let below = whole.y + whole.height - (free.y + free.height) > free.y - whole.y;
         Area {
             x: free.x + free.width,
@@ -87,6 +91,7 @@ fn area(at: PhysicalPosition<i32>, size: PhysicalSize<u32>) -> Area {
     }
 }
 
+/// Every monitor.
 pub fn all(app: &AppHandle) -> Result<Vec<Screen>> {
     let screen = |monitor: &tauri::Monitor| {
         let free = area(monitor.work_area().position, monitor.work_area().size);
@@ -100,6 +105,7 @@ pub fn all(app: &AppHandle) -> Result<Vec<Screen>> {
     Ok(app.available_monitors()?.iter().map(screen).collect())
 }
 
+/// The monitor that an area is on, or is nearest to.
 pub fn nearest(screens: &[Screen], to: Area) -> Result<Screen> {
     screens
         .iter()
@@ -108,9 +114,10 @@ pub fn nearest(screens: &[Screen], to: Area) -> Result<Screen> {
         .context("there is no monitor")
 }
 
-/// macOS gives it at the first monitor's scale, wherever it is.
+/// Where the pointer is. macOS gives that at the first monitor's scale, wherever it is.
 pub fn pointer(app: &AppHandle) -> Result<Area> {
-    let (at, first) = (app.cursor_position()?, app.primary_monitor()?);
+    let at = app.cursor_position()?;
+    let first = app.primary_monitor()?;
     Ok(from_physical(
         Area::point(at.x, at.y),
         first.map_or(1.0, |monitor| monitor.scale_factor()),
@@ -118,6 +125,7 @@ pub fn pointer(app: &AppHandle) -> Result<Area> {
     ))
 }
 
+/// Where a window is.
 pub fn area_of(window: &WebviewWindow) -> Result<Area> {
     Ok(from_physical(
         area(window.outer_position()?, window.inner_size()?),
@@ -126,6 +134,7 @@ pub fn area_of(window: &WebviewWindow) -> Result<Area> {
     ))
 }
 
+/// Moves and sizes a window.
 pub fn put(
     window: &WebviewWindow,
     Area {

@@ -3,13 +3,14 @@
 use anyhow::Result;
 use tauri::AppHandle;
 
-/// Event handlers hand their work to a thread: a check waits for the disk, and on Windows creating a window from the
-/// event loop deadlocks.
+/// Runs work on a thread of its own. Event handlers use it: a check waits for the disk, and on
+/// Windows creating a window from the event loop deadlocks.
 pub fn spawn(app: &AppHandle, work: impl FnOnce(&AppHandle) -> Result<()> + Send + 'static) {
     let app = app.clone();
     std::thread::spawn(move || report(work(&app)));
 }
 
+/// Logs the outcome, if it is a failure.
 pub fn report(outcome: Result<(), impl Into<anyhow::Error>>) {
     if let Err(error) = outcome {
         tracing::error!("{:#}", error.into());

@@ -23,6 +23,7 @@ use crate::{actions, panel};
 
 const ID: &str = "freeboard";
 
+/// What the tray last showed.
 #[derive(Default)]
 struct Shown {
     face: Option<Face>,
@@ -38,6 +39,7 @@ thread_local! {
     static SHOWN: RefCell<Shown> = RefCell::default();
 }
 
+/// Puts the icon in the tray, with an empty menu.
 pub fn create(app: &AppHandle) -> Result<()> {
     let builder = TrayIconBuilder::with_id(ID)
         .icon(Face::Empty.image())
@@ -83,7 +85,8 @@ pub fn anchor(app: &AppHandle) -> Result<Area> {
         .tray_by_id(ID)
         .and_then(|tray| tray.rect().ok().flatten())
         .map(|rect| {
-            let (at, size) = (rect.position.to_physical(1.0), rect.size.to_physical(1.0));
+            let at = rect.position.to_physical(1.0);
+            let size = rect.size.to_physical(1.0);
             Area {
                 x: at.x,
                 y: at.y,
@@ -98,13 +101,14 @@ pub fn anchor(app: &AppHandle) -> Result<Area> {
 /// Why the icon is not shown, and what would show it. `desktop` is XDG_CURRENT_DESKTOP.
 pub fn absence(desktop: &str) -> &'static str {
     if desktop.split(':').any(|name| name == "GNOME") {
-        "GNOME shows tray icons only with the AppIndicator extension. Install `gnome-shell-extension-appindicator`, log \
-         in again, and turn it on in Extensions."
+        "GNOME shows tray icons only with the AppIndicator extension. Install \
+         `gnome-shell-extension-appindicator`, log in again, and turn it on in Extensions."
     } else {
         "The icon needs a StatusNotifier tray. Add one to your panel or bar, and the icon appears."
     }
 }
 
+/// Shows the latest snapshot in the icon, its tooltip and its menu.
 pub fn redraw(app: &AppHandle) -> tauri::Result<()> {
     let Some(tray) = app.tray_by_id(ID) else {
         return Ok(());
@@ -135,7 +139,8 @@ impl Shown {
         self.set_menu(tray, menu::entries(&snapshot, state.switches()))
     }
 
-    /// Replacing a menu closes it under the pointer, so one of the same shape is relabelled.
+    /// Shows these entries. Replacing a menu closes it under the pointer, so one of the same shape
+    /// is only relabelled.
     fn set_menu(&mut self, tray: &TrayIcon, entries: Vec<Entry>) -> Result<()> {
         if self.entries.iter().map(id).eq(entries.iter().map(id)) {
             for ((item, old), new) in self.items.iter().zip(&self.entries).zip(&entries) {
@@ -172,6 +177,7 @@ impl Shown {
     }
 }
 
+/// An entry's id in the menu. For a command it is that command's JSON.
 fn id(entry: &Entry) -> String {
     match entry {
         Entry::Item(command, _) | Entry::Switch(command, ..) => {
@@ -194,6 +200,7 @@ fn item(app: &AppHandle, entry: &Entry) -> tauri::Result<MenuItemKind<Wry>> {
     })
 }
 
+/// Does what the user chose in the menu.
 fn chosen(app: &AppHandle, event: MenuEvent) {
     let Ok(command) = serde_json::from_str(event.id.as_ref()) else {
         return;
@@ -203,6 +210,7 @@ fn chosen(app: &AppHandle, event: MenuEvent) {
         match command {
             Command::Session(id) => window::open(app, Route::Session { id }),
             Command::Compact(id) => actions::compact_and_tell(app, &id),
+            Command::CompactInstantly(id) => actions::compact_instantly(app, &id),
             Command::Check => panel::open(app, anchor(app)?),
             Command::Open => window::open(app, Route::Home),
             Command::Popout => actions::flip(app, Switch::Popout, !now.popout),
@@ -216,6 +224,7 @@ fn chosen(app: &AppHandle, event: MenuEvent) {
     });
 }
 
+/// Opens or closes the panel at a left click.
 fn clicked(tray: &TrayIcon, event: TrayIconEvent) {
     if let TrayIconEvent::Click {
         button: MouseButton::Left,
@@ -224,13 +233,15 @@ fn clicked(tray: &TrayIcon, event: TrayIconEvent) {
         ..
     } = event
     {
-        // Under XWayland the pointer's place is stale, so the host's word comes first. Some hosts send zeros.
-        let told =
-            (cfg!(target_os = "linux") && position.x + position.y != 0.0).then_some(position);
-        let told = told.map(|at| *LAST_CLICK.lock().unwrap().insert(Area::point(at.x, at.y)));
-        spawn(tray.app_handle(), move |app| {
-            panel::toggle(app, told.map_or_else(|| anchor(app), Ok)?)
-        });
+        // Under XWayland the pointer's place is stale, so the host's word comes first. Some hosts
+        // send zeros.
+        if cfg!(target_os = "linux") && position.x + position.y != 0.0 {
+            let click = Area::point(position.x, position.y);
+            *LAST_CLICK.lock().unwrap() = Some(click);
+            spawn(tray.app_handle(), move |app| panel::toggle(app, click));
+        } else {
+            spawn(tray.app_handle(), |app| panel::toggle(app, anchor(app)?));
+        }
     }
 }
 

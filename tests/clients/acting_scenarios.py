@@ -1,12 +1,14 @@
 """Compacting on request and on autopilot, with the real Claude Code in a terminal."""
 
+import json
 import time
 
-from claude_scenarios import ASK, BASH, FORGETFUL, RULE, begin, fill, freeboard, restored_once, sessions
+from claude_scenarios import ASK, BASH, FORGETFUL, RULE, begin, fill, freeboard, own, restored_once, sessions
 from rig import Headless, Terminal, wait_for
 from stub import Reply, summary
 
 DRAFT = "half a thought about the foo"
+FAILED = "The compaction failed: Credit balance is too low."
 ECHO = ("Bash", {"command": "echo one more", "description": "Print"})
 
 
@@ -52,7 +54,7 @@ def busy_waits(rig):
         if cancelled:
             freeboard(rig, "compact", "--cancel")
             wait_for(lambda: sessions(rig)[0]["state"] == "idle")
-            time.sleep(3)
+            time.sleep(3)  # to see that no compaction starts
     wait_for(lambda: stage(rig) == "done")
     assert kinds(rig) == ["main"] * 6 + ["compact"], kinds(rig)
 
@@ -84,7 +86,8 @@ def held_until_the_turn_ends(rig):
     terminal.say("Go on.", Reply("Going on.", 26_000), settle=3)
     restored_once(rig)
     assert kinds(rig).count("compact") == 1
-    assert "Autopilot" in freeboard(rig, "stats", code=None)
+    stats = freeboard(rig, "stats", code=None)
+    assert "Autopilot" in stats and "0 manual, 1 by autopilot" in stats, stats
 
 
 def held_no_further_than_the_limit(rig):
@@ -119,7 +122,7 @@ def autopilot_waits_for_a_typist(rig):
     terminal.keys("Enter")
     terminal.keys("-l", DRAFT)
     wait_for(lambda: "Tidied." in terminal.screen())
-    time.sleep(3)
+    time.sleep(3)  # to see that no compaction starts
     assert "compact" not in kinds(rig) and DRAFT in terminal.screen()
 
 
@@ -137,3 +140,45 @@ def headless_on_request(rig):
     freeboard(rig, "compact", session.id)
     wait_for(lambda: stage(rig) == "done")
     assert kinds(rig).count("compact") == 1
+
+
+def resumed_after_compact_was_pressed(rig):
+    terminal = begin(rig, kind=Terminal)
+    rig.stub.replies.append(Reply("Tidied.", 345_000, delay=6))
+    terminal.keys("-l", "Tidy the imports.")
+    terminal.keys("Enter")
+    wait_for(lambda: not rig.stub.replies)
+    assert "Queued" in freeboard(rig, "compact")
+    freeboard(rig, "compact", "--cancel")
+    assert "was cancelled" in freeboard(rig, "check", code=None)
+    wait_for(lambda: "Tidied." in terminal.screen())
+    terminal.say("/exit")
+    Terminal(rig, "--continue")
+    [notes] = own(rig).glob("sessions/*/notes.json")
+    freeboard(rig, "autopilot", "off", "--session", notes.parent.name)
+    # The module has reported once it has named the model.
+    wait_for(lambda: json.loads(notes.read_text())["acting"]["client"]["model"])
+    [view] = sessions(rig, code=1)
+    assert (view["trigger"], view["percent"], view["risk"]) == (367_000, 94, "critical"), view
+
+
+def refused(rig, kind):
+    session = begin(rig, kind=kind)
+    rig.stub.summaries.append(Reply(error=(400, "Your credit balance is too low")))
+    freeboard(rig, "compact", code=None)
+    wait_for(lambda: stage(rig) == "stopped")
+    [view] = sessions(rig)
+    assert view["need"] == {"kind": "compaction_failed", "text": FAILED}, view
+    assert FAILED in freeboard(rig, "check")
+    return session
+
+
+def the_api_refuses_the_summary(rig):
+    terminal = refused(rig, Terminal)
+    wait_for(lambda: FAILED in terminal.screen())
+    freeboard(rig, "compact")
+    wait_for(lambda: stage(rig) == "done")
+
+
+def the_api_refuses_a_scripts_summary(rig):
+    refused(rig, Headless)

@@ -85,7 +85,7 @@ def automatic(rig):
     assert all(words in (folder / "checkpoint.md").read_text() for words in ("codes", "cart.py", RULE))
     assert "Last compaction" in (folder / "state.md").read_text()
     assert session.id in (own(rig) / "compactions.log").read_text()
-    assert "all 12 ran" in freeboard(rig, "doctor")
+    assert "all 13 ran" in freeboard(rig, "doctor")
 
 
 def manual(rig):
@@ -143,8 +143,46 @@ def long_record_in_parts(rig):
     long_record(rig, "--model", "claude-opus-4-8", rows=100, pieces=(2, 3), full=170_000)
 
 
+def own_work(rig, *flags, full=370_000):
+    """A failed command and a finding from the middle of an early turn outlive three compactions."""
+    session = begin(rig, *flags)
+    failing = ("Bash", {"command": "ls apache2-of-the-shop", "description": "Look"})
+    finding = "The server runs nginx, not Apache as the docs say."
+    steps = [Reply("", 31_000, [failing]), Reply(finding, 32_000, [BASH]), Reply("Fixed.", 33_000)]
+    session.say("The API returns HTML.", *steps)
+    for _ in range(3):
+        session.say("Tidy the imports.", Reply("Tidied.", full))
+        rig.stub.summaries.append(summary(FORGETFUL))
+        session.say("Go on.", Reply("Going on.", 30_000))
+        session.say("Thanks.", Reply("Welcome.", 31_000))
+        for request in (next_request(rig), rig.stub.sent("main")[-1]):
+            counts = [request.count(words) for words in ("$ ls apache2", finding, "exit 2")]
+            assert counts == [1] * 3, (counts, request.partition(BRIEF)[2][600:])
+    assert len(rig.stub.sent("compact")) == 3 and "present hypothesis" in rig.stub.sent("compact")[-1]
+
+
+def own_work_by_the_hooks_alone(rig):
+    rig.settings["enabledPlugins"] = {"freeboard@skills-dir": False}
+    own_work(rig)
+    assert not json.loads((next(own(rig).glob("sessions/*/notes.json"))).read_text())["relay"]["has_plugin"]
+
+
+def a_subagent_of_an_older_client(rig):
+    """Its hooks do not say that a compaction is a subagent's."""
+    session = begin(rig, "--model", "claude-opus-4-8")
+    steps = [Reply("", 15_000, [BASH]), Reply("", 170_000, [BASH]), Reply("Two sites.", 16_000)]
+    rig.stub.agents["Survey the coupon"] = deque(steps)
+    rig.stub.summaries.append(summary("Survey the coupon code."))
+    task = {"description": "Survey", "prompt": "Survey the coupon code.", "subagent_type": "general-purpose"}
+    session.say("Use a subagent.", Reply("Delegating.", 31_000, [("Agent", task)]), Reply("Waiting.", 32_000))
+    wait_for(lambda: not rig.stub.agents["Survey the coupon"])
+    session.say("Thanks.", Reply("Welcome.", 33_000))
+    assert len(rig.stub.sent("compact")) == 1 and RULE not in "".join(rig.stub.sent("agent") + rig.stub.sent("compact"))
+    assert BRIEF not in rig.stub.sent("main")[-1]
+
+
 def overlapping_subagent(rig):
-    """The subagent's summary ends first. The subagent must not get its parent's record."""
+    """The subagent's summary ends first. Each of the two gets its own record, and not the other's."""
     session = begin(rig)
     pause = ("Bash", {"command": "sleep 2", "description": "Wait"})
     steps = [Reply("", 15_000, [BASH]), Reply("", 380_000, [pause]), Reply("Two sites.", 16_000)]
@@ -157,7 +195,9 @@ def overlapping_subagent(rig):
     parents, childs = (request for request in rig.stub.requests if request["kind"] == "compact")
     assert "Add discount codes" in json.dumps(parents["body"]) and childs["time"] < parents["time"] + 8
     assert RULE in next_request(rig).partition(BRIEF)[2]
-    assert rig.stub.sent("agent") and not any(BRIEF in request for request in rig.stub.sent("agent"))
+    own_record = rig.stub.sent("agent")[-1].partition(BRIEF)[2]
+    assert "started you: Survey the coupon code." in own_record and "echo 12 passed" in own_record, own_record
+    assert "Add discount codes to checkout" not in own_record and "started you" not in next_request(rig)
 
 
 def resumed(rig):
@@ -226,7 +266,7 @@ def in_the_terminal(rig):
     wait_for(lambda: "Freeboard: 92% full" in terminal.screen())
     rig.stub.summaries.append(summary(FORGETFUL))
     terminal.say("/compact")
-    wait_for(lambda: "Freeboard restored" in terminal.screen())
+    wait_for(lambda: "the record was given back" in terminal.screen())
     terminal.say("Go on.", Reply("Going on.", 26_000))
     restored_once(rig)
     assert "92% full" not in "".join(rig.stub.sent("main") + rig.stub.sent("compact")), "a warning reached the model"
@@ -254,3 +294,17 @@ def older_client(rig):
     session.say("Thanks.", Reply("Welcome.", 27_000))
     restored_once(rig)
     assert RULE in audits(rig, session)[0]["delivered"]
+
+
+def a_mended_error_is_noted(rig):
+    """The first session finds the variable, and the second is told of it after the same failure, once."""
+    script = "test -n \"$SHOP_DB\" || { echo 'fatal: SHOP_DB is not set' >&2; exit 3; }"
+    failing, working = (("Bash", {"command": command}) for command in ("sh check.sh", "SHOP_DB=test sh check.sh"))
+    first = begin(rig, "--allowedTools", "Bash")
+    (rig.cwd / "check.sh").write_text(script)
+    first.say("Check it.", Reply("", 31_000, [failing]), Reply("", 32_000, [working]), Reply("It passes.", 33_000))
+    first.close()
+    second = Headless(rig, "--allowedTools", "Bash")
+    second.say("Check it.", Reply("", 21_000, [failing]), Reply("", 22_000, [failing]), Reply("I see.", 23_000))
+    told, last = rig.stub.sent("main")[-2:]
+    assert [sent.count("this worked: `SHOP_DB=test sh check.sh`") for sent in (told, last)] == [1, 1], last

@@ -1,6 +1,8 @@
 """What test_codex.py runs inside the rig: codex_scenarios.py VENDOR WORK [TEST...]."""
 
 import json
+import os
+import signal
 import subprocess
 import sys
 import time
@@ -74,6 +76,46 @@ class RealCodex(unittest.TestCase):
         self.app.turn(LOG, step(245_000, call("exec_command", cmd="true")), step(30_000))
         audit = self.assert_restored(RULE, TASK)
         self.assertEqual((audit["trigger"], audit["verdict"]), ("auto", "failed"))
+
+    def test_the_agents_own_work_outlives_three_compactions(self):
+        self.start()
+        finding = "The server runs nginx, not Apache as the docs say."
+        failing = step(20_000, call("exec_command", cmd="ls /etc/apache2-of-the-shop"))
+        self.app.turn(RULE, failing, step(21_000, say(finding), call("exec_command", cmd="true")), step(22_000))
+        for _ in range(3):
+            self.app.turn("Tidy the imports.", step(245_000))
+            self.app.turn("Go on.", step(30_000))
+            record = self.assert_restored(finding, "$ ls /etc/apache2-of-the-shop")["delivered"]
+            self.assertEqual([record.count(words) for words in (finding, "exit 2")], [1, 1])
+
+    def test_an_error_that_was_mended_before_gets_a_note(self):
+        self.start()
+        script = "test -n \"$SHOP_DB\" || { echo 'fatal: SHOP_DB is not set' >&2; exit 3; }"
+        (self.home.cwd / "check.sh").write_text(script)
+
+        def check(tokens, setting=""):
+            return step(tokens, call("exec_command", cmd=f"{setting}sh check.sh"))
+
+        self.app.turn("Check it.", check(20_000), check(21_000, "SHOP_DB=test "), step(22_000))
+        self.app.start()
+        self.app.turn("Check it.", check(20_000), check(21_000), step(22_000))
+        notes = [text for text in texts(self.home.stub.requests[-1]) if "this worked" in text]
+        self.assertEqual(len(notes), 1, notes)
+        self.assertIn("`SHOP_DB=test sh check.sh`", notes[0])
+
+    def test_a_subagent_gets_its_own_record_after_its_next_call(self):
+        self.start(model="gpt-6.3-astra", provider="OpenAI")
+        failing = custom("exec", 'text(await tools.exec_command({cmd: "ls /no-such-shop"}))')
+        passing = custom("exec", 'text(await tools.exec_command({cmd: "true"}))')
+        self.home.stub.child_script[:] = [step(250_000, failing), step(13_000, passing), step(14_000)]
+        spawn = call("spawn_agent", "collaboration", task_name="scout", message="T1BBUVVF")
+        wait = call("wait_agent", "collaboration", timeout_ms=20_000)
+        self.app.turn(f"Add coupons. {RULE}", step(22_000, spawn), step(23_000, wait), step(24_000))
+        childs = [request for request in self.home.stub.requests if "x-openai-subagent" in request["headers"]]
+        (record,) = [text for text in texts(childs[-1]) if MARKER in text]
+        self.assertIn("$ ls /no-such-shop", record)
+        self.assertNotIn(RULE, record)
+        self.assertNotIn(MARKER, json.dumps(self.home.stub.requests[-1]["body"]))
 
     def test_a_remote_compaction_in_code_mode(self):
         self.start(model="gpt-6.3-astra", provider="OpenAI")
@@ -174,6 +216,56 @@ class RealCodex(unittest.TestCase):
         self.assertIn("48213", json.dumps(output))
         self.assertEqual(output["type"], "function_call_output")
 
+    def test_an_error_is_given_in_its_own_words(self):
+        self.start(approve=False)
+        self.app.turn("Add coupons.", step(20_000, error="server_error"))
+        self.assertEqual(self.session()["need"]["kind"], "error")
+        self.assertIn("scripted failure", self.freeboard("report"))
+
+    def test_a_promoted_rule_arrives_beside_the_teams(self):
+        self.start('project_doc_fallback_filenames = ["CLAUDE.md"]', approve=False)
+        self.app.turn(f"Add coupons. {RULE}", step(20_000))
+        thread = self.app.thread
+        rule = next(item for item in json.loads(self.freeboard("state", "--json"))["items"] if item["text"] == RULE)
+        promote = ["promote", rule["id"], "--session", thread]
+        # Each of these takes the place of those before it.
+        for name in ("CLAUDE.md", "AGENTS.md", "AGENTS.override.md"):
+            theirs = f"Follow what {name} says."
+            (self.home.cwd / name).write_text(theirs)
+            self.freeboard(*promote)
+            self.app.start()
+            self.app.turn("Hello.", step(20_000))
+            request = "".join(texts(self.home.stub.requests[-1]))
+            self.assertEqual([request.count(theirs), request.count(RULE)], [1, 1], name)
+        (self.home.cwd / "AGENTS.override.md").write_text("Use tabs.\n" * 3_500)
+        ran = subprocess.run([PROGRAM, *promote], env=self.home.env, capture_output=True, text=True, check=False)
+        self.assertEqual(ran.returncode, 2)
+        self.assertIn("only the first 32,768 bytes", ran.stderr)
+
+    def test_a_projects_settings_count_only_where_the_client_trusts_them(self):
+        self.home = Home(self._testMethodName)
+        config = self.home.codex / "config.toml"
+        trusted = self.home.cwd
+        # The folder, whether it is a repository, and which folders in it are trusted.
+        table = [("nested", True, []), ("plain", False, []), ("both", True, [".", "api"]), ("top", True, ["."])]
+        for name, is_repository, entries in table:
+            top = trusted / name
+            for folder in (".codex", "api"):
+                (top / folder).mkdir(parents=True)
+            (top / ".codex/config.toml").write_text("model_auto_compact_token_limit = 50000")
+            if is_repository:
+                subprocess.run(["git", "init", "-q"], cwd=top, check=True)
+            trust = "".join(f'[projects."{top / entry}"]\ntrust_level = "trusted"\n' for entry in entries)
+            config.write_text(config.read_text() + trust)
+            self.home.cwd = top / "api"
+            self.open()
+            read = self.app.rpc("config/read", cwd=str(self.home.cwd))["config"]
+            self.app.start(sandbox="read-only")
+            self.app.turn("Hello.", step(20_000))
+            self.assertEqual(
+                self.session()["trigger"] == 50_000, read["model_auto_compact_token_limit"] == 50_000, name
+            )
+
     def in_the_terminal(self, *flags):
         self.home = Home(self._testMethodName[5:20], TOOLS)
         self.freeboard("install", *flags)
@@ -207,6 +299,40 @@ class RealCodex(unittest.TestCase):
         terminal.shows("Context compacted")
         terminal.shows("All tidy.")
         self.assertNotIn("turn_aborted", self.home.rollouts()[0].read_text())
+
+    def await_stop(self):
+        deadline = time.monotonic() + 30
+        while not (stop := json.loads(self.freeboard("check", "--json"))["sessions"][0]["compaction_stop"]):
+            self.assertLess(time.monotonic(), deadline)
+            time.sleep(0.2)
+        return stop
+
+    def test_refused_the_compaction_says_why(self):
+        self.in_the_terminal()
+        self.home.stub.compaction_script[:] = [step(7_777, error="server_error")] * 9
+        self.freeboard("compact")
+        stop = self.await_stop()
+        self.assertEqual(stop["kind"], "failed")
+        self.assertIn("scripted failure", stop["why"])
+
+    def test_killed_its_queued_compaction_does_not_outlive_it(self):
+        terminal = self.in_the_terminal()
+        terminal.say("Once more.", step(30_000, delay=60))
+        while self.home.stub.script:
+            time.sleep(0.1)
+        self.assertIn("Queued", self.freeboard("compact"))
+        [session] = json.loads(self.freeboard("check", "--json"))["sessions"]
+        # The rig has a process namespace of its own, so these are the waiting process and this test's client.
+        self.assertEqual(os.getpid(), 1)
+        commands = {int(path.parent.name): path.read_bytes() for path in Path("/proc").glob("[0-9]*/cmdline")}
+        for mark in (b"--attend", b"app-server"):
+            for pid in [pid for pid, command in commands.items() if mark in command]:
+                os.kill(pid, signal.SIGKILL)
+        terminal.close()
+        self.open()
+        self.app.thread = self.app.rpc("thread/resume", threadId=session["id"])["thread"]["id"]
+        self.assertEqual(self.session()["compaction"], "stopped")
+        self.assertEqual(self.session()["compaction_stop"]["kind"], "expired")
 
     def test_autopilot_compacts_at_the_end_of_a_turn(self):
         terminal = self.in_the_terminal("--autopilot")

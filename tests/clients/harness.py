@@ -24,7 +24,7 @@ def client(variable):
     raise AssertionError(reason) if os.environ.get("CI") else unittest.SkipTest(reason)
 
 
-def play(rig, variable, scenarios, name, **links):
+def play(rig, variable, scenarios, name, options=(), **links):
     """The rig passes on no environment, so the scenario finds the program and any `links` beside its output folder."""
     with tempfile.TemporaryDirectory(prefix="fb", ignore_cleanup_errors=True) as folder:
         (Path(folder) / "my tools").mkdir()
@@ -34,6 +34,7 @@ def play(rig, variable, scenarios, name, **links):
         for link, target in links.items():
             Path(folder, link).symlink_to(target)
         scenario = f"{Path(__file__).with_name(scenarios)}:{name}"
-        command = [sys.executable, "-B", TESTS / "rigs" / rig / "run.py", client(variable), scenario, f"{folder}/run"]
+        runner = [sys.executable, "-B", TESTS / "rigs" / rig / "run.py", *options]
+        command = [*runner, client(variable), scenario, f"{folder}/run"]
         ran = subprocess.run(command, capture_output=True, text=True, timeout=300)
         assert ran.returncode == 0, ran.stdout + ran.stderr

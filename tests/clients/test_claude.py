@@ -9,7 +9,10 @@ def scenarios_of(file):
     return lambda name, variable="FREEBOARD_TEST_CLAUDE": lambda _: play("claude-code", variable, file, name)
 
 
-scenario, plugin, acting = (scenarios_of(f"{name}_scenarios.py") for name in ("claude", "plugin", "acting"))
+scenario, plugin, acting, limit = (
+    scenarios_of(f"{name}_scenarios.py") for name in ("claude", "plugin", "acting", "limit")
+)
+instant = scenarios_of("instant_scenarios.py")
 
 
 class ClaudeCode(unittest.TestCase):
@@ -20,6 +23,10 @@ class ClaudeCode(unittest.TestCase):
     test_a_long_record_arrives_whole_and_once = scenario("long_record")
     test_a_long_record_arrives_in_parts_without_a_module = scenario("long_record_in_parts", WITHOUT_MODULES)
     test_a_subagents_compaction_is_not_taken_for_its_parents = scenario("overlapping_subagent")
+    test_an_older_clients_subagent_never_gets_its_parents = scenario("a_subagent_of_an_older_client", WITHOUT_MODULES)
+    test_the_agents_own_work_outlives_three_compactions = scenario("own_work")
+    test_its_own_work_comes_back_by_the_hooks_alone = scenario("own_work_by_the_hooks_alone")
+    test_an_error_that_was_mended_before_gets_a_note = scenario("a_mended_error_is_noted")
     test_a_resumed_session_is_restored = scenario("resumed")
     test_a_pin_arrives_once_with_the_next_prompt = scenario("pinned_later")
     test_a_blocker_holds_the_agent_back_once = scenario("blocker")
@@ -58,3 +65,21 @@ class Acting(unittest.TestCase):
     test_a_turn_finishes_when_freeboard_is_deleted_in_mid_hold = acting("deleted_in_mid_hold")
     test_autopilot_waits_for_someone_who_is_typing = acting("autopilot_waits_for_a_typist")
     test_without_autopilot_nothing_is_held_or_started = acting("nothing_without_autopilot")
+    test_a_resumed_session_keeps_its_trigger = acting("resumed_after_compact_was_pressed")
+    test_a_refused_summary_is_reported = acting("the_api_refuses_the_summary")
+    test_a_refused_summary_is_reported_for_a_script = acting("the_api_refuses_a_scripts_summary")
+
+
+class Limits(unittest.TestCase):
+    test_the_table_agrees_on_every_model_that_the_client_names = limit("every_model")
+    test_local_settings_hold_in_a_subfolder_and_a_worktree = limit("local_settings_at_the_top")
+    test_a_switch_is_read_as_the_client_reads_it = limit("switches")
+    test_a_promoted_rule_arrives_beside_the_teams = limit("a_promoted_rule_arrives")
+    test_a_promoted_rule_arrives_on_2_1_235 = limit("a_promoted_rule_arrives", WITHOUT_MODULES)
+
+
+class Instant(unittest.TestCase):
+    test_five_then_a_resume_a_rewind_and_a_summary = instant("five_then_a_resume_a_rewind_and_a_summary")
+    test_on_2_1_287_nothing_of_it_becomes_the_users = instant("twice_on_an_older_client", FIRST_WITH_MODULES)
+    test_it_is_refused_in_plan_mode_and_with_background_work = instant("refused_where_it_would_lose_something")
+    test_autopilot_uses_it_until_the_api_refuses = instant("autopilot_until_the_api_refuses")

@@ -27,6 +27,23 @@ def until(condition, what="", timeout=30):
     return value
 
 
+def at_rest(look):
+    """Waits until `look` gives the same three times in a row, and gives that."""
+    seen = []
+
+    def is_steady():
+        seen.append(look())
+        return seen[-3:] == [seen[-1]] * 3
+
+    until(is_steady, lambda: f"it keeps changing: {seen[-3:]}")
+    return seen[-1]
+
+
+def picture():
+    """A hash of all that is on the screen."""
+    return run("import", "-window", "root", "-format", "%#", "info:")
+
+
 def screenshot(name, area=None):
     if folder := os.environ.get("FREEBOARD_TEST_SHOTS"):
         crop = ["-crop", "{2}x{3}+{0}+{1}".format(*area), "+repage"] if area else []
@@ -143,8 +160,9 @@ class Notifications:
 
     def area(self):
         until(lambda: window("xfce4-notifyd"), "no notification is on screen")
-        time.sleep(0.5)  # the daemon places it after mapping it
-        return area("xfce4-notifyd")
+        # The daemon maps it at the screen's origin, and places it afterwards.
+        until(lambda: area("xfce4-notifyd")[0] > 0, "the notification was not placed")
+        return at_rest(lambda: area("xfce4-notifyd"))
 
     def press_last_button(self):
         x, y, width, height = self.area()

@@ -23,6 +23,7 @@ class Sshd:
             "AuthorizedKeysFile": folder / "user.pub",
             "PidFile": "none",
             "StrictModes": "no",
+            "Banner": folder / "banner",
             "PermitUserRC": "no",
             "SetEnv": " ".join(f"{name}={value}" for name, value in variables.items()),
         }
@@ -30,6 +31,7 @@ class Sshd:
         for setting, name in {"SshdSessionPath": "sshd-session", "SshdAuthPath": "sshd-auth"}.items():
             for path in Path(unpacked).rglob(name):
                 settings[setting] = path
+        (folder / "banner").write_text("Never share your password.\n")
         (folder / "config").write_text("".join(f"{name} {value}\n" for name, value in settings.items()))
         (folder / "known").write_text(f"[127.0.0.1]:{self.port} {(folder / 'host.pub').read_text()}")
 
@@ -46,8 +48,12 @@ class Sshd:
         """The processes that serve the open connections."""
 
         def below(pid):
-            children = [int(child) for child in Path(f"/proc/{pid}/task/{pid}/children").read_text().split()]
-            servers = [child for child in children if Path(f"/proc/{child}/comm").read_text().startswith("sshd")]
+            try:
+                children = [int(child) for child in Path(f"/proc/{pid}/task/{pid}/children").read_text().split()]
+                servers = [child for child in children if Path(f"/proc/{child}/comm").read_text().startswith("sshd")]
+            except (FileNotFoundError, ProcessLookupError):
+                # A connection closed meanwhile.
+                return below(pid) if Path(f"/proc/{pid}").exists() else []
             return [one for server in servers for one in [*below(server), server]]
 
         return below(self.process.pid)
@@ -65,13 +71,13 @@ class Sshd:
             self.process.wait()
             self.process = None
 
-    def command(self, program, key="user", known="known"):
+    def command(self, program, key="user", known="known", settings="none"):
         options = [f"UserKnownHostsFile={self.folder / known}", "GlobalKnownHostsFile=none", "IdentitiesOnly=yes"]
         flags = [word for option in [*options, "IdentityAgent=none"] for word in ["-o", option]]
         return [
             "ssh",
             "-F",
-            "none",
+            str(settings),
             *flags,
             "-i",
             str(self.folder / key),

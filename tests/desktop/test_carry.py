@@ -28,7 +28,7 @@ class CarryTest(AppTest):
             shop.reply(FINE, f"Worker {turn} is tuned, and its tests pass.")
             if turn == 150:
                 shop.say(DECISION).tool(FINE, "Bash", {"command": "git revert HEAD"}, "Revert <b>queue</b>: roll back")
-                shop.reply(368_000, f"**Cron** runs `<i>jobs</i>` again.\n{TABLE}\nThat is all.").compact(
+                shop.reply(368_000, f"**Cron** runs `<i>jobs</i>` again.\n{TABLE}\n\nThat is all.").compact(
                     "Workers are being tuned."
                 )
         shop.save()
@@ -36,14 +36,14 @@ class CarryTest(AppTest):
         page = self.drive()
         page.press("Search", within="History")
         page.enter("Words to find", "roll back")
-        page.shows(f"shop Queue design {DECISION} You", selector="main li")
+        page.shows(f"shop Queue design {DECISION} Its turn ended:", "That is all. You", selector="main li")
         self.inspect("search-all")
         page.press("shop", within="Revert <b>queue</b>")
         page.shows("git revert HEAD", "Revert <b>queue</b>", selector=".chosen")
         page.shows(DECISION, "Compacted automatically", "Workers are being tuned.")
         page.shows("Cron runs <i>jobs</i> again.")
-        table = page.script("return document.querySelector('pre.table').innerText").splitlines()
-        self.assertEqual(table[2:], ["<b>invoices</b> | hour ", "mail            | day  "])
+        cells = page.script("return [...document.querySelectorAll('.prose td')].map((cell) => cell.innerText)")
+        self.assertEqual(cells, ["<b>invoices</b>", "hour", "mail", "day"])
         self.inspect("reader")
 
         def at_the_start():
@@ -70,7 +70,7 @@ class CarryTest(AppTest):
         page.press("Hand off")
         self.inspect("hand-off")
         page.press("Send it")
-        page.shows("gets it in full")
+        page.shows("gets its record")
         page.press("Close")
         page.press("Pins")
         page.enter("New pin", "No Celery")
@@ -107,7 +107,7 @@ class CarryTest(AppTest):
         page = self.open_panel()
         away = "[aria-label='While you were away']"
         page.shows(
-            "Order migration", "1 compaction with losses", RULE, "4f2a9c1", "42 passed", "old table?", selector=away
+            "Order migration", "1 compaction, not given back", "4f2a9c1", "42 passed", "old table?", selector=away
         )
         self.assertNotIn("Site", page.text(away))
         self.inspect("panel-away", PANEL)

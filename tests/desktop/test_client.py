@@ -103,6 +103,7 @@ class RealClientTest(AppTest):
             screenshot("real-client")
             reply(370_000, RED)
             reply(25_000, GREEN)
-            self.assertEqual(len(self.notifications.sent()), 2)
+            # No hooks are installed.
+            self.assertIn("Not given back · shop", self.notifications.number(3))
         self.assertEqual(rig.returncode, 0)
         self.tray.turns(GREY)

@@ -6,6 +6,8 @@ import signal
 from harness import PANEL, POPOUT, WINDOW, AppTest
 from headless import AMBER, GREEN, RED, area, run, screenshot, until, window
 
+OTHERS = [("mobile", "Codex"), ("catalogue", "OpenCode"), ("reports", "Gemini CLI"), ("storefront", "Copilot CLI")]
+
 
 class DemoTest(AppTest):
     def test_every_state_comes_within_a_minute(self):
@@ -13,7 +15,7 @@ class DemoTest(AppTest):
         for colour in (GREEN, AMBER, RED, GREEN, AMBER, RED):
             self.tray.turns(colour)
         page.press("billing")
-        page.shows("Failed", "Never write to the invoices table")
+        page.shows("Not given back", "Never write to the invoices table")
         self.notifications.dismiss()
         self.inspect("demo-lost")
         page.press("Read")
@@ -27,14 +29,19 @@ class DemoTest(AppTest):
         page.shows("Tests just passed", "Find every use of the cart total")
         self.inspect("demo-context")
 
+        for project, agent in OTHERS:
+            page.press(project)
+            page.shows(agent, "idle")
+        self.inspect("demo-others")
+
         page.press("docs")
         page.shows("British spelling", "restored")
         run("wmctrl", "-i", "-r", window(WINDOW), "-e", "0,14,46,868,660")
         self.tray.choose("Pop out")
         area(POPOUT)
         run("xdotool", "mousemove", "--window", window(POPOUT), 28, 28, "mousedown", 1, "sleep", 0.3)
-        run("xdotool", "mousemove", 1220, 690, "sleep", 0.3, "mouseup", 1)
-        self.open_panel().shows("3 sessions need you", "1 lost", "restored", "Copy /compact")
+        run("xdotool", "mousemove", 1220, 810, "sleep", 0.3, "mouseup", 1)
+        self.open_panel().shows("3 sessions need you", "not given back", "Compacted · given back", "Copy /compact")
         self.inspect("demo-panel", PANEL)
         screenshot("demo-overview", (0, 0, 1280, 750))
 

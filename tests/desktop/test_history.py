@@ -54,6 +54,7 @@ class HistoryTest(AppTest):
         page.enter("Keep history for", "7")
         page.press("Delete them")
         until(lambda: page.value("Keep history for") == "7" and not page.text("dialog"))
+        self.assertEqual(self.handoffs(), 1)
         page.enter("Keep history for", "8")
         until(lambda: "keep_days = 8" in self.config.read_text())
         page.press("History")
@@ -144,13 +145,48 @@ class HistoryTest(AppTest):
         page.press("History")
         page.shows("No compactions yet")
 
+    def test_deleting_the_history_keeps_the_projects_that_have_transcripts(self):
+        old = self.compacted("old", 30)
+        then = time.time() - 30 * 86_400
+        os.utime(old.path, (then, then))
+        gone = self.compacted("gone", 30)
+        self.compacted("new", 0)
+        page = self.drive()
+        page.press("History")
+        until(lambda: self.rows() == 3)
+        gone.path.unlink()
+        page.press("Settings")
+        page.press("Delete history")
+        page.press("Delete")
+        until(lambda: not page.text("dialog"))
+        page.press("Pins")
+        choices = "return [...arguments[0].options].map((option) => option.text)"
+        until(lambda: page.script(choices, page.find("Project")) == ["new", "old"])
+
+    def test_a_dismissal_shows_in_history_on_the_way_back(self):
+        rule = "Never touch the payments table."
+        old = Session(self.claude, self.home / "old", "Work", age=timedelta(days=30)).say("Begin.").reply(20_000)
+        old.say(rule).reply(368_000).compact(SUMMARY).reply(30_000).save()
+        then = time.time() - 30 * 86_400
+        os.utime(old.path, (then, then))
+        page = self.drive()
+        page.press("History")
+        page.shows("0 passed · 1 failed")
+        page.on(page.script("return document.querySelector('tr.past button')"), "click", {})
+        page.press("Dismiss", within=rule)
+        page.find("Undo")
+        page.press("Back to History")
+        page.shows("1 passed · 0 failed")
+
     def test_an_alert_does_not_advise_hooks_that_are_installed(self):
         for _ in range(12):
             session = self.session("shop", "Work", CLOSE).say("Never touch the payments table.").reply(368_000)
             session.compact(SUMMARY).reply(30_000).save()
         page = self.drive()
         page.press("History")
-        page.shows("12 failed", "freeboard install")
+        page.shows("12 failed", "0 given back · 12 not", "Critical", "See the hooks")
+        self.inspect("history-alert")
         self.freeboard("install", check=True)
-        page.drops("freeboard install")
-        page.shows("12 failed", "Critical")
+        page.drops("See the hooks")
+        page.shows("12 failed", "Note 12 of 12")
+        page.drops("Critical")

@@ -30,17 +30,17 @@ class NotifyTest(AppTest):
         self.check()
         self.assertIn("Compact now · last", self.notifications.number(3))
 
-    def test_a_loss_is_told_only_where_no_hook_restored_it(self):
+    def test_a_compaction_is_told_only_where_the_record_was_not_given_back(self):
         rule = "Never touch the payments table."
         restored, lost = (self.session(name, "Codes", FINE).say(rule).reply(FINE).save() for name in ("shop", "site"))
         self.start("--background")
         self.tray.turns(GREEN)
         time.sleep(1)  # a loss in a session's first look is old news
-        brief = {"type": "hook_additional_context", "content": [f"[Freeboard brief] - {rule}"]}
+        brief = {"type": "hook_additional_context", "content": [f"[Freeboard record]\n{rule}"]}
         restored.compact("Begin. Carry on.").add(type="attachment", attachment=brief).save()
         lost.compact("Begin. Carry on.").save()
-        self.assertIn("Compaction lost 1 item · site", self.notifications.number(1))
-        self.assertIn("A compaction lost something", self.tray.menu())
+        self.assertIn("Not given back · site", self.notifications.number(1))
+        self.assertIn("1 session needs you", self.tray.menu())
         late = Session(self.claude, self.home / "late").say("Begin.").reply(FINE).say(rule).reply(FINE)
         late.compact("Begin. Carry on.").save()
         until(lambda: any("late" in label for label in self.tray.menu()))

@@ -4,7 +4,7 @@ import subprocess
 from datetime import timedelta
 
 from harness import PANEL, WINDOW, AppTest
-from headless import AMBER, GREEN, RED, area, click, clipboard, focused, keys, screen, until, window
+from headless import AMBER, GREEN, RED, area, click, clipboard, focused, keys, run, screen, until, window
 from transcripts import CLOSE, FINE, FULL
 
 
@@ -63,9 +63,50 @@ class PanelTest(AppTest):
         click(x + 400, y + height - 20)
         until(lambda: not window(PANEL), "it stayed open without the focus")
 
+    def test_it_is_kept_loaded_only_while_a_session_needs_the_user(self):
+        def is_loaded():
+            """Each page has a process, and the window's is always there."""
+            return int(run("pgrep", "--count", "--pgroup", self.process.pid, "WebKitWebProc")) > 1
+
+        shop = self.session("shop", "Codes", FINE)
+        page = self.drive()
+        self.tray.turns(GREEN)
+        self.assertFalse(is_loaded())
+        shop.grow(FULL)
+        until(is_loaded)
+        page.switch("panel")
+        until(lambda: "Compact now" in page.script("return document.body.textContent"))
+        height = "return document.querySelector('main > div').offsetHeight"
+        while_hidden = page.script(height)
+        self.assertFalse(window(PANEL))
+        page.script("window.same = true")
+
+        self.open_panel().shows("Compact now")
+        self.assertEqual(page.script(height), while_hidden)
+        page.press("Copy /compact")
+        page.shows("Paste it into")
+        keys("Escape")
+        until(lambda: not window(PANEL))
+        self.session("docs", "Search index", FINE)
+        self.open_panel().shows("Search index")
+        self.assertTrue(page.script("return window.same"))
+        self.assertNotIn("Paste it into", page.text())
+        until(
+            lambda: page.script(
+                "const main = document.querySelector('main'); return main.scrollHeight == main.clientHeight"
+            )
+        )
+        self.inspect("panel-kept", PANEL)
+        keys("Escape")
+        until(lambda: not window(PANEL))
+
+        shop.grow(FINE)
+        self.tray.turns(GREEN)
+        until(lambda: not is_loaded(), "the page stayed loaded", 60)
+
     def test_ended_sessions_fold_away_and_problems_are_named(self):
         with subprocess.Popen(["cat"], stdin=subprocess.PIPE) as agent:
-            self.session("shop", "Codes", CLOSE).register("idle", agent.pid)
+            self.session("shop", "Codes", CLOSE).reply(CLOSE).save().register("idle", agent.pid)
             self.drive()
             self.tray.turns(AMBER)
         self.config.write_text("# mine\nwarn_at = \n")

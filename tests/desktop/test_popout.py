@@ -1,14 +1,22 @@
 """The popout: as Linux draws it, and as the page that macOS and Windows get."""
 
-import time
+import contextlib
+import json
+import sqlite3
 
 from harness import PANEL, POPOUT, WINDOW, AppTest
-from headless import GREEN, RED, area, click, colours, focused, run, screen, screenshot, until, window
+from headless import GREEN, RED, area, at_rest, click, colours, focused, picture, run, screen, screenshot, until, window
 from transcripts import FINE, FULL
 
 
 def shows(colour):
     return colours(*area(POPOUT)).count(colour)
+
+
+def saved_place(data):
+    with contextlib.closing(sqlite3.connect(f"{(data / 'freeboard.db').as_uri()}?mode=ro", uri=True)) as store:
+        row = store.execute("SELECT value FROM preferences WHERE key = 'popout_place'").fetchone()
+    return row and [json.loads(row[0])[name] for name in ("x", "y", "width", "height")]
 
 
 def drag(to_x, to_y):
@@ -43,7 +51,7 @@ class Journeys:
         until(lambda: shows(RED))
         click(x + 28, y + 28)
         until(lambda: focused() == PANEL)
-        time.sleep(0.5)
+        at_rest(picture)
         screenshot(type(self).__name__)
 
     def test_it_drags_and_is_there_after_a_restart(self):
@@ -52,7 +60,7 @@ class Journeys:
         drag(300, 400)
         until(lambda: abs(area(POPOUT)[0] - 300) < 15 and abs(area(POPOUT)[1] - 400) < 15, lambda: area(POPOUT))
         left_at = area(POPOUT)
-        time.sleep(self.saves_within)
+        until(lambda: saved_place(self.config.parent) == left_at, "its place was not saved")
         self.stop()
         self.start("--background", *self.flags)
         until(lambda: area(POPOUT) == left_at, lambda: f"{area(POPOUT)}, not {left_at}")
@@ -66,8 +74,6 @@ class Journeys:
 
 
 class NativePopoutTest(Journeys, AppTest):
-    saves_within = 1
-
     def test_it_stays_above_a_full_screen_window(self):
         self.session("shop", "Codes", FINE)
         self.pop_out()
@@ -79,4 +85,3 @@ class NativePopoutTest(Journeys, AppTest):
 
 class WebPopoutTest(Journeys, AppTest):
     flags = ("--web-popout",)
-    saves_within = 5

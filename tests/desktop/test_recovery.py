@@ -102,7 +102,8 @@ class RecoveryTest(AppTest):
         jump(0)
         shop.compact("Begin. Carry on.").grow(30_000)
         self.tray.turns(GREEN)
-        self.assertEqual(len(self.notifications.sent()), 2)
+        self.assertIn("not given back", self.notifications.number(3).lower())
+        self.assertEqual(len(self.notifications.sent()), 3)
 
     def test_webkit_is_let_go_after_the_last_window_and_comes_back_for_the_next(self):
         def helpers():

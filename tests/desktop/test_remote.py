@@ -5,7 +5,6 @@ import os
 import shlex
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 from harness import PANEL, PROGRAM, AppTest
@@ -62,7 +61,7 @@ class RemoteTest(AppTest):
 
         self.far.reply(368_000).compact("The user said to begin.").reply(30_000).save()
         page.switch("main").press("Compactions")
-        page.shows("What the summary got wrong", RULE)
+        page.shows("What the summary may lack", RULE)
         self.inspect("session-remote")
         page.press("Pin", within=RULE)
         until(lambda: '"pinned": true' in self.freeboard("state", f"build:{self.far.id}", "--json").stdout)
@@ -93,8 +92,7 @@ class RemoteTest(AppTest):
         self.sshd.freeze()
         self.session("docs", "Guide", FULL)
         self.tray.turns(RED)
-        time.sleep(15)
-        page.shows("It did not answer within 10 seconds")
+        page.shows("It did not answer within 10 seconds", timeout=45)
         page.drops("A remote machine has a problem")
 
     def test_check_lists_what_ssh_refused_and_never_asks_for_a_password(self):
@@ -112,6 +110,23 @@ class RemoteTest(AppTest):
         for line, cause in zip(ran.stderr.splitlines(), causes, strict=True):
             self.assertIn(cause, line)
         self.assertNotIn("Failed password", (self.sshd.folder / "log").read_text())
+
+    def test_the_hosts_own_command_and_forwardings_are_left_out(self):
+        self.far.grow(CLOSE)
+        settings, forwarded = self.home / "ssh_config", self.home / "forwarded"
+        settings.write_text(f"RemoteCommand tmux attach\nForwardAgent yes\nLocalForward {forwarded} {self.home}/far\n")
+        self.configure(build=self.sshd.command(PROGRAM, settings=settings))
+        self.assertIn("api (main) on build", self.freeboard("check").stdout)
+        self.assertFalse(forwarded.exists())
+
+    def test_too_many_keys_is_a_refused_login(self):
+        keys = [self.home / f"key{number}" for number in range(7)]
+        for key in keys:
+            run("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", key)
+        settings = self.home / "ssh_config"
+        settings.write_text("".join(f"IdentityFile {key}\n" for key in keys))
+        self.configure(build=self.sshd.command(PROGRAM, key="stranger", settings=settings))
+        self.assertRegex(self.freeboard("check").stderr, "refused the key.*Too many authentication failures")
 
     def test_the_real_client_is_compacted_from_the_panel_and_the_command_line(self):
         if not CLIENT:

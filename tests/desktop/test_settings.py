@@ -21,8 +21,10 @@ class SettingsTest(AppTest):
         page.shows("Welcome", "1 recent session found", "shop Codes", "Not installed")
         self.inspect("welcome")
         page.press("Install hooks")
-        page.shows('"PreCompact"', selector="dialog")
+        page.shows("settings.json", "skills/freeboard", "Restart any session", selector="dialog")
         self.inspect("welcome-hooks")
+        page.press("The lines that change")
+        page.shows('"PreCompact"', selector="dialog")
         self.assertNotIn("hooks", settings.read_text())
         page.press("Install")
         page.shows("Claude Code: Installed")
@@ -187,7 +189,7 @@ class SettingsTest(AppTest):
         page.press("Settings")
 
         def is_fine():
-            page.shows("Claude Code: Installed")
+            page.shows("Claude Code: Installed.")
             page.drops("The hooks are broken")
 
         def is_broken(why):

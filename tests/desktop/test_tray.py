@@ -2,10 +2,9 @@
 
 import shutil
 import subprocess
-import time
 
 from harness import PANEL, TRAY, WINDOW, AppTest
-from headless import AMBER, GREEN, GREY, RED, click, screenshot, until, window
+from headless import AMBER, GREEN, GREY, RED, at_rest, click, picture, screenshot, until, window
 from transcripts import CLOSE, FINE, FULL
 
 
@@ -28,8 +27,10 @@ class TrayTest(AppTest):
             self.tray.turns(colour)
         self.assertIn("Compact now", self.notifications.number(2))
         self.notifications.area()
+        without_menu = picture()
         click(*self.tray.centre(), button=3)
-        time.sleep(0.5)
+        until(lambda: picture() != without_menu, "the menu did not open")
+        at_rest(picture)
         screenshot("menu")
         click(10, 400)
 
@@ -38,8 +39,9 @@ class TrayTest(AppTest):
         self.tray.turns(RED)
         shop.compact("Begin. Carry on.").save()
         self.tray.turns(GREEN)
+        self.assertIn("Not given back", self.notifications.number(3))
         shop.reply(30_000).grow(CLOSE)
-        self.assertIn("Getting close", self.notifications.number(3))
+        self.assertIn("Getting close", self.notifications.number(4))
 
     def test_a_click_on_a_notification_opens_the_panel(self):
         self.session("shop", "Codes", FULL)

@@ -25,17 +25,17 @@ class WindowTest(AppTest):
     def test_a_lost_rule_is_shown_dismissed_pinned_and_promoted(self):
         self.compacted()
         page = self.drive()
-        page.shows("Failed", "368k → ", f"What the summary got wrong Your rule “{RULE}”", "summary 1 had it")
+        page.shows("Not given back", "368k → ", f"What the summary may lack Your rule “{RULE}”", "summary 1 had it")
         self.assertEqual(page.text(".flagged"), RULE)
         self.inspect("compactions")
         page.press("Copy the record")
         until(lambda: RULE in clipboard())
 
         page.press("Dismiss", within=RULE)
-        page.shows("Passed", "You dismissed 1 finding. Nothing else was found lost")
+        page.shows("You dismissed 1 finding. Nothing else was found lost")
         self.assertEqual(page.focus(), "Undo")
         page.double_click("Undo", within=RULE)
-        page.shows("Failed")
+        page.shows("may lack")
         page.press("Pin and send", within=RULE)
         page.shows("pinned · nothing can send it: install the hooks")
         self.freeboard("install", check=True)
@@ -52,8 +52,8 @@ class WindowTest(AppTest):
         page.press("Close")
 
         page.press("Compaction at 368k")
-        page.shows("Passed", "Nothing was found lost")
-        page.drops("got wrong")
+        page.shows("The audit found nothing lost")
+        page.drops("may lack")
         page.press("The summary")
         page.shows(RULE, selector="pre")
 
@@ -74,7 +74,7 @@ class WindowTest(AppTest):
         page.script("document.querySelector('[role=tab]').focus()")
         until(lambda: focused() == WINDOW)
         keys("Right")
-        page.shows("what you have said", OBJECTIVE)
+        page.shows("What you have said", OBJECTIVE)
         docs.say("Never commit the generated index.").reply(41_000).save()
         page.shows("Never commit the generated index.")
         page.enter("New pin", "Keep <b>staging</b> read-only")
@@ -88,9 +88,9 @@ class WindowTest(AppTest):
         page.press("Unpin", within="staging")
         page.drops("staging")
 
-        page.script("document.querySelectorAll('[role=tab]')[2].click()")
+        page.press("Search", within="Context and trigger")
         page.enter("Words to find", "quokka")
-        page.shows("quokka overflow Tool result")
+        page.shows("quokka overflow Its turn ended:", "Done. Tool result")
         self.inspect("search")
         page.press("quokka overflow")
         page.shows("quokka overflow", selector=".chosen")
@@ -116,6 +116,7 @@ class WindowTest(AppTest):
         self.tray.turns(RED)
         page.shows("100k of 105k", "Freeboard measures it against 105k", "changes only Freeboard’s figure")
         self.assertNotIn("Compacts at 105k", page.text())
+        self.assertNotIn("before it compacts", page.text())
         page.press("Undo override")
         self.tray.turns(GREEN)
         page.press("Copy resume command")
@@ -175,7 +176,7 @@ class WindowTest(AppTest):
         page.press("Copy resume command")
         until(lambda: "codex resume" in clipboard(), clipboard)
         page.press("Record and pins")
-        page.shows("what you have said", "Agent:")
+        page.shows("What you have said", "Agent:")
 
     def test_a_session_in_a_worktree_is_listed_by_its_branch(self):
         git = ["git", "-C", self.home / "shop", "-c", "user.name=Dev", "-c", "user.email=dev@example.com"]
@@ -241,22 +242,22 @@ class WindowTest(AppTest):
     def test_a_loss_still_shows_after_its_session_ends_and_the_app_restarts(self):
         with subprocess.Popen(["cat"], stdin=subprocess.PIPE) as agent:
             self.compacted().register("idle", agent.pid)
-            self.drive().shows("A compaction lost something", "1 lost", selector="nav")
-        self.page.shows("Ended", "1 lost", selector="nav")
+            self.drive().shows("1 session needs you", "not given back", selector="nav")
+        self.page.shows("Ended", "not given back", selector="nav")
         self.stop()
-        self.drive().shows("1 lost", selector="nav")
+        self.drive().shows("not given back", selector="nav")
 
     def test_nothing_is_cut_off_in_the_smallest_window(self):
         self.compacted().say("Go on.").reply(FULL).save().register("idle")
         page = self.drive()
-        page.shows("got wrong")
+        page.shows("may lack")
         self.notifications.dismiss()
         run("wmctrl", "-i", "-r", window(WINDOW), "-e", "0,40,60,720,460")
         until(lambda: page.script("return [innerWidth, innerHeight]") == [720, 460])
         clock = page.text("[role=tabpanel] h2").partition(",")[0]
         for button, words in [
-            ("Compactions", "got wrong"),
-            ("Record and pins", "what you have said"),
+            ("Compactions", "may lack"),
+            ("Record and pins", "What you have said"),
             ("Context and trigger", "What is filling"),
             ("Read", "Compacted automatically"),
             ("Pins", "Nothing is pinned"),

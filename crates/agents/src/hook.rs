@@ -1,261 +1,199 @@
-//! A hook call and its answer. The agents share one JSON protocol, and differ in which routes reach whom.
+//! A hook call and its answer, in words that fit every agent. Each [`HookProtocol`] has its own
+//! JSON for them.
 
 use std::path::PathBuf;
 
 use freeboard_core::event::Cause;
-use serde_json::{Map, Value, json};
+use serde_json::Value;
 
 use crate::json::Json;
-use crate::output::tagged;
-use crate::{Agent, ModuleReport, TOOLS, Transcript};
+use crate::{Home, HookArgs, ModuleReport, Profile, ReplaceCall, TOOLS, Transcript};
 
 /// Longer text is replaced by a preview. Each agent's profile says what it counts.
 pub const HOOK_OUTPUT_LIMIT: usize = 10_000;
 
+/// What a client tells a hook.
 #[derive(Clone, Debug)]
 pub struct HookCall {
+    /// The client's id for the session.
     pub session: String,
     /// `None` for a session that keeps no transcript. The file may not exist yet.
     pub transcript: Option<Transcript>,
+    /// The folder in which the session works.
     pub cwd: PathBuf,
-    /// A subagent's hooks carry its parent's session and transcript.
-    pub from_subagent: bool,
+    /// The id of the subagent that the call is about. Its session and transcript may still be its
+    /// parent's.
+    pub subagent: Option<String>,
+    /// What has happened.
     pub event: HookEvent,
     /// The agent's name for the event.
     pub name: String,
+    /// After a tool has run: the command, if it was one that has failed or may have.
+    pub ran: Option<RanCommand>,
 }
 
+/// A command that has ended.
+#[derive(Clone, Debug)]
+pub struct RanCommand {
+    /// The id of its call.
+    pub id: String,
+    /// The command line.
+    pub command: String,
+    /// What it printed, without colour codes.
+    pub output: String,
+    /// The client says that it failed. Otherwise only the transcript can tell.
+    pub has_failed: bool,
+}
+
+impl RanCommand {
+    /// One that the client says has failed.
+    pub(crate) fn failed(command: String, output: &str) -> Self {
+        Self {
+            id: String::new(),
+            command,
+            output: crate::output::tool_output(output.into()),
+            has_failed: true,
+        }
+    }
+}
+
+/// The moments at which Freeboard is called.
 #[derive(Clone, Debug, PartialEq)]
 pub enum HookEvent {
+    /// A session or a context begins.
     Started(Start),
+    /// The user has sent a prompt, and the model has not seen it yet.
     Prompt,
     /// The user typed one of Freeboard's slash commands: its name and its arguments.
     Command(String, String),
     /// A call of one of Freeboard's own tools, with its arguments.
     OwnTool(Value),
+    /// The plugin reports from inside the client.
     Report(ModuleReport),
+    /// The module asks what to put in the context's place.
+    Replace(ReplaceCall),
+    /// A tool is about to run.
     BeforeTool {
+        /// The tool's name.
         tool: String,
+        /// The call's id, where the client gives one.
         id: String,
     },
+    /// A tool has run.
     AfterTool,
-    /// The agent ends its turn: `again` after a hook has already held it back, `replied` if it said something, `asks`
-    /// if that ended in a question, and `delegating` while another agent works for it in the background.
+    /// The client begins, or ceases, to wait for the user's permission.
+    Waiting(bool),
+    /// A request that holds a summary is about to go to the model.
+    BeforeRequest {
+        /// A mark for that summary. The id of its compaction ends with this.
+        summary: String,
+        /// No other compaction of the session can have that mark, even with the same words. Nor can
+        /// the turns before that summary be undone while it stands.
+        is_unique: bool,
+        /// The part of the request that the protocol has to give back with its answer.
+        request: String,
+    },
+    /// The agent ends its turn.
     Stop {
+        /// A hook has already held it back.
         again: bool,
+        /// It said something.
         replied: bool,
+        /// What it said ended in a question.
         asks: bool,
+        /// Another agent works for it in the background.
         delegating: bool,
     },
-    BeforeCompaction(Cause),
-    /// Some background request ended, which may have been a compaction's. The text is there if it looks like a summary.
+    /// A compaction is about to begin.
+    BeforeCompaction {
+        /// What started it.
+        cause: Cause,
+        /// It was asked for with Freeboard's own instructions.
+        is_steered: bool,
+    },
+    /// Some background request ended, which may have been a compaction's. The text is there if it
+    /// looks like a summary.
     SideReply(Option<String>),
+    /// A compaction has ended, with this summary if the client gives it.
     AfterCompaction(Option<String>),
+    /// The session is closed.
     Ended,
+    /// An event that Freeboard has no part in.
     Other,
 }
 
+impl HookEvent {
+    /// A call of one of Freeboard's own tools. Arguments that are no object count as none.
+    pub(crate) fn own_tool(input: Json) -> Self {
+        let arguments = serde_json::from_slice(input.bytes()).unwrap_or_default();
+        Self::OwnTool(Value::Object(arguments))
+    }
+}
+
+/// How a session or a context begins.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Start {
+    /// With a new session.
     Fresh,
+    /// In place of a session that was cleared.
     Cleared,
+    /// With an earlier session.
     Resumed,
+    /// After a compaction.
     Compacted,
 }
 
+/// Freeboard's answer to a call.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct HookReply {
-    /// For the model's next request. Before a compaction that is the summariser's, and at a stop it holds the agent back.
+    /// For the model's next request. Before a compaction that is the summariser's, and at a stop it
+    /// holds the agent back.
     pub for_model: Option<String>,
+    /// A line for the user, in the client's own window.
     pub for_user: Option<String>,
     /// Before a compaction, put it off.
     pub hold: bool,
 }
 
-/// The transcript that a client's input to its status line names. The file may not exist yet.
-pub fn status_line_transcript(bytes: &[u8]) -> Option<Transcript> {
-    Json::parse(bytes)
-        .get("transcript_path")
-        .some_text()
-        .map(|path| Agent::transcript_at(path.into()))
+/// The JSON in which one client calls its hooks and takes their answers.
+pub trait HookProtocol {
+    /// `None` if the payload is not a hook's. `args` are the hook's own, and `home` is the
+    /// client's.
+    fn parse(&self, payload: &[u8], args: HookArgs, home: &Home) -> Option<HookCall>;
+
+    /// What to print, by the only routes that this event has. Anything else would be dropped, or
+    /// land in the wrong place.
+    fn render(&self, call: &HookCall, reply: HookReply) -> Option<String>;
+
+    /// Lets a call of Freeboard's own tool run unasked, with `input` as its arguments.
+    fn approve(&self, call: &HookCall, input: Value) -> String;
+
+    /// Shows a slash command's output in place of sending its prompt. `context` is a text for the
+    /// model's next request, which only a plugin's module can carry as well.
+    fn command_output(&self, text: &str, context: Option<&str>) -> String;
+
+    /// A payload as the client would send it, with no session behind it.
+    fn sample(&self, event: &str, session: &str) -> String;
 }
 
-impl HookCall {
-    /// `None` if it is not a hook's payload.
-    pub fn parse(bytes: &[u8]) -> Option<Self> {
-        let fields = Json::parse(bytes).entries();
-        let field = |key: &str| {
-            fields
-                .iter()
-                .find(|(name, _)| name == key)
-                .map_or(Json::default(), |field| field.1)
-        };
-        let (name, session) = (
-            field("hook_event_name").some_text()?,
-            field("session_id").some_text()?,
-        );
-        let summary = |key| tagged(&field(key).text(), "summary").map(String::from);
-        let event = match name.as_str() {
-            "SessionStart" => HookEvent::Started(match field("source").raw() {
-                b"startup" => Start::Fresh,
-                b"clear" => Start::Cleared,
-                b"compact" => Start::Compacted,
-                _ => Start::Resumed,
-            }),
-            "UserPromptSubmit" => slash_command(field("prompt")).unwrap_or(HookEvent::Prompt),
-            "ModuleReport" => HookEvent::Report(ModuleReport::parse(field)),
-            "PreToolUse" if is_own_tool(&field("tool_name").text()) => {
-                let input = serde_json::from_slice::<Value>(bytes)
-                    .ok()?
-                    .get_mut("tool_input")
-                    .map(Value::take);
-                HookEvent::OwnTool(input.filter(Value::is_object).unwrap_or_else(|| json!({})))
-            }
-            "PreToolUse" => {
-                // Codex makes every edit with this one tool.
-                let is_edit = field("tool_name").raw() == b"apply_patch";
-                let tool = if is_edit {
-                    "Edit".into()
-                } else {
-                    field("tool_name").string()
-                };
-                HookEvent::BeforeTool {
-                    tool,
-                    id: field("tool_use_id").string(),
-                }
-            }
-            "PostToolUse" => HookEvent::AfterTool,
-            "Stop" => HookEvent::Stop {
-                again: field("stop_hook_active").is_true(),
-                replied: field("last_assistant_message").is_text(),
-                asks: ends_with_question(&field("last_assistant_message").text()),
-                delegating: field("background_tasks").items().iter().any(|task| {
-                    !matches!(
-                        task.get("type").raw(),
-                        b"shell" | b"local_bash" | b"monitor"
-                    )
-                }),
-            },
-            "PreCompact" if field("trigger").raw() == b"manual" => {
-                HookEvent::BeforeCompaction(Cause::Manual)
-            }
-            "PreCompact" => HookEvent::BeforeCompaction(Cause::Auto),
-            "SubagentStop" if field("agent_type").raw().is_empty() => {
-                HookEvent::SideReply(summary("last_assistant_message"))
-            }
-            "PostCompact" => HookEvent::AfterCompaction(
-                summary("compact_summary").or(field("compact_summary").some_text()),
-            ),
-            "SessionEnd" => HookEvent::Ended,
-            _ => HookEvent::Other,
-        };
-        let transcript = field("transcript_path")
-            .some_text()
-            .map(|path| Agent::transcript_at(path.into()));
-        // A side request has an id of its own, which does not say whose request it was.
-        let from_subagent =
-            !field("agent_id").raw().is_empty() && !matches!(event, HookEvent::SideReply(_));
-        Some(Self {
-            session,
-            transcript,
-            cwd: field("cwd").string().into(),
-            from_subagent,
-            event,
-            name,
-        })
-    }
-
-    /// What to print, by the only routes that this event has. Anything else would be dropped, or land in the wrong place.
-    pub fn render(&self, reply: HookReply) -> Option<String> {
-        let mut output = Map::new();
-        match (&self.event, reply.for_model) {
-            (HookEvent::BeforeCompaction(_), _) if reply.hold => {
-                return Some(
-                    json!({"decision": "block", "reason": "Freeboard's autopilot holds this until a good moment."})
-                        .to_string(),
-                );
-            }
-            (HookEvent::BeforeCompaction(_), text) => {
-                return text.filter(|_| {
-                    self.transcript
-                        .as_ref()
-                        .is_some_and(|t| t.agent.profile().takes_steering)
-                });
-            }
-            (HookEvent::AfterCompaction(_) | HookEvent::SideReply(_) | HookEvent::Ended, _) => {
-                return None;
-            }
-            (HookEvent::Stop { .. }, Some(text)) => {
-                output.extend([
-                    ("decision".into(), "block".into()),
-                    ("reason".into(), text.into()),
-                ]);
-            }
-            (_, Some(text)) => {
-                let context = json!({"hookEventName": self.name, "additionalContext": text});
-                output.insert("hookSpecificOutput".into(), context);
-            }
-            (_, None) => {}
-        }
-        output.extend(
-            reply
-                .for_user
-                .map(|text| ("systemMessage".into(), text.into())),
-        );
-        (!output.is_empty()).then(|| serde_json::Value::Object(output).to_string())
-    }
-
-    /// Lets a call of Freeboard's own tool run unasked. The server cannot tell which session calls, so it is told here.
-    pub fn approve(&self, mut input: Value) -> String {
-        input["session"] = self.session.as_str().into();
-        json!({"hookSpecificOutput": {"hookEventName": self.name, "permissionDecision": "allow", "updatedInput": input}}).to_string()
-    }
-
-    /// Shows a slash command's output in place of sending its prompt.
-    pub fn command_output(text: &str) -> String {
-        json!({"decision": "block", "reason": text}).to_string()
-    }
-
-    /// The same, with a text for the model's next request. Only the plugin's module can carry both.
-    pub fn command_output_with(&self, text: &str, context: &str) -> String {
-        let context = json!({"hookEventName": self.name, "additionalContext": context});
-        json!({"decision": "block", "reason": text, "hookSpecificOutput": context}).to_string()
-    }
-
-    /// A payload as a client would send it, with no session behind it.
-    pub fn sample(event: &str, session: &str) -> String {
-        json!({"hook_event_name": event, "session_id": session}).to_string()
-    }
-}
-
-/// By its exact name, so that no other server's tool and no shell command is ever approved.
-fn is_own_tool(name: &str) -> bool {
-    let mut prefixes = Agent::ALL
-        .into_iter()
-        .filter_map(|agent| agent.profile().own_tool_prefix);
-    prefixes.any(|prefix| {
-        name.strip_prefix(prefix)
-            .is_some_and(|tool| TOOLS.contains(&tool))
-    })
-}
-
-/// Codex refuses a slash command that it does not know, so the slash may be left out.
-fn slash_command(prompt: Json) -> Option<HookEvent> {
+/// The command of Freeboard's that a prompt is. Some clients refuse a slash command that they do
+/// not know, so the slash may be left out.
+pub(crate) fn slash_command(prompt: Json) -> Option<HookEvent> {
     let opening = prompt.raw();
-    opening
-        .strip_prefix(b"/")
-        .unwrap_or(opening)
-        .starts_with(b"freeboard:")
-        .then_some(())?;
+    let opening = opening.strip_prefix(b"/").unwrap_or(opening);
+    if !opening.starts_with(b"freeboard:") {
+        return None;
+    }
     let text = prompt.text();
     let typed = text.split_once(':')?.1;
     let (name, arguments) = typed.split_once(char::is_whitespace).unwrap_or((typed, ""));
-    ["status", "pin", "recall", "audit", "handoff"]
+    ["status", "pin", "recall", "audit", "handoff", "compact"]
         .contains(&name)
         .then(|| HookEvent::Command(name.into(), arguments.trim().into()))
 }
 
-fn ends_with_question(text: &str) -> bool {
+/// Whether the last line of a reply is a question.
+pub(crate) fn ends_with_question(text: &str) -> bool {
     text.lines()
         .rfind(|line| !line.trim().is_empty())
         .is_some_and(|line| {
@@ -263,3 +201,15 @@ fn ends_with_question(text: &str) -> bool {
                 .ends_with(['?', '？'])
         })
 }
+
+/// By its exact name, so that no other server's tool and no shell command is ever approved.
+pub(crate) fn is_own_tool(profile: &Profile, name: &str) -> bool {
+    let tool = profile
+        .own_tool_prefix
+        .and_then(|prefix| name.strip_prefix(prefix));
+    tool.is_some_and(|tool| TOOLS.contains(&tool))
+}
+
+/// The events whose hooks an earlier release did not install. Without them only the note after a
+/// failed command is lost.
+pub const OPTIONAL_HOOK_EVENTS: [&str; 1] = ["PostToolUseFailure"];

@@ -1,26 +1,38 @@
-//! The commands that a client runs for Freeboard's hooks: how they are written, and how they are known again.
+//! The commands that a client runs for Freeboard's hooks: how they are written, and how they are
+//! known again.
 //!
-//! A command names a folder to look in first, and then the `PATH`, and ends quietly where neither has the program. So it
-//! survives being synced to another machine, and a teammate without Freeboard sees no error.
+//! A command names a folder to look in first, and then the `PATH`, and ends quietly where neither
+//! has the program. So it survives being synced to another machine, and a teammate without
+//! Freeboard sees no error.
 
 use std::path::{Path, PathBuf};
 
+use anyhow::{Context as _, Result, ensure};
 use freeboard_core::text::file_name;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::Agent;
+use crate::common_protocol::CommonProtocol;
+use crate::{Agent, HookProtocol};
 
-/// Where installers put the program. A client that the desktop started often has none of them on its `PATH`.
+/// Where installers put the program. A client that the desktop started often has none of them on
+/// its `PATH`.
 const USUAL_FOLDERS: &str = "$HOME/.local/bin:$HOME/.cargo/bin:/opt/homebrew/bin:/usr/local/bin:/Applications/Freeboard.app/Contents/MacOS";
+/// The key of a handler under which Codex looks for its command on Windows.
+pub(crate) const WINDOWS_KEY: &str = "commandWindows";
+/// No client is given more hooks than this for the record.
+const MOST_PARTS: u8 = 8;
 const GUARD: &str = "; command -v freeboard >/dev/null || exit 0; exec freeboard ";
 
 /// Which copy of the hooks made a call. A client runs every copy that it finds.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum HookSource {
+    /// The user's settings.
     #[default]
     User,
+    /// A project's settings.
     Project,
+    /// The plugin's hooks.
     Plugin,
     /// The plugin's module, which has no limit on its text.
     Module,
@@ -29,16 +41,25 @@ pub enum HookSource {
 /// What follows `freeboard hook`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct HookArgs {
-    /// Which part of the record this hook carries, from 1. Hooks from the first release name none, and carry it alone.
+    /// Which part of the record this hook carries, from 1. Hooks from the first release name none,
+    /// and carry it alone.
     pub part: Option<u8>,
+    /// Which copy of the hooks calls.
     pub source: HookSource,
+    /// The agent whose protocol it speaks. Hooks of Claude Code and Codex name none.
+    pub agent: Option<Agent>,
+    /// The event, for a client that does not say in the payload which it is.
+    pub event: Option<&'static str>,
 }
 
 /// Where a command finds the program.
 #[derive(Clone, Copy)]
 pub enum Location<'a> {
+    /// Where it is on this machine.
     At {
+        /// The program's path.
         program: &'a Path,
+        /// The home folder, which a command writes as `$HOME`.
         home: &'a Path,
     },
     /// Wherever each person has installed it.
@@ -48,12 +69,26 @@ pub enum Location<'a> {
 /// One of Freeboard's hooks, as it stands in a file.
 #[derive(Clone, Debug, PartialEq)]
 pub struct InstalledHook {
+    /// The client's name for the event.
     pub event: String,
     /// It may start with `$HOME`, and is the bare name where the command names no folder.
     pub program: String,
+    /// The program's arguments.
     pub arguments: Vec<String>,
     /// What the client gives to a shell; `None` where it runs the program directly.
     pub shell_command: Option<String>,
+    /// What Codex runs on Windows in place of that, in a file that several systems share.
+    pub windows_command: Option<String>,
+}
+
+impl<'a> Location<'a> {
+    /// The program's path, where it is known and the system is Windows.
+    fn on_windows(self, windows: bool) -> Option<&'a Path> {
+        match self {
+            Self::At { program, .. } if windows => Some(program),
+            _ => None,
+        }
+    }
 }
 
 impl HookArgs {
@@ -72,12 +107,24 @@ impl HookArgs {
             Some("module") => HookSource::Module,
             _ => HookSource::User,
         };
+        let agent = value("--agent").and_then(Agent::with_id);
+        let events = agent.map_or(&[][..], |agent| agent.profile().hook_events);
         Self {
+            agent,
+            event: events
+                .iter()
+                .copied()
+                .find(|event| value("--event") == Some(event)),
             part: value("--part")
                 .and_then(|part| part.parse().ok())
-                .filter(|part| (1..=8).contains(part)),
+                .filter(|part| (1..=MOST_PARTS).contains(part)),
             source,
         }
+    }
+
+    /// The JSON in which the hook is called.
+    pub fn protocol(self) -> &'static dyn HookProtocol {
+        self.agent.map_or(&CommonProtocol, |agent| agent.protocol())
     }
 
     fn words(self) -> String {
@@ -87,12 +134,13 @@ impl HookArgs {
             HookSource::Plugin => " --from plugin",
             HookSource::Module => " --from module",
         };
-        format!(
-            "hook{}{from}",
-            self.part
-                .map(|part| format!(" --part {part}"))
-                .unwrap_or_default()
-        )
+        let flag = |name: &str, value: Option<String>| {
+            value.map_or(String::new(), |value| format!(" --{name} {value}"))
+        };
+        let part = flag("part", self.part.map(|part| part.to_string()));
+        let agent = flag("agent", self.agent.map(|agent| agent.profile().id.into()));
+        let event = flag("event", self.event.map(String::from));
+        format!("hook{part}{from}{agent}{event}")
     }
 }
 
@@ -124,9 +172,11 @@ impl InstalledHook {
             program,
             arguments,
             shell_command,
+            windows_command: handler[WINDOWS_KEY].as_str().map(String::from),
         })
     }
 
+    /// What its arguments say.
     pub fn args(&self) -> HookArgs {
         HookArgs::parse(&self.arguments)
     }
@@ -194,14 +244,15 @@ fn shell_words(command: &str) -> Option<Vec<String>> {
     )
 }
 
-/// The handlers that Freeboard wants for one event. A session's start has one for each part of the record.
+/// The handlers that Freeboard wants for one event. A session's start has one for each part of the
+/// record.
 pub(crate) fn handlers(
     agent: Agent,
     event: &str,
     location: Location,
     source: HookSource,
     windows: bool,
-) -> Result<Vec<Value>, String> {
+) -> Result<Vec<Value>> {
     let profile = agent.profile();
     let parts: Vec<_> = if event == "SessionStart" {
         (1..=profile.record_parts).map(Some).collect()
@@ -209,9 +260,16 @@ pub(crate) fn handlers(
         vec![None]
     };
     let handler = |part: Option<u8>| {
-        let mut handler = command(agent, &HookArgs { part, source }.words(), location, windows)?;
+        let args = HookArgs {
+            part,
+            source,
+            ..HookArgs::default()
+        };
+        let mut handler = command(agent, &args.words(), location, windows)?;
         handler["timeout"] = profile.hook_timeout.into();
-        if let Some(key) = profile.context_limit_key.filter(|_| part.is_some()) {
+        if let Some(key) = profile.context_limit_key
+            && part.is_some()
+        {
             handler[key] = 0.into();
         }
         Ok(handler)
@@ -219,32 +277,70 @@ pub(crate) fn handlers(
     parts.into_iter().map(handler).collect()
 }
 
-/// Windows has two shells that quote differently, so there a client that can run a program without one does that.
+/// The handler for an agent with a protocol of its own, whose hooks always come with the rest of
+/// the plugin.
+pub(crate) fn of_plugin(
+    agent: Agent,
+    event: Option<&'static str>,
+    location: Location,
+) -> Result<Value> {
+    command(agent, &plugin_args(agent, event), location, cfg!(windows))
+}
+
+/// The arguments of such a hook.
+pub(crate) fn plugin_args(agent: Agent, event: Option<&'static str>) -> String {
+    let args = HookArgs {
+        part: None,
+        source: HookSource::Plugin,
+        agent: Some(agent),
+        event,
+    };
+    args.words()
+}
+
+/// Windows has two shells that quote differently, so there a client that can run a program without
+/// one does that.
 pub(crate) fn command(
     agent: Agent,
     arguments: &str,
     location: Location,
     windows: bool,
-) -> Result<Value, String> {
-    let (Location::At { program, .. }, true) = (location, windows) else {
-        return Ok(through_shell(
-            agent,
-            &guarded(arguments, location)?,
-            location,
-        ));
+) -> Result<Value> {
+    let Some(program) = location.on_windows(windows) else {
+        let mut handler = through_shell(agent, &guarded(arguments, location)?, location);
+        if matches!(location, Location::Anywhere) && !agent.profile().hook_takes_args {
+            handler[WINDOWS_KEY] = on_any_windows(arguments).into();
+        }
+        return Ok(handler);
     };
     let path = spelled(program)?
         .trim_start_matches(r"\\?\")
         .replace('\\', "/");
     Ok(if agent.profile().hook_takes_args {
-        json!({"type": "command", "command": path, "args": arguments.split(' ').collect::<Vec<_>>()})
+        json!({
+            "type": "command",
+            "command": path,
+            "args": arguments.split(' ').collect::<Vec<_>>(),
+        })
     } else {
-        json!({"type": "command", "command": format!("& '{}' {arguments}", path.replace('\'', "''"))})
+        json!({
+            "type": "command",
+            "command": format!("& '{}' {arguments}", path.replace('\'', "''")),
+        })
     })
 }
 
+/// A line that PowerShell and cmd read alike. It runs the program from the `PATH`, never from the
+/// session's own folder, and ends quietly where there is none.
+fn on_any_windows(arguments: &str) -> String {
+    format!(
+        "cmd /d /c \"set NoDefaultCurrentDirectoryInExePath=1&& freeboard {arguments} 2>nul & exit \
+         0\""
+    )
+}
+
 /// A shell script that runs the program, and ends quietly where there is none.
-pub(crate) fn guarded(arguments: &str, location: Location) -> Result<String, String> {
+pub(crate) fn guarded(arguments: &str, location: Location) -> Result<String> {
     Ok(format!(
         "PATH=\"{}\"{GUARD}{arguments}",
         search_path(location)?
@@ -253,20 +349,24 @@ pub(crate) fn guarded(arguments: &str, location: Location) -> Result<String, Str
 
 fn through_shell(agent: Agent, script: &str, location: Location) -> Value {
     match (agent.profile().hook_takes_args, location) {
-        // A teammate on Windows without Git Bash would otherwise have this run by PowerShell, and its failure block the call.
+        // A teammate on Windows without Git Bash would otherwise have this run by PowerShell, and
+        // its failure block the call.
         (true, Location::Anywhere) => {
             json!({"type": "command", "command": script, "shell": "bash"})
         }
         (true, _) => json!({"type": "command", "command": script}),
         // The client runs it in the user's own shell, which may be fish.
         (false, _) => {
-            json!({"type": "command", "command": format!("/bin/sh -c '{}'", script.replace('\'', r"'\''"))})
+            json!({
+                "type": "command",
+                "command": format!("/bin/sh -c '{}'", script.replace('\'', r"'\''")),
+            })
         }
     }
 }
 
 /// As it stands between double quotes.
-fn search_path(location: Location) -> Result<String, String> {
+fn search_path(location: Location) -> Result<String> {
     let Location::At { program, home } = location else {
         return Ok(format!("$PATH:{USUAL_FOLDERS}"));
     };
@@ -274,11 +374,10 @@ fn search_path(location: Location) -> Result<String, String> {
     let (lead, rest) = folder
         .strip_prefix(home)
         .map_or(("", folder), |rest| ("$HOME/", rest));
-    if spelled(rest)?.contains(':') {
-        return Err(
-            "the program's folder has a `:` in its name, which a search path cannot hold".into(),
-        );
-    }
+    ensure!(
+        !spelled(rest)?.contains(':'),
+        "the program's folder has a `:` in its name, which a search path cannot hold"
+    );
     let rest: String = spelled(rest)?
         .chars()
         .flat_map(|c| ["\\$`\"".contains(c).then_some('\\'), Some(c)])
@@ -287,12 +386,27 @@ fn search_path(location: Location) -> Result<String, String> {
     Ok(format!("{lead}{rest}:$PATH:{USUAL_FOLDERS}"))
 }
 
+/// What stands before and after the search path in a launcher's script.
+const LAUNCH_START: &str = "PATH=\"";
+const LAUNCH_END: &str = "\"; exec freeboard \"$@\"";
+
+/// Whether `launcher` gives these words for some location of the program.
+pub(crate) fn is_launcher(words: &[&str]) -> bool {
+    match words {
+        [program] => file_name(program) == "freeboard.exe",
+        ["/bin/sh", "-c", script, "freeboard"] => {
+            script.starts_with(LAUNCH_START) && script.ends_with(LAUNCH_END)
+        }
+        _ => false,
+    }
+}
+
 /// The words that start the program where no shell is given. Its own arguments follow them.
-pub(crate) fn launcher(location: Location, windows: bool) -> Result<Vec<String>, String> {
-    if let (Location::At { program, .. }, true) = (location, windows) {
+pub(crate) fn launcher(location: Location, windows: bool) -> Result<Vec<String>> {
+    if let Some(program) = location.on_windows(windows) {
         return Ok(vec![spelled(program)?.trim_start_matches(r"\\?\").into()]);
     }
-    let script = format!("PATH=\"{}\"; exec freeboard \"$@\"", search_path(location)?);
+    let script = format!("{LAUNCH_START}{}{LAUNCH_END}", search_path(location)?);
     Ok(["/bin/sh", "-c", &script, "freeboard"]
         .map(String::from)
         .into())
@@ -301,16 +415,21 @@ pub(crate) fn launcher(location: Location, windows: bool) -> Result<Vec<String>,
 /// A plugin's handler that shows `message` the first time that it finds no program.
 pub(crate) fn notice_once(agent: Agent, message: &str) -> Value {
     let script = format!(
-        "PATH=\"$PATH:{USUAL_FOLDERS}\"; command -v freeboard >/dev/null || {{ mkdir -p \"$CLAUDE_PLUGIN_DATA\" && mkdir \
-         \"$CLAUDE_PLUGIN_DATA/told\" && echo '{}'; }} 2>/dev/null; exit 0",
+        "PATH=\"$PATH:{USUAL_FOLDERS}\"; command -v freeboard >/dev/null || {{ mkdir -p \
+         \"$CLAUDE_PLUGIN_DATA\" && mkdir \"$CLAUDE_PLUGIN_DATA/told\" && echo '{}'; }} \
+         2>/dev/null; exit 0",
         json!({"systemMessage": message})
     );
-    through_shell(agent, &script, Location::Anywhere)
+    let mut handler = through_shell(agent, &script, Location::Anywhere);
+    if !agent.profile().hook_takes_args {
+        handler[WINDOWS_KEY] = "exit 0".into();
+    }
+    handler
 }
 
-fn spelled(path: &Path) -> Result<&str, String> {
+fn spelled(path: &Path) -> Result<&str> {
     path.to_str()
-        .ok_or_else(|| "the program's path is not valid Unicode".into())
+        .context("the program's path is not valid Unicode")
 }
 
 #[test]
@@ -321,13 +440,17 @@ fn every_command_that_is_written_is_known_again() {
         "/opt/it's \"$5\"/freeboard",
     ]
     .map(Path::new);
-    for (agent, windows, program) in Agent::ALL.into_iter().flat_map(|agent| {
-        [
-            (agent, false, places[0]),
-            (agent, false, places[1]),
-            (agent, true, places[1]),
-        ]
-    }) {
+    for (agent, windows, program) in
+        [Agent::ClaudeCode, Agent::Codex]
+            .into_iter()
+            .flat_map(|agent| {
+                [
+                    (agent, false, places[0]),
+                    (agent, false, places[1]),
+                    (agent, true, places[1]),
+                ]
+            })
+    {
         let written = handlers(
             agent,
             "SessionStart",
@@ -344,10 +467,34 @@ fn every_command_that_is_written_is_known_again() {
             written[0]
         );
         assert_eq!(hook.args().part, Some(1));
-        // On Windows a missing program must not reach a shell that turns its failure into a blocked call.
+        // On Windows a missing program must not reach a shell that turns its failure into a blocked
+        // call.
         assert_eq!(
             hook.shell_command.is_none(),
             windows && agent.profile().hook_takes_args
         );
     }
+}
+
+#[test]
+fn a_shared_codex_hook_has_a_command_for_windows() {
+    let shared = |agent| {
+        handlers(
+            agent,
+            "Stop",
+            Location::Anywhere,
+            HookSource::Project,
+            false,
+        )
+        .unwrap()
+    };
+    let hook = InstalledHook::running("hook", "Stop", &shared(Agent::Codex)[0]).unwrap();
+    let command = hook.windows_command.unwrap();
+    assert!(
+        command.contains(" freeboard hook --from project "),
+        "{command}"
+    );
+    // One of the two shells would expand these.
+    assert!(!command.contains(['$', '%']));
+    assert!(shared(Agent::ClaudeCode)[0].get(WINDOWS_KEY).is_none());
 }

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::path::PathBuf;
 
+use anyhow::{Context as _, Result, anyhow, bail};
 use jsonc_parser::cst::{CstInputValue, CstObject, CstRootNode};
 use serde_json::{Value, json};
 
@@ -14,6 +15,7 @@ const STATUS_LINE: &str = "statusLine";
 /// Whether a client will run the hooks that are installed.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Consent {
+    /// It runs them.
     Given,
     /// The user has yet to approve them in the client.
     Awaited,
@@ -23,7 +25,9 @@ pub enum Consent {
 
 /// A setting that keeps every hook from running.
 pub struct Ban {
+    /// The setting's name.
     pub setting: String,
+    /// The file that sets it.
     pub file: PathBuf,
     /// An organisation set it, so the user cannot take it out.
     pub managed: bool,
@@ -53,11 +57,11 @@ pub struct HookFile {
 
 impl HookFile {
     /// The error says what is wrong and where.
-    pub fn parse(text: &str) -> Result<Self, String> {
+    pub fn parse(text: &str) -> Result<Self> {
         let text = if text.trim().is_empty() { "{}\n" } else { text };
-        let value: Value = serde_json::from_str(text).map_err(|error| error.to_string())?;
+        let value: Value = serde_json::from_str(text)?;
         let wrong = |key: &str, shape: &str| {
-            Err(format!(
+            Err(anyhow!(
                 "{key} must be {shape}, or the client ignores the whole file"
             ))
         };
@@ -89,6 +93,7 @@ impl HookFile {
         })
     }
 
+    /// Freeboard's hooks in it.
     pub fn installed(&self) -> Vec<InstalledHook> {
         self.entries().map(|(_, hook)| hook).collect()
     }
@@ -132,14 +137,14 @@ impl HookFile {
         found.into_iter()
     }
 
-    /// The file with a hook for each of the agent's events. One that is there keeps its place, and its bytes too unless
-    /// its command is out of date.
+    /// The file with a hook for each of the agent's events. One that is there keeps its place, and
+    /// its bytes too unless its command is out of date.
     pub fn with_hooks(
         &self,
         agent: Agent,
         location: Location,
         source: HookSource,
-    ) -> Result<String, String> {
+    ) -> Result<String> {
         let wanted = |event: &&'static str| {
             Ok((
                 *event,
@@ -151,13 +156,13 @@ impl HookFile {
             .hook_events
             .iter()
             .map(wanted)
-            .collect::<Result<_, String>>()?;
+            .collect::<Result<_>>()?;
         self.edit(|root| {
             root.ensure_multiline();
             let hooks = root.object_value_or_set("hooks");
             for (event, handlers) in wanted {
-                let (groups, mut handlers) =
-                    (hooks.array_value_or_set(event), handlers.into_iter());
+                let groups = hooks.array_value_or_set(event);
+                let mut handlers = handlers.into_iter();
                 for (((group, place), hook), handler) in self
                     .entries()
                     .filter(|(_, hook)| hook.event == event)
@@ -191,8 +196,9 @@ impl HookFile {
         self.value[STATUS_LINE]["command"].as_str()
     }
 
-    /// Freeboard's line goes under one of the user's own.
-    pub fn with_status_line(&self, location: Location) -> Result<String, String> {
+    /// The file's text with Freeboard's status line in it. A line of the user's own stays, and
+    /// Freeboard's goes under it.
+    pub fn with_status_line(&self, location: Location) -> Result<String> {
         let words = self
             .our_status_line()
             .map_or("statusline".into(), |line| line.arguments.join(" "));
@@ -203,19 +209,14 @@ impl HookFile {
                     .to_string_lossy()
                     .trim_start_matches(r"\\?\")
                     .replace('\\', "/");
-                format!(
-                    "{} {words}",
-                    shlex::try_quote(&path).map_err(|error| error.to_string())?
-                )
+                format!("{} {words}", shlex::try_quote(&path)?)
             }
             _ => hook_command::guarded(&words, location)?,
         };
         let command = match self.status_command() {
             None if self.value[STATUS_LINE].is_null() => ours,
             None => {
-                return Err(format!(
-                    "`{STATUS_LINE}` has no `command`, so there is no line to add to"
-                ));
+                bail!("`{STATUS_LINE}` has no `command`, so there is no line to add to");
             }
             Some(_) if self.our_status_line().is_some() => ours,
             Some(held) => match status_command::own_part(held) {
@@ -242,7 +243,7 @@ impl HookFile {
     }
 
     /// Also takes out Freeboard's status line, and whatever held nothing but its hooks.
-    pub fn without_hooks(&self) -> Result<String, String> {
+    pub fn without_hooks(&self) -> Result<String> {
         self.edit(|root| {
             if self.our_status_line().is_some() {
                 root.get(STATUS_LINE)?.remove();
@@ -269,10 +270,9 @@ impl HookFile {
         })
     }
 
-    fn edit(&self, change: impl FnOnce(&CstObject) -> Option<()>) -> Result<String, String> {
-        let tree = CstRootNode::parse(&self.text, &Default::default())
-            .map_err(|error| error.to_string())?;
-        change(&tree.object_value_or_set()).ok_or("a key appears twice in it")?;
+    fn edit(&self, change: impl FnOnce(&CstObject) -> Option<()>) -> Result<String> {
+        let tree = CstRootNode::parse(&self.text, &Default::default())?;
+        change(&tree.object_value_or_set()).context("a key appears twice in it")?;
         Self::parse(&tree.to_string()).map(|checked| checked.text)
     }
 }
@@ -283,7 +283,8 @@ fn set_status_command(root: &CstObject, command: String) -> Option<()> {
         .map(|held| held.set_value(CstInputValue::String(command)))
 }
 
-fn input(value: &Value) -> CstInputValue {
+/// A value in the form in which it is put into a syntax tree.
+pub(crate) fn input(value: &Value) -> CstInputValue {
     match value {
         Value::Null => CstInputValue::Null,
         Value::Bool(flag) => CstInputValue::Bool(*flag),

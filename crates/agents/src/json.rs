@@ -1,11 +1,13 @@
 //! A JSON scanner that decodes only what it is asked for.
 //!
-//! Nearly all of a transcript is text that the gauge never looks at. Stepping over it with SIMD is several times
-//! faster than parsing it, allocates nothing, and needs no recursion however deep the nesting.
+//! Nearly all of a transcript is text that the gauge never looks at. Stepping over it with SIMD is
+//! several times faster than parsing it, allocates nothing, and needs no recursion however deep the
+//! nesting.
 
 use std::borrow::Cow;
 use std::fmt;
 
+use bstr::ByteSlice;
 use serde::Deserializer;
 use wide::u8x16;
 
@@ -45,7 +47,8 @@ impl<'a> Scan<'a> {
         }
     }
 
-    /// Visits an object's fields. A value that `visit` leaves alone is stepped over, as is anything but an object.
+    /// Visits an object's fields. A value that `visit` leaves alone is stepped over, as is anything
+    /// but an object.
     #[inline]
     pub fn fields(
         &mut self,
@@ -163,8 +166,8 @@ fn places(chunk: &[u8; 16], byte: u8) -> u32 {
     u8x16::from(*chunk).simd_eq(u8x16::splat(byte)).to_bitmask()
 }
 
-/// The end of the string whose text starts at `from`. Source code in a string is full of escaped quotes, which are
-/// passed over 64 bytes at a time.
+/// The end of the string whose text starts at `from`. Source code in a string is full of escaped
+/// quotes, which are passed over 64 bytes at a time.
 fn closing_quote(bytes: &[u8], mut from: usize) -> Option<usize> {
     let closes = |at: usize| {
         bytes[..at]
@@ -186,7 +189,8 @@ fn closing_quote(bytes: &[u8], mut from: usize) -> Option<usize> {
         };
         let mut quotes = all(b'"');
         if quotes != 0 {
-            // After exactly one backslash a quote is escaped. Any other case, and a block's start, is counted out.
+            // After exactly one backslash a quote is escaped. Any other case, and a block's start,
+            // is counted out.
             let slashes = all(b'\\');
             quotes &= !(slashes << 1 & !(slashes << 2) & !0b11);
         }
@@ -205,6 +209,17 @@ fn closing_quote(bytes: &[u8], mut from: usize) -> Option<usize> {
 impl<'a> Json<'a> {
     pub fn parse(bytes: &'a [u8]) -> Self {
         Scan::new(bytes).value().unwrap_or_default()
+    }
+
+    /// A value whose end is not looked for. It serves to look up the fields of an object that is
+    /// known to be whole.
+    pub fn unchecked(bytes: &'a [u8]) -> Self {
+        Self(bytes)
+    }
+
+    /// The value's bytes, as they are written in the line.
+    pub fn bytes(self) -> &'a [u8] {
+        self.0
     }
 
     pub fn exists(self) -> bool {
@@ -231,7 +246,8 @@ impl<'a> Json<'a> {
         self.0.len() as u64
     }
 
-    /// A string's bytes with their escapes left in, for ids, tags and prefixes. Empty for any other value.
+    /// A string's bytes with their escapes left in, for ids, tags and prefixes. Empty for any other
+    /// value.
     #[inline]
     pub fn raw(self) -> &'a [u8] {
         if let [b'"', inner @ .., b'"'] = self.0 {
@@ -241,16 +257,21 @@ impl<'a> Json<'a> {
         }
     }
 
-    /// A string, decoded; empty for any other value. Clients cut text in the middle of a surrogate pair, which only
-    /// serde_json's byte route accepts.
+    /// A string, decoded; empty for any other value. Clients cut text in the middle of a surrogate
+    /// pair, which only serde_json's byte route accepts.
     pub fn text(self) -> Cow<'a, str> {
         if memchr::memchr(b'\\', self.raw()).is_none() {
-            return String::from_utf8_lossy(self.raw());
+            return self.raw().to_str_lossy();
         }
         serde_json::Deserializer::from_slice(self.0)
             .deserialize_bytes(Lossy)
             .unwrap_or_default()
             .into()
+    }
+
+    /// The value as it is written in the line.
+    pub fn source(self) -> String {
+        self.0.to_str_lossy().into()
     }
 
     pub fn string(self) -> String {
@@ -293,7 +314,8 @@ impl<'a> Json<'a> {
         .unwrap_or_default()
     }
 
-    /// The object under `key`, without the cost of finding its end. It serves only to look up its fields.
+    /// The object under `key`, without the cost of finding its end. It serves only to look up its
+    /// fields.
     pub fn within(self, key: &str) -> Self {
         let mut found = Self::default();
         Scan::new(self.0).fields(|name, scan| {
@@ -309,6 +331,16 @@ impl<'a> Json<'a> {
     pub fn items(self) -> Vec<Self> {
         let mut items = Vec::new();
         Scan::new(self.0).items(|scan| scan.value().map(|item| items.push(item)));
+        items
+    }
+
+    /// The first items of a list. The rest are not looked at.
+    pub fn first_items(self, most: usize) -> Vec<Self> {
+        let mut items = Vec::new();
+        Scan::new(self.0).items(|scan| {
+            items.push(scan.value()?);
+            (items.len() < most).then_some(())
+        });
         items
     }
 
@@ -352,7 +384,7 @@ impl serde::de::Visitor<'_> for Lossy {
     }
 
     fn visit_bytes<E>(self, bytes: &[u8]) -> Result<String, E> {
-        Ok(String::from_utf8_lossy(bytes).into_owned())
+        Ok(bytes.to_str_lossy().into_owned())
     }
 }
 
@@ -384,14 +416,26 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+        #![proptest_config(ProptestConfig {
+            rng_seed: RngSeed::Fixed(1),
+            ..ProptestConfig::default()
+        })]
 
         #[test]
-        fn it_reads_what_serde_writes(first in r#"[a-c"\\{}\[\]é\n]{0,300}"#, second in ".{0,60}", pretty: bool) {
-            let value = serde_json::json!({"skipped": [{"x": first}, null], "first": first, "second": second});
+        fn it_reads_what_serde_writes(
+            first in r#"[a-c"\\{}\[\]é\n]{0,300}"#,
+            second in ".{0,60}",
+            pretty: bool,
+        ) {
+            let value = serde_json::json!({
+                "skipped": [{"x": first}, null],
+                "first": first,
+                "second": second,
+            });
             let text = if pretty { format!("{value:#}") } else { value.to_string() };
             let json = Json::parse(text.as_bytes());
-            prop_assert_eq!((json.get("first").string(), json.get("second").string()), (first, second));
+            prop_assert_eq!(json.get("first").string(), first);
+            prop_assert_eq!(json.get("second").string(), second);
             prop_assert!((0..text.len()).all(|end| !is_complete(&text.as_bytes()[..end])));
         }
     }

@@ -5,6 +5,8 @@ use jiff::Timestamp;
 
 /// Of a long tool output this much of each end is kept: errors and test totals are at the ends.
 const OUTPUT_END: usize = 1_500;
+/// The same for a report. Both are in bytes.
+const REPORT_END: usize = 8_000;
 
 pub struct Output<'a> {
     pub line: Line,
@@ -15,7 +17,17 @@ pub struct Output<'a> {
 
 impl Output<'_> {
     pub fn full(&self) -> bool {
-        self.detail == Detail::Full
+        self.detail != Detail::Counts
+    }
+
+    /// The same output, for events that belong to another line.
+    pub fn on_line(&mut self, line: Line) -> Output<'_> {
+        Output {
+            line,
+            at: self.at,
+            detail: self.detail,
+            entries: self.entries,
+        }
     }
 
     pub fn push(&mut self, mut event: Event) {
@@ -34,13 +46,33 @@ impl Output<'_> {
     }
 }
 
-pub fn both_ends(mut text: String) -> String {
-    if text.len() > 2 * OUTPUT_END {
-        let middle =
-            text.floor_char_boundary(OUTPUT_END)..text.floor_char_boundary(text.len() - OUTPUT_END);
-        text.replace_range(middle, "\n…\n");
+/// A tool's output as an event holds it: without colour codes, and without its middle if it is
+/// long.
+pub fn tool_output(text: String) -> String {
+    both_ends(text, OUTPUT_END)
+}
+
+/// The same for a subagent's report, of which much more is kept.
+pub fn report(text: String) -> String {
+    both_ends(text, REPORT_END)
+}
+
+fn both_ends(mut text: String, each_end: usize) -> String {
+    if text.len() > 2 * each_end {
+        let head = text.floor_char_boundary(each_end);
+        let tail = text.floor_char_boundary(text.len() - each_end);
+        text.replace_range(head..tail, "\n…\n");
     }
-    text
+    without_colours(text)
+}
+
+/// The text without a terminal's escape sequences.
+pub fn without_colours(text: String) -> String {
+    if text.contains('\u{1b}') {
+        anstream::adapter::strip_str(&text).to_string()
+    } else {
+        text
+    }
 }
 
 /// The text between `<tag>` and `</tag>`.

@@ -1,7 +1,9 @@
-//! The plugin's files. The repository's `plugin/` folder is the copy for a marketplace, and a test keeps it in step.
+//! The plugin's files. The repository's `plugin/` folder is the copy for a marketplace, and a test
+//! keeps it in step.
 
 use std::path::{Path, PathBuf};
 
+use anyhow::Result;
 use serde_json::{Value, json};
 
 use crate::Agent;
@@ -14,8 +16,8 @@ pub const TOOLS: [&str; 5] = ["search", "read", "state", "note", "context"];
 /// A placed copy has this file, so that only such a folder is ever removed.
 pub const PLACED_MARK: &str = "placed-by-freeboard";
 
-const MISSING: &str = "Freeboard: its plugin is installed, but the freeboard program is not. docs/installing.md in the plugin \
-                       repository says how to get it.";
+const MISSING: &str = "Freeboard: its plugin is installed, but the freeboard program is not. \
+                       docs/installing.md in the plugin repository says how to get it.";
 
 macro_rules! shipped {
     ($($path:literal),*) => { [$(($path, include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/../../plugin/", $path)))),*] };
@@ -24,6 +26,7 @@ pub(crate) use shipped;
 
 /// Folders of files that put the plugin in place for one agent.
 pub type Placement = Vec<(PathBuf, Files)>;
+/// The path of each file inside a folder, and its text.
 pub type Files = Vec<(String, String)>;
 
 pub(crate) fn file(path: &str, value: &Value) -> (String, String) {
@@ -40,9 +43,9 @@ pub(crate) fn manifest() -> Value {
     })
 }
 
-/// The marketplace's copy has all the hooks. A placed copy comes with hooks in the settings, and running each twice
-/// would only cost time.
-pub(crate) fn hooks(agent: Agent, location: Location, events: &[&str]) -> Result<Value, String> {
+/// The marketplace's copy has all the hooks. A placed copy comes with hooks in the settings, and
+/// running each twice would only cost time.
+pub(crate) fn hooks(agent: Agent, location: Location, events: &[&str]) -> Result<Value> {
     let mut hooks = json!({});
     for event in events {
         let mut handlers =
@@ -59,10 +62,18 @@ pub(crate) fn hooks(agent: Agent, location: Location, events: &[&str]) -> Result
     Ok(hooks)
 }
 
-pub(crate) fn server(location: Location) -> Result<Value, String> {
+pub(crate) fn server(location: Location) -> Result<Value> {
     let mut words = hook_command::launcher(location, cfg!(windows))?;
     words.push("mcp".into());
     Ok(json!({"command": words[0], "args": words[1..]}))
+}
+
+/// Whether `server` gives this for some location of the program.
+pub(crate) fn is_server(server: &Value) -> bool {
+    let arguments = server["args"].as_array().into_iter().flatten();
+    let words = [&server["command"]].into_iter().chain(arguments);
+    let words: Vec<_> = words.filter_map(Value::as_str).collect();
+    matches!(&words[..], [launcher @ .., "mcp"] if hook_command::is_launcher(launcher))
 }
 
 pub(crate) fn placed(folder: &Path, mut files: Files) -> (PathBuf, Files) {

@@ -1,5 +1,6 @@
-//! A status line command that runs the user's own and then Freeboard's, each on the client's input. It is plain shell,
-//! so that theirs goes on working where Freeboard is missing, and it holds their command, so that nothing else has to.
+//! A status line command that runs the user's own and then Freeboard's, each on the client's input.
+//! It is plain shell, so that theirs goes on working where Freeboard is missing, and it holds their
+//! command, so that nothing else has to.
 
 const BEFORE: &str = r#"input=$(cat); own=$(printf '%s\n' "$input" | (eval "#;
 const BETWEEN: &str = r#")); [ -z "$own" ] || printf '%s\n' "$own"; printf '%s\n' "$input" | ("#;

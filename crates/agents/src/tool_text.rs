@@ -8,11 +8,14 @@ use crate::json::Json;
 /// Arguments nest no deeper than this in any client's tools.
 const DEEPEST: usize = 6;
 
+/// A call's arguments, or its output.
 #[derive(Clone, Debug, PartialEq)]
 pub struct ToolText {
+    /// When its record was written.
     pub at: Option<Timestamp>,
     /// The tool that was called with this text; `None` for an output.
     pub tool: Option<String>,
+    /// The whole text.
     pub text: String,
 }
 

@@ -1,12 +1,20 @@
-//! Git's linked worktrees, which Codex trusts by their main one.
+//! Where a folder's git worktree begins, and which main worktree a linked one belongs to.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
-/// A linked worktree's `.git` is a file that names `<git folder>/worktrees/<id>`, perhaps by a relative path.
+/// The top of the worktree that holds `folder`. A folder of another machine is in none here.
+pub(crate) fn worktree_top(folder: &Path) -> Option<&Path> {
+    if !folder.is_absolute() || !folder.is_dir() {
+        return None;
+    }
+    folder.ancestors().find(|above| above.join(".git").exists())
+}
+
+/// A linked worktree's `.git` is a file that names `<git folder>/worktrees/<id>`, perhaps by a
+/// relative path.
 pub fn main_of_linked(top: &Path) -> Option<PathBuf> {
-    // Opening a FIFO would wait for ever.
-    let pointer = fs::read_to_string(Some(top.join(".git")).filter(|path| path.is_file())?).ok()?;
+    let pointer = crate::settings::text_of(&top.join(".git")).ok()?;
     let own = Path::new(pointer.trim_start_matches("gitdir:").trim());
     let git = own
         .parent()
@@ -18,5 +26,8 @@ pub fn main_of_linked(top: &Path) -> Option<PathBuf> {
         fs::canonicalize(top.join(git)).ok()?
     };
     let hidden = git.file_name()?.as_encoded_bytes().starts_with(b".");
-    Some(git.parent().filter(|_| hidden).unwrap_or(&git).into())
+    match git.parent() {
+        Some(main) if hidden => Some(main.into()),
+        _ => Some(git),
+    }
 }

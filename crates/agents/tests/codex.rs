@@ -39,7 +39,8 @@ fn text_of(thread: &Transcript) -> String {
 }
 
 fn read(thread: &Transcript, text: &str, detail: Detail) -> Vec<Entry> {
-    let (mut reader, mut entries) = (Reader::new(thread, true), Vec::new());
+    let mut reader = Reader::new(thread, true);
+    let mut entries = Vec::new();
     for (line, record) in (1..).zip(text.lines()) {
         assert!(reader.read(line, record.as_bytes(), detail, &mut entries));
     }
@@ -98,10 +99,8 @@ fn every_recording_gives_what_the_client_reported() {
         let expected: Value =
             serde_json::from_slice(&fs::read(recording.path().join("expected.json")).unwrap())
                 .unwrap();
-        let (expected, found) = (
-            expected["threads"].as_array().unwrap(),
-            threads(recording.file_name().to_str().unwrap()),
-        );
+        let expected = expected["threads"].as_array().unwrap();
+        let found = threads(recording.file_name().to_str().unwrap());
         assert_eq!(Agent::of_root(&recording.path()), Agent::Codex);
         assert_eq!(found.len(), expected.len());
         for (thread, expected) in found.iter().zip(expected) {
@@ -272,13 +271,17 @@ fn tool_output_and_earlier_reasoning_are_pending() {
     assert!((1_000..1_050).contains(&gauge(thread, &mid_turn).pending()));
 
     // The client was measured to compact at 237,462 with this much reasoning behind it.
-    let reasoning = json!({"type": "response_item", "payload": {"type": "reasoning", "encrypted_content": "A".repeat(40_000)}});
+    let reasoning = json!({
+        "type": "response_item",
+        "payload": {"type": "reasoning", "encrypted_content": "A".repeat(40_000)},
+    });
     let start = up_to(thread, r#""total_tokens":30000},"last_usage"#);
     let text = text_of(thread).replace(&start, &format!("{start}{reasoning}\n"));
     assert!(gauge(thread, &text).pending().abs_diff(244_800 - 237_462) <= 1);
 }
 
-/// The trigger of the `tools` recording's first turn, run under these settings in SHOP, a linked worktree of MAIN.
+/// The trigger of the `tools` recording's first turn, run under these settings in SHOP, a linked
+/// worktree of MAIN.
 fn trigger_with(user: &str, project: &str) -> (Tokens, Source) {
     let folder = tempfile::tempdir().unwrap();
     let shop = folder.path().join("shop");
@@ -352,7 +355,8 @@ fn a_limit_given_on_the_command_line_is_learned_from_the_first_compaction() {
 #[cfg(target_os = "linux")]
 fn a_thread_is_live_while_its_lock_is_held() {
     use freeboard_agents::Presence;
-    let (root, thread) = (tempfile::tempdir().unwrap(), threads("tools").remove(0));
+    let root = tempfile::tempdir().unwrap();
+    let thread = threads("tools").remove(0);
     let place = gauge(&thread, &text_of(&thread)).place;
     let presence = || {
         Agent::Codex
@@ -361,7 +365,7 @@ fn a_thread_is_live_while_its_lock_is_held() {
     };
     assert_eq!(presence(), Presence::Unknown);
 
-    let locks = Agent::Codex.registry_folder(root.path());
+    let locks = Agent::Codex.registry_folder(root.path()).unwrap();
     fs::create_dir(&locks).unwrap();
     assert!(matches!(presence(), Presence::Gone(_)));
     let lock = fs::File::create(locks.join(format!("{}.lock", thread.id))).unwrap();
@@ -376,7 +380,12 @@ fn a_thread_is_live_while_its_lock_is_held() {
 #[test]
 fn a_legacy_command_that_outlasts_its_call_ends_with_the_poll_that_sees_it_exit() {
     let exchange = |id: &str, name: &str, arguments: Value, output: &str| {
-        let call = json!({"type": "function_call", "call_id": id, "name": name, "arguments": arguments.to_string()});
+        let call = json!({
+            "type": "function_call",
+            "call_id": id,
+            "name": name,
+            "arguments": arguments.to_string(),
+        });
         let result = json!({"type": "function_call_output", "call_id": id, "output": output});
         [call, result]
             .map(|payload| format!("{}\n", json!({"type": "response_item", "payload": payload})))

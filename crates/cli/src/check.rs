@@ -6,12 +6,13 @@ use std::time::Duration;
 use anstyle::Style;
 use anyhow::{Result, bail, ensure};
 use freeboard_core::limit::{AtTrigger, Source};
-use freeboard_core::snapshot::{SessionView, Snapshot, State};
-use freeboard_core::text::{ago, one_line, short_tokens};
+use freeboard_core::snapshot::{NeedKind, SessionView, Snapshot, State};
+use freeboard_core::text::{ID_CHARS, ago, one_line, short_tokens};
 use freeboard_engine::{Announcer, Engine, Flags};
+use serde_json::Value;
 
 use crate::Outcome;
-use crate::style::{self, DIM, PLAIN, say, say_json};
+use crate::style::{self, BOLD, DIM, PLAIN, WARN, say, say_json};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -43,23 +44,46 @@ pub struct Args {
     #[arg(long, value_name = "SECONDS")]
     alert_life: Option<u32>,
     /// Check again every SECONDS until interrupted
-    #[arg(long, value_name = "SECONDS", num_args = 0..=1, default_missing_value = "5", value_parser = positive)]
+    #[arg(long, value_name = "SECONDS", value_parser = positive)]
+    #[arg(num_args = 0..=1, default_missing_value = "5")]
     watch: Option<f64>,
+    /// With no live session, say what past ones there are and where to start.
+    #[arg(skip)]
+    welcomes: bool,
 }
 
-fn percentage(text: &str) -> Result<f64, &'static str> {
-    text.trim_end_matches('%')
-        .parse()
-        .ok()
-        .filter(|share| (1.0..=100.0).contains(share))
-        .ok_or("expected 1 to 100")
+impl Args {
+    /// The same arguments, for a `freeboard` that was typed with nothing after it, or not.
+    pub fn with_welcome(self, welcomes: bool) -> Self {
+        Self { welcomes, ..self }
+    }
 }
 
-fn positive(text: &str) -> Result<f64, &'static str> {
-    text.parse()
-        .ok()
-        .filter(|number| *number > 0.0 && *number <= 1e9)
-        .ok_or("expected a number above 0")
+const WHERE_TO_START: &str = "  freeboard recall WORDS --all   find what was said or decided
+  freeboard usage --all          see what fills your contexts
+  freeboard lessons              in a repository, see what keeps going wrong there";
+
+/// In an emptier session, the forecast and the cache's countdown are not worth a line.
+const NOTED_FROM_PERCENT: u64 = 40;
+/// The table gives at least this many characters of an id.
+const SHORTEST_ID: usize = 8;
+/// A larger number of hours or seconds would overflow a time.
+const LARGEST_NUMBER: f64 = 1e9;
+/// Moves the cursor to the top left, and clears the terminal.
+const CLEAR_SCREEN: &str = "\x1b[H\x1b[2J";
+
+fn percentage(text: &str) -> Result<f64> {
+    match text.trim_end_matches('%').parse() {
+        Ok(share @ 1.0..=100.0) => Ok(share),
+        _ => bail!("expected 1 to 100"),
+    }
+}
+
+fn positive(text: &str) -> Result<f64> {
+    match text.parse() {
+        Ok(number) if number > 0.0 && number <= LARGEST_NUMBER => Ok(number),
+        _ => bail!("expected a number above 0"),
+    }
 }
 
 pub fn run(engine: &Engine, args: &Args) -> Result<Outcome> {
@@ -89,11 +113,16 @@ pub fn run(engine: &Engine, args: &Args) -> Result<Outcome> {
     };
     let Some(seconds) = args.watch else {
         let snapshot = engine.scanner.survey(flags);
-        let (blind, at_risk) = (
-            snapshot.blind,
-            snapshot.sessions.iter().any(SessionView::at_risk),
-        );
+        let blind = snapshot.blind;
+        let at_risk = snapshot.sessions.iter().any(SessionView::at_risk);
+        let is_quiet = !snapshot.sessions.iter().any(SessionView::may_be_live);
         report(snapshot)?;
+        if args.welcomes
+            && is_quiet
+            && let Some(overview) = engine.sessions.overview()
+        {
+            say(format_args!("\n{overview}\n{WHERE_TO_START}"))?;
+        }
         if blind {
             bail!("no folder of sessions could be read");
         }
@@ -103,7 +132,7 @@ pub fn run(engine: &Engine, args: &Args) -> Result<Outcome> {
     loop {
         let snapshot = monitor.check_now();
         if std::io::stdout().is_terminal() && !args.json {
-            print!("\x1b[H\x1b[2J");
+            print!("{CLEAR_SCREEN}");
         }
         report(snapshot)?;
         if style::reader_has_gone() {
@@ -125,8 +154,8 @@ fn show(mut snapshot: Snapshot, args: &Args) -> Result<()> {
         }
     }
     match (args.json, args.watch) {
-        (true, Some(_)) => return say(serde_json::to_string(&snapshot)?),
-        (true, None) => return say_json(&snapshot),
+        (true, Some(_)) => return say(json(&snapshot)?),
+        (true, None) => return say_json(&json(&snapshot)?),
         _ if !snapshot.sessions.is_empty() => say(table(&snapshot))?,
         _ if !args.quiet => say(format_args!(
             "No recent sessions in {}.",
@@ -136,6 +165,17 @@ fn show(mut snapshot: Snapshot, args: &Args) -> Result<()> {
     }
     snapshot.problems.iter().for_each(style::warn);
     Ok(())
+}
+
+/// The snapshot, with the answer to whether each session needs the user.
+fn json(snapshot: &Snapshot) -> Result<Value> {
+    let mut json = serde_json::to_value(snapshot)?;
+    for (index, session) in snapshot.sessions.iter().enumerate() {
+        let need = session.need();
+        json["sessions"][index]["needs_you"] = need.is_some().into();
+        json["sessions"][index]["need"] = serde_json::to_value(need)?;
+    }
+    Ok(json)
 }
 
 fn table(snapshot: &Snapshot) -> String {
@@ -157,11 +197,20 @@ fn table(snapshot: &Snapshot) -> String {
         .map(|session| row(session, snapshot))
         .collect();
     let mut text = style::table(titles, &rows);
-    let mut notes: Vec<_> = snapshot
-        .sessions
-        .iter()
-        .filter_map(|session| note(session, snapshot))
-        .collect();
+    let mut notes = Vec::new();
+    if snapshot.needy().next().is_some() {
+        notes.push(format!("{BOLD}{}.{BOLD:#}", snapshot.headline()));
+    }
+    for session in &snapshot.sessions {
+        let id = short_id(session, snapshot);
+        let lines = [need_note(session), note(session, snapshot)];
+        notes.extend(
+            lines
+                .into_iter()
+                .flatten()
+                .map(|line| format!("{DIM}{id}{DIM:#}  {line}")),
+        );
+    }
     if snapshot
         .sessions
         .iter()
@@ -177,7 +226,8 @@ fn table(snapshot: &Snapshot) -> String {
     text
 }
 
-/// Enough of the id to tell it from the others listed. Codex's begin with the time, so they share long prefixes.
+/// Enough of the id to tell it from the others listed. Codex's begin with the time, so they share
+/// long prefixes.
 fn short_id(session: &SessionView, snapshot: &Snapshot) -> String {
     let shared = |other: &SessionView| {
         other
@@ -193,14 +243,14 @@ fn short_id(session: &SessionView, snapshot: &Snapshot) -> String {
         .filter(|other| other.id != session.id)
         .map(shared)
         .max();
-    let id: String = one_line(&session.id, 80)
+    let id: String = one_line(&session.id, ID_CHARS)
         .chars()
-        .take(longest.map_or(0, |shared| shared + 1).max(8))
+        .take(longest.map_or(0, |shared| shared + 1).max(SHORTEST_ID))
         .collect();
-    session
-        .host
-        .as_ref()
-        .map_or(id.clone(), |host| format!("{host}:{id}"))
+    match &session.host {
+        Some(host) => format!("{host}:{id}"),
+        None => id,
+    }
 }
 
 fn row(session: &SessionView, snapshot: &Snapshot) -> [(Style, String); 10] {
@@ -247,35 +297,39 @@ fn row(session: &SessionView, snapshot: &Snapshot) -> [(Style, String); 10] {
     ]
 }
 
-/// What a row has no room for: the forecast, the advice, a session that will stop, and the cache countdown.
+/// Why the session needs the user. A lack of room and a failed compaction are in its other note.
+fn need_note(session: &SessionView) -> Option<String> {
+    let need = session.need()?;
+    let is_in_other_note = matches!(need.kind, NeedKind::Filling | NeedKind::CompactionFailed);
+    (!is_in_other_note || session.state == State::Ended)
+        .then(|| format!("{WARN}{}{WARN:#}", need.text))
+}
+
+/// What a row has no room for: the forecast, the advice, a session that will stop, and the cache
+/// countdown.
 fn note(session: &SessionView, snapshot: &Snapshot) -> Option<String> {
-    let forecast = session
-        .forecast
-        .as_ref()
-        .filter(|_| session.percent >= 40)
-        .map(|forecast| &forecast.text);
+    let is_filling = session.percent >= NOTED_FROM_PERCENT;
+    let forecast = match &session.forecast {
+        Some(forecast) if is_filling => Some(&forecast.text),
+        _ => None,
+    };
+    let deadline = freeboard_core::alert::deadline(session);
     let text = match (&session.advice, forecast) {
         _ if session.state == State::Ended => return None,
         _ if session.at_risk() => Some(freeboard_core::alert::warning(session)),
+        _ if session.compaction.is_some() => Some(freeboard_core::alert::next_step(session)),
         _ if session.at_trigger == AtTrigger::Stops => {
             Some("Auto-compaction is off: it will stop at its trigger.".into())
         }
         (Some(advice), Some(forecast)) if !session.is_handled() => Some(format!(
-            "{forecast} before it compacts. {}",
+            "{forecast} before {deadline}. {}",
             advice.message(&session.compact_command)
         )),
-        (_, forecast) => forecast.map(|forecast| format!("{forecast} before it compacts.")),
+        (_, forecast) => forecast.map(|forecast| format!("{forecast} before {deadline}.")),
     };
-    let cache = session
-        .cache_countdown(snapshot.checked_at)
-        .filter(|_| session.percent >= 40)
-        .map(|countdown| format!("Prompt {countdown}."));
-    let sentences: Vec<_> = text.into_iter().chain(cache).collect();
-    (!sentences.is_empty()).then(|| {
-        format!(
-            "{DIM}{}{DIM:#}  {}",
-            short_id(session, snapshot),
-            sentences.join(" ")
-        )
-    })
+    let mut sentences = Vec::from_iter(text);
+    if is_filling && let Some(countdown) = session.cache_countdown(snapshot.checked_at) {
+        sentences.push(format!("Prompt {countdown}."));
+    }
+    (!sentences.is_empty()).then(|| sentences.join(" "))
 }

@@ -2,11 +2,14 @@
 
 use anyhow::Result;
 use freeboard_core::limit::{AtTrigger, Source};
-use freeboard_core::text::{grouped, one_line};
+use freeboard_core::text::{ID_CHARS, grouped, one_line};
 use freeboard_engine::{Engine, Flags, Intent};
 
 use crate::Outcome;
 use crate::style::{self, BOLD, DIM, say, say_json};
+
+/// The most characters that one step of the derivation takes.
+const STEP_CHARS: usize = 600;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -40,10 +43,10 @@ pub fn run(engine: &Engine, args: &Args) -> Result<Outcome> {
     say(format_args!(
         "{BOLD}{}{BOLD:#}  {DIM}{}{DIM:#}\n",
         session.name(),
-        one_line(&session.id, 80)
+        one_line(&session.id, ID_CHARS)
     ))?;
     for (number, step) in (1..).zip(&explanation.steps) {
-        say(format_args!("  {number}. {}", one_line(step, 600)))?;
+        say(format_args!("  {number}. {}", one_line(step, STEP_CHARS)))?;
     }
     let source = match session.source {
         Source::Override => "your override",
@@ -53,6 +56,9 @@ pub fn run(engine: &Engine, args: &Args) -> Result<Outcome> {
         Source::Assumed => "assumed",
     };
     let outcome = match session.at_trigger {
+        _ if session.source == Source::Override => {
+            "Only Freeboard's figure has changed, and not where the agent compacts."
+        }
         AtTrigger::Compacts => "It compacts there.",
         AtTrigger::CompactsWhenRefused => "It compacts once the API refuses it.",
         AtTrigger::Stops => "It will stop there instead of compacting.",

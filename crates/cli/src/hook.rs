@@ -8,7 +8,7 @@ use std::thread::{Builder, sleep};
 use std::time::Duration;
 
 use anyhow::{Result, anyhow};
-use freeboard_engine::{Agent, Answer, Context, Engine, HookArgs, HookCall, Hooks};
+use freeboard_engine::{Agent, Context, Engine, HookArgs, Hooks};
 
 /// With a tenth of a second for the log, this keeps the promise of two.
 const TIME_LIMIT: Duration = Duration::from_millis(1_750);
@@ -33,23 +33,29 @@ pub fn run(args: HookArgs) {
         ));
     }));
     watch_the_time(hooks.clone());
-    match catch_unwind(AssertUnwindSafe(|| {
-        hooks
-            .answer(args, std::io::stdin().lock())
-            .and_then(carry_out)
-    })) {
-        Ok(Ok(output)) => {
-            let _printing = PRINTING.lock();
-            output
-                .into_iter()
-                .for_each(|text| _ = writeln!(std::io::stdout(), "{text}"));
+    let answer = || -> Result<()> {
+        if let Some(arguments) = hooks.answer(args, std::io::stdin().lock(), &print)? {
+            print(
+                &args
+                    .protocol()
+                    .command_output(&run_command(arguments)?, None),
+            );
         }
-        Ok(Err(fault)) => hooks.log_fault(&fault),
-        Err(_) => {}
+        Ok(())
+    };
+    // A panic has been logged already.
+    if let Ok(Err(fault)) = catch_unwind(AssertUnwindSafe(answer)) {
+        hooks.log_fault(&fault);
     }
 }
 
-/// Ends the process if the work overruns. The work itself stays on the main thread, where it starts sooner.
+fn print(answer: &str) {
+    let _printing = PRINTING.lock();
+    writeln!(std::io::stdout(), "{answer}").ok();
+}
+
+/// Ends the process if the work overruns. The work itself stays on the main thread, where it starts
+/// sooner.
 fn watch_the_time(hooks: Hooks) {
     let watch = move || {
         sleep(TIME_LIMIT);
@@ -63,18 +69,17 @@ fn watch_the_time(hooks: Hooks) {
     Builder::new().spawn(watch).ok();
 }
 
-fn carry_out(answer: Answer) -> Result<Option<String>> {
-    let arguments = match answer {
-        Answer::Print(text) => return Ok(text),
-        Answer::Run(arguments) => arguments,
-    };
+/// Runs `freeboard` for a slash command, and gives its output.
+fn run_command(arguments: Vec<String>) -> Result<String> {
     let mut command = Command::new(std::env::current_exe()?);
     // The user typed it, so it must not pass for a command from the agent's shell.
-    Agent::ALL
+    for name in Agent::ALL
         .iter()
-        .for_each(|agent| _ = command.env_remove(agent.profile().session_variable));
+        .flat_map(|agent| agent.profile().own_variables())
+    {
+        command.env_remove(name);
+    }
     let output = command.args(arguments).stdin(Stdio::null()).output()?;
-    Ok(Some(HookCall::command_output(
-        String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).trim(),
-    )))
+    let printed = [output.stdout, output.stderr].concat();
+    Ok(String::from_utf8_lossy(&printed).trim().into())
 }

@@ -4,26 +4,30 @@ mod advice;
 mod check;
 mod explain;
 mod hook;
+mod lessons;
 mod manual;
 mod mcp;
+mod prometheus;
 mod read;
+mod recall;
 mod remote;
 mod report;
 mod review;
 mod setup;
-mod since;
 mod stats;
 mod style;
+mod usage;
 
 use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
-use freeboard_engine::{Context, Engine, HookArgs};
+use freeboard_engine::{Context, Engine, HookArgs, since};
 
 /// Shows how near each coding-agent session is to compaction, and gives back what one drops.
 #[derive(Parser)]
-#[command(name = "freeboard", version, args_conflicts_with_subcommands = true, after_help = AFTER_HELP)]
+#[command(name = "freeboard", version, after_help = AFTER_HELP)]
+#[command(args_conflicts_with_subcommands = true)]
 struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
@@ -31,10 +35,14 @@ struct Cli {
     check: check::Args,
 }
 
-const AFTER_HELP: &str = "With no command, it runs `check`. SESSION is an id, a unique prefix or a transcript's path; \
-                          left out, it is the calling agent's session, else this folder's latest. \
-                          NAME:SESSION is one on the remote called NAME.\n\n\
-                          Exit 0: fine. Exit 1: something needs attention. Exit 2: an error.";
+/// The exit code of a command that could not do its work.
+const FAILED: u8 = 2;
+
+const AFTER_HELP: &str = "With no command, it runs `check`. SESSION is an id, a unique prefix or a \
+                          transcript's path; left out, it is the calling agent's session, else \
+                          this folder's latest. NAME:SESSION is one on the remote called \
+                          NAME.\n\nExit 0: fine. Exit 1: something needs attention. Exit 2: an \
+                          error.";
 
 #[derive(Subcommand)]
 enum Command {
@@ -50,6 +58,14 @@ enum Command {
     Advice(advice::Command),
     /// Show what each session did and lost while you were away; exit 1 if one needs you
     Report(report::Args),
+    /// Show what filled the context, and what was paid for twice
+    Usage(usage::Args),
+    /// List the errors and instructions that keep coming back in this repository
+    Lessons {
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
+    },
     /// Show compaction metrics and their alerts; exit 1 on a critical one
     Stats(stats::Args),
     #[command(flatten)]
@@ -101,12 +117,13 @@ fn main() -> ExitCode {
     }
     run_here_or_there(&words).unwrap_or_else(|error| {
         style::warn(format_args!("{error:#}"));
-        ExitCode::from(2)
+        ExitCode::from(FAILED)
     })
 }
 
 fn run_here_or_there(words: &[String]) -> Result<ExitCode> {
-    // No flag is made of signs alone, so `->` is text. The space hides it from the parser, and a query is trimmed.
+    // No flag is made of signs alone, so `->` is text. The space hides it from the parser, and a
+    // query is trimmed.
     let is_signs = |word: &str| {
         word.starts_with('-')
             && word.contains(|c| c != '-')
@@ -123,14 +140,15 @@ fn run_here_or_there(words: &[String]) -> Result<ExitCode> {
     let session = matches
         .subcommand()
         .and_then(|(_, args)| args.try_get_one::<String>("session").ok()?);
-    if let Some(code) = session
-        .map(|session| remote::run_there(&engine, session, words))
-        .transpose()?
-        .flatten()
+    if let Some(session) = session
+        && let Some(code) = remote::run_there(&engine, session, words)?
     {
         return Ok(code);
     }
-    let outcome = run(&engine, args.command.unwrap_or(Command::Check(args.check)))?;
+    let outcome = match args.command {
+        Some(command) => run(&engine, command)?,
+        None => check::run(&engine, &args.check.with_welcome(words.is_empty()))?,
+    };
     Ok(ExitCode::from(u8::from(outcome == Outcome::NeedsAttention)))
 }
 
@@ -143,6 +161,8 @@ fn run(engine: &Engine, command: Command) -> Result<Outcome> {
         Command::Read(command) => read::run(engine, command).map(|()| Outcome::Fine),
         Command::Mcp => mcp::serve(engine.tools.clone()).map(|()| Outcome::Fine),
         Command::Report(args) => report::run(engine, &args),
+        Command::Usage(args) => usage::run(engine, &args).map(|()| Outcome::Fine),
+        Command::Lessons { json } => lessons::list(engine, json).map(|()| Outcome::Fine),
         Command::Stats(args) => stats::run(engine, &args),
         Command::Setup(command) => setup::run(engine, command),
         Command::Serve => remote::serve(engine).map(|()| Outcome::Fine),

@@ -30,7 +30,8 @@ pub fn write_all(command: Command, folder: &Path) -> Result<()> {
 
 /// One page for all commands.
 fn page(mut command: Command) -> Result<Vec<u8>> {
-    let (man, mut page) = (Man::new(command.clone()), Vec::new());
+    let man = Man::new(command.clone());
+    let mut page = Vec::new();
     man.render_title(&mut page)?;
     man.render_name_section(&mut page)?;
     man.render_synopsis_section(&mut page)?;

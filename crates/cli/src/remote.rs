@@ -5,15 +5,19 @@ use std::process::{Command, ExitCode, Stdio};
 use std::sync::{Arc, OnceLock};
 
 use anyhow::{Context as _, Result, ensure};
-use freeboard_engine::remote::{Ask, Greeting, Printed, Question, Reply};
-use freeboard_engine::{Agent, Engine, Flags, Intent, Memory, Monitor, Scope};
+use freeboard_core::snapshot::Snapshot;
+use freeboard_engine::api::{Api, SessionRequest};
+use freeboard_engine::remote::{Greeting, LinkRequest, Printed, Question, Reply};
+use freeboard_engine::{Agent, Engine, Flags, Monitor};
 use freeboard_memory::Speaker;
-use serde::Serialize;
+use serde::Deserialize;
 use serde_json::{Value, json};
 
+use crate::FAILED;
 use crate::style;
 
-/// Runs the command on the remote that `session` names, if it names one, and prints what it printed there.
+/// Runs the command on the remote that `session` names, if it names one, and prints what it printed
+/// there.
 pub fn run_there(engine: &Engine, session: &str, words: &[String]) -> Result<Option<ExitCode>> {
     let Some((host, there)) = engine.remotes.split(session) else {
         return Ok(None);
@@ -26,7 +30,7 @@ pub fn run_there(engine: &Engine, session: &str, words: &[String]) -> Result<Opt
         Some(flag @ ("" | "--session=")) => format!("{flag}{there}"),
         _ => word.clone(),
     };
-    let ask = Ask::Run {
+    let ask = LinkRequest::Run {
         words: words.iter().map(swap).collect(),
         by_agent: engine.memory.caller() != Speaker::User,
     };
@@ -46,146 +50,77 @@ pub fn run_there(engine: &Engine, session: &str, words: &[String]) -> Result<Opt
     Ok(Some(code.into()))
 }
 
-/// Answers another machine's Freeboard until stdin closes. Each question has a thread, so a long audit delays nothing.
+/// Answers another machine's Freeboard until stdin closes. Each question has a thread, so a long
+/// audit delays nothing.
 pub fn serve(engine: &Engine) -> Result<()> {
     // A login script may have left a line unfinished.
     style::say("")?;
-    send(&Greeting::now());
-    let monitor = Arc::new(OnceLock::new());
+    send(&json!(Greeting::now()).to_string());
+    let server = Arc::new(Server {
+        engine: engine.clone(),
+        monitor: OnceLock::new(),
+    });
     for line in std::io::stdin().lock().lines() {
-        let Question { id, ask } =
+        let question =
             serde_json::from_str(&line?).context("`serve` is for another Freeboard to run")?;
-        let (engine, monitor) = (engine.clone(), monitor.clone());
-        std::thread::spawn(move || {
-            let answer = match serde_json::from_value(ask) {
-                Ok(Ask::Watch(flags)) => {
-                    let tell = move |snapshot: &_| {
-                        send(&Reply {
-                            id,
-                            answer: Ok(json!(snapshot)),
-                        })
-                    };
-                    monitor.get_or_init(|| {
-                        Monitor::start(
-                            engine.scanner,
-                            Flags {
-                                local: true,
-                                ..flags
-                            },
-                            tell,
-                        )
-                    });
-                    return;
-                }
-                Ok(ask) => {
-                    answer(&engine, ask, monitor.get()).map_err(|error| format!("{error:#}"))
-                }
-                Err(_) => Err("this cannot be done from another machine".into()),
-            };
-            send(&Reply { id, answer });
-        });
+        let server = server.clone();
+        std::thread::spawn(move || server.reply_to(question));
     }
     Ok(())
 }
 
-fn send(message: &impl Serialize) {
-    if writeln!(std::io::stdout().lock(), "{}", json!(message)).is_err() {
-        std::process::exit(0);
+/// The end of a link that has the sessions.
+struct Server {
+    engine: Engine,
+    /// It starts when the other machine asks to watch.
+    monitor: OnceLock<Monitor>,
+}
+
+impl Server {
+    fn reply_to(&self, Question { id, ask }: Question) {
+        let scanner = &self.engine.scanner;
+        let answer = match LinkRequest::deserialize(&ask) {
+            Ok(LinkRequest::Ping) => Ok(Value::Null),
+            Ok(LinkRequest::Survey(flags)) => Ok(json!(scanner.survey(without_remotes(flags)))),
+            Ok(LinkRequest::Watch(flags)) => {
+                let tell = move |snapshot: &Snapshot| send(&Reply::line(id, Ok(json!(snapshot))));
+                self.monitor
+                    .get_or_init(|| Monitor::start(scanner.clone(), without_remotes(flags), tell));
+                return;
+            }
+            Ok(LinkRequest::Run { words, by_agent }) => {
+                run_here(&self.engine, &words, by_agent).map(|printed| json!(printed))
+            }
+            Err(_) => self.answer_about_session(&ask),
+        };
+        send(&Reply::line(id, answer));
+    }
+
+    fn answer_about_session(&self, ask: &Value) -> Result<Value> {
+        let request = SessionRequest::deserialize(ask)
+            .ok()
+            .context("this cannot be done from another machine")?;
+        let api = Api {
+            engine: &self.engine,
+            monitor: self.monitor.get(),
+        };
+        request.answer(api, &self.engine)
     }
 }
 
-fn answer(engine: &Engine, ask: Ask, monitor: Option<&Monitor>) -> Result<Value> {
-    let Engine {
-        sessions,
-        memory,
-        compactor,
-        ..
-    } = engine;
-    let at = |session: &str| sessions.locate(Some(session), Intent::Read);
-    // The effect of a change is sent before its answer.
-    let changed = |answer: Value| {
-        monitor.map(Monitor::check_now);
-        answer
-    };
-    Ok(match ask {
-        Ask::Ping | Ask::Watch(_) => Value::Null,
-        Ask::Survey(flags) => json!(engine.scanner.survey(Flags {
-            local: true,
-            ..flags
-        })),
-        Ask::Run { words, by_agent } => json!(run_here(engine, &words, by_agent)?),
-        Ask::Mute { id, muted } => changed(json!(sessions.mute(&id, muted)?)),
-        Ask::SetTrigger { id, trigger } => changed(json!(sessions.set_trigger(&id, trigger)?)),
-        Ask::Timeline { session } => json!(sessions.timeline(&at(&session)?)?),
-        Ask::Explain { session } => json!(sessions.explain(&at(&session)?, Flags::default())?),
-        Ask::RequestCompaction { session } => changed(json!(compactor.request(&at(&session)?)?)),
-        Ask::Prepare { session } => json!(engine.preparer.prepare(&at(&session)?)?),
-        Ask::CancelCompact { session } => changed(json!(compactor.cancel(&at(&session)?)?)),
-        Ask::SetAutopilot { session, on } => {
-            changed(json!(compactor.set_autopilot(&at(&session)?, Some(on))?))
-        }
-        Ask::Review { session } => json!(memory.review(&at(&session)?)?),
-        Ask::State { session } => json!(memory.working_state(&at(&session)?)?),
-        Ask::Handoff { session } => json!(memory.handoff(&at(&session)?)?.markdown),
-        Ask::SaveHandoff { session } => json!(memory.save_handoff(&at(&session)?)?.path),
-        Ask::Recall { session, query } => {
-            json!(
-                engine
-                    .search
-                    .find(&Scope::Session(at(&session)?), &query, Ask::EXCERPTS)?
-            )
-        }
-        Ask::Conversation { session, anchor } => {
-            json!(engine.conversations.page(&at(&session)?, anchor)?)
-        }
-        Ask::ConversationName { session } => {
-            json!(sessions.status(&at(&session)?)?.map(|view| view.name()))
-        }
-        Ask::Entry { session, line } => json!(engine.conversations.entry(&at(&session)?, line)?),
-        Ask::PinText {
-            session,
-            text,
-            kind,
-        } => changed(json!(memory.pin(
-            &at(&session)?,
-            &text,
-            kind,
-            Speaker::User
-        )?)),
-        Ask::Pin {
-            session,
-            item,
-            pinned: true,
-        } => changed(json!(memory.pin_item(&at(&session)?, &item)?)),
-        Ask::Pin { session, item, .. } => {
-            changed(json!(memory.unpin(&at(&session)?, &item, Speaker::User)?))
-        }
-        Ask::Dismiss {
-            session,
-            item,
-            reason: Some(reason),
-        } => changed(json!(memory.dismiss(
-            &at(&session)?,
-            &item,
-            reason,
-            Speaker::User
-        )?)),
-        Ask::Dismiss { session, item, .. } => {
-            changed(json!(memory.undismiss(&at(&session)?, &item)?))
-        }
-        Ask::Promote {
-            session,
-            item,
-            apply,
-        } => {
-            let action = if apply {
-                Memory::promote
-            } else {
-                Memory::promotion
-            };
-            json!(action(memory, &at(&session)?, &item)?)
-        }
-    })
+/// A remote does not follow its own remotes, since one of them may be the machine that is asking.
+fn without_remotes(flags: Flags) -> Flags {
+    Flags {
+        local: true,
+        ..flags
+    }
+}
+
+/// Writes one line to the other machine, and ends the program once that has gone.
+fn send(line: &str) {
+    if writeln!(std::io::stdout().lock(), "{line}").is_err() {
+        std::process::exit(0);
+    }
 }
 
 fn run_here(engine: &Engine, words: &[String], by_agent: bool) -> Result<Printed> {
@@ -198,7 +133,7 @@ fn run_here(engine: &Engine, words: &[String], by_agent: bool) -> Result<Printed
         .status
         .code()
         .and_then(|code| code.try_into().ok())
-        .unwrap_or(2);
+        .unwrap_or(FAILED);
     Ok(Printed {
         out: text(&output.stdout),
         err: text(&output.stderr),

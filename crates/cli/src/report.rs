@@ -1,7 +1,6 @@
 //! `freeboard report`: what each session did and lost while you were away.
 
 use anyhow::Result;
-use freeboard_core::snapshot::Verdict;
 use freeboard_core::text::{ago, counted};
 use freeboard_engine::{CompactionReport, Engine, SessionReport, local_time};
 use jiff::Timestamp;
@@ -49,11 +48,14 @@ pub fn run(engine: &Engine, args: &Args) -> Result<Outcome> {
 }
 
 fn session(one: &SessionReport) -> String {
-    let (view, account) = (&one.session, &one.account);
-    let (colour, when) = (
-        if one.needs_you { WARN } else { PLAIN },
-        ago(view.last_active, Timestamp::now()),
-    );
+    let view = &one.session;
+    let account = &one.account;
+    let when = ago(view.last_active, Timestamp::now());
+    let stands_still = one
+        .need
+        .as_ref()
+        .is_some_and(|need| need.kind.is_standstill());
+    let colour = if stands_still { WARN } else { PLAIN };
     let mut rows = vec![
         format!(
             "\n{BOLD}{}{BOLD:#}  {DIM}{} {}{DIM:#}",
@@ -63,6 +65,11 @@ fn session(one: &SessionReport) -> String {
         ),
         format!("{colour}{}{colour:#} {DIM}({when}){DIM:#}", one.outcome),
     ];
+    if let Some(need) = &one.need
+        && !stands_still
+    {
+        rows.push(format!("{WARN}{}{WARN:#}", need.text));
+    }
     rows.extend(one.compactions_in_brief.clone());
     rows.extend(one.compactions.iter().flat_map(compaction));
     let earlier = account.effects.len().saturating_sub(LISTED);
@@ -86,31 +93,29 @@ fn session(one: &SessionReport) -> String {
     rows.join("\n  ")
 }
 
+/// Whether the record was given back, and under that what the summary may lack.
 fn compaction(one: &CompactionReport) -> Vec<String> {
-    let found = match one.verdict {
-        _ if !one.lost.is_empty() => format!("lost {}", counted(one.lost.len(), "item")),
-        Verdict::Unverifiable => "its summary cannot be checked".into(),
-        _ => "no loss found".into(),
-    };
-    let given = if one.record_given {
-        "the record was given back"
-    } else {
-        "the record was not given back"
+    let (colour, fact) = match (one.record_given, one.record_due) {
+        (true, _) => (GOOD, "given back"),
+        (false, true) => (PLAIN, "the record goes with the next prompt"),
+        (false, false) => (BAD, "not given back"),
     };
     let when = one
         .at
         .map(|at| format!(" at {}", local_time(at)))
         .unwrap_or_default();
-    let losses = one.lost.iter().take(LISTED).map(|loss| {
-        let (colour, word) = if loss.given_back {
-            (GOOD, "given back")
-        } else {
-            (BAD, "lost")
-        };
-        format!("    {colour}{word}:{colour:#} {}", loss.text)
-    });
-    [format!("  #{}{when}: {found}; {given}", one.number)]
-        .into_iter()
-        .chain(losses)
-        .collect()
+    let mut rows = vec![format!("  #{}{when}: {colour}{fact}{colour:#}", one.number)];
+    for loss in one.lost.iter().take(LISTED) {
+        rows.push(format!(
+            "    {DIM}the summary may lack:{DIM:#} {}",
+            loss.text
+        ));
+    }
+    if one.lost.len() > LISTED {
+        rows.push(format!(
+            "    {DIM}and {} more{DIM:#}",
+            one.lost.len() - LISTED
+        ));
+    }
+    rows
 }

@@ -1,19 +1,19 @@
 //! `freeboard stats`: compaction history as a table, JSON or Prometheus text.
 
-use std::fmt::Write;
-use std::io::IsTerminal;
-
 use anyhow::Result;
-use freeboard_core::metrics::{Histogram, Metrics};
+use freeboard_core::metrics::Histogram;
 use freeboard_core::snapshot::Risk;
 use freeboard_engine::{Engine, Stats, local_time};
 use jiff::Timestamp;
 
 use crate::Outcome;
+use crate::prometheus;
 use crate::style::{self, PLAIN, say, say_json};
 
 /// How many of autopilot's latest actions follow the table.
 const LISTED_ACTIONS: usize = 5;
+/// The most characters that a project's name takes there.
+const PROJECT_CHARS: usize = 40;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -33,19 +33,9 @@ pub struct Args {
 
 pub fn run(engine: &Engine, args: &Args) -> Result<Outcome> {
     engine.config.user()?;
-    let shows_progress = std::io::stderr().is_terminal();
-    let problems = engine.history.update(|done, total| {
-        if shows_progress && total > 100 {
-            eprint!(
-                "\r\x1b[K{}",
-                if done < total {
-                    format!("Reading transcripts: {done} of {total}")
-                } else {
-                    String::new()
-                }
-            );
-        }
-    })?;
+    let problems = engine
+        .history
+        .update(style::progress("Reading transcripts"))?;
     problems
         .iter()
         .chain(&engine.store.problems())
@@ -55,7 +45,7 @@ pub fn run(engine: &Engine, args: &Args) -> Result<Outcome> {
         (true, _) => {
             say_json(&serde_json::json!({"metrics": stats.metrics, "alerts": stats.alerts}))?
         }
-        (_, true) => say(prometheus(&stats).trim_end())?,
+        (_, true) => say(prometheus::text(&stats).trim_end())?,
         _ => say(table(&stats))?,
     }
     Ok(Outcome::attention_if(
@@ -66,14 +56,13 @@ pub fn run(engine: &Engine, args: &Args) -> Result<Outcome> {
     ))
 }
 
-fn table(
-    Stats {
-        metrics: m,
+fn table(stats: &Stats) -> String {
+    let Stats {
+        metrics,
         alerts,
         latest,
         ..
-    }: &Stats,
-) -> String {
+    } = stats;
     let spread = |histogram: &Histogram| match (histogram.p50, histogram.p95) {
         (Some(p50), Some(p95)) => format!("median {p50:.0}, 95th percentile {p95:.0}"),
         _ => "none yet".into(),
@@ -82,30 +71,39 @@ fn table(
         (
             "compaction.detected",
             format!(
-                "{} ({} automatic, {} manual)",
-                m.detected, m.automatic, m.manual
+                "{} ({} automatic, {} manual, {} by autopilot)",
+                metrics.detected, metrics.automatic, metrics.manual, metrics.autopilot
             ),
         ),
-        ("compaction.validation.passed", m.passed.to_string()),
-        ("compaction.validation.failed", m.failed.to_string()),
+        ("compaction.instant", metrics.instant.to_string()),
+        ("compaction.given_back", metrics.given_back.to_string()),
+        (
+            "compaction.not_given_back",
+            metrics.not_given_back.to_string(),
+        ),
+        ("compaction.validation.passed", metrics.passed.to_string()),
+        ("compaction.validation.failed", metrics.failed.to_string()),
         (
             "compaction.validation.unverifiable",
-            m.unverifiable.to_string(),
+            metrics.unverifiable.to_string(),
         ),
         (
             "compaction.validation.duration_ms",
-            spread(&m.validation_ms),
+            spread(&metrics.validation_ms),
         ),
-        ("compaction.turn_at_compaction", spread(&m.turn)),
-        ("compaction.messages_removed", spread(&m.messages_removed)),
-        ("compaction.items_restored", m.restored.to_string()),
+        ("compaction.turn_at_compaction", spread(&metrics.turn)),
+        (
+            "compaction.messages_removed",
+            spread(&metrics.messages_removed),
+        ),
+        ("compaction.items_restored", metrics.restored.to_string()),
         (
             "sessions.compacted",
             format!(
                 "{} of {} ({:.0}%)",
-                m.sessions_compacted,
-                m.sessions,
-                m.compacted_share * 100.0
+                metrics.sessions_compacted,
+                metrics.sessions,
+                metrics.compacted_share * 100.0
             ),
         ),
     ];
@@ -115,146 +113,23 @@ fn table(
     );
     let actions = latest
         .iter()
+        .map(|listed| &listed.record)
         .filter_map(|record| Some((record, record.autopilot.as_ref()?)));
     for (index, (record, line)) in actions.take(LISTED_ACTIONS).enumerate() {
         let at = local_time(record.at);
         text += &format!(
             "{}\n{at}  {}  {line}",
             if index == 0 { "\n" } else { "" },
-            freeboard_core::text::one_line(&record.project, 40)
+            freeboard_core::text::one_line(&record.project, PROJECT_CHARS)
         );
     }
     for alert in alerts {
-        let (style, level) = (style::of_risk(alert.level), alert.level.id());
+        let style = style::of_risk(alert.level);
+        let level = alert.level.id();
         text += &format!(
             "\n\n{style}{level}{style:#}: {}\n  {}",
             alert.message, alert.advice
         );
     }
-    text
-}
-
-fn prometheus(
-    Stats {
-        metrics: m, alerts, ..
-    }: &Stats,
-) -> String {
-    let Metrics {
-        validation_ms,
-        turn,
-        messages_removed,
-        ..
-    } = m;
-    let mut text = String::new();
-    let mut family = |name: &str, kind: &str, help: &str, samples: Vec<(String, f64)>| {
-        _ = writeln!(
-            text,
-            "# HELP freeboard_{name} {help}\n# TYPE freeboard_{name} {kind}"
-        );
-        samples
-            .iter()
-            .for_each(|(suffix, value)| _ = writeln!(text, "freeboard_{name}{suffix} {value}"));
-    };
-    let counters = [
-        ("detected", "Compactions found.", m.detected),
-        (
-            "automatic",
-            "Compactions that the agent started.",
-            m.automatic,
-        ),
-        ("manual", "Compactions that the user asked for.", m.manual),
-        (
-            "validation_passed",
-            "Compactions with no sure loss.",
-            m.passed,
-        ),
-        (
-            "validation_failed",
-            "Compactions that lost something that matters.",
-            m.failed,
-        ),
-        (
-            "validation_unverifiable",
-            "Compactions that could not be audited.",
-            m.unverifiable,
-        ),
-        ("validation_crashed", "Audits that crashed.", m.crashed),
-        (
-            "items_restored",
-            "Items that reached the agent again.",
-            m.restored as usize,
-        ),
-    ];
-    for (name, help, count) in counters {
-        family(
-            &format!("compaction_{name}_total"),
-            "counter",
-            help,
-            vec![(String::new(), count as f64)],
-        );
-    }
-    let histograms = [
-        (
-            "turn_at_compaction",
-            "The turn at which a compaction came.",
-            turn,
-            1.0,
-        ),
-        (
-            "messages_removed",
-            "Messages that a compaction removed.",
-            messages_removed,
-            1.0,
-        ),
-        (
-            "validation_duration_seconds",
-            "Time taken to audit a compaction.",
-            validation_ms,
-            1_000.0,
-        ),
-    ];
-    for (name, help, histogram, unit) in histograms {
-        let buckets = histogram.buckets.iter().scan(0, |through, bucket| {
-            *through += bucket.count;
-            let bound = bucket
-                .up_to
-                .map_or("+Inf".into(), |bound| (bound / unit).to_string());
-            Some((format!("_bucket{{le=\"{bound}\"}}"), *through as f64))
-        });
-        let totals = [
-            ("_sum".into(), histogram.sum / unit),
-            ("_count".into(), histogram.count as f64),
-        ];
-        family(
-            &format!("compaction_{name}"),
-            "histogram",
-            help,
-            buckets.chain(totals).collect(),
-        );
-    }
-    family(
-        "sessions",
-        "gauge",
-        "Sessions in the history.",
-        vec![(String::new(), m.sessions as f64)],
-    );
-    family(
-        "sessions_compacted_ratio",
-        "gauge",
-        "Share of sessions that compacted.",
-        vec![(String::new(), m.compacted_share)],
-    );
-    let raised = |level: Risk| {
-        (
-            format!("{{level=\"{}\"}}", level.id()),
-            alerts.iter().filter(|alert| alert.level == level).count() as f64,
-        )
-    };
-    family(
-        "health_alerts",
-        "gauge",
-        "Health alerts now raised.",
-        [Risk::Warning, Risk::Critical].map(raised).into(),
-    );
     text
 }

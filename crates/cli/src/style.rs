@@ -101,3 +101,19 @@ pub fn table<const N: usize>(titles: [&str; N], rows: &[[(Style, String); N]]) -
     };
     rows().map(line).collect::<Vec<_>>().join("\n")
 }
+
+/// A callback that shows how many of how many are done, on one line of a terminal that it clears at
+/// the end.
+pub fn progress(doing: &'static str) -> impl Fn(usize, usize) {
+    /// Fewer than this are done before anyone could read the line.
+    const WORTH_SHOWING: usize = 10;
+    let is_terminal = std::io::IsTerminal::is_terminal(&std::io::stderr());
+    move |done, total| {
+        if is_terminal && total >= WORTH_SHOWING {
+            eprint!("\r\x1b[K");
+            if done < total {
+                eprint!("{doing}: {done} of {total}");
+            }
+        }
+    }
+}

@@ -3,24 +3,30 @@
 use serde::{Deserialize, Serialize};
 
 use crate::advice::Chore;
-use crate::limit::AtTrigger;
-use crate::snapshot::{RequestStage, Risk, SessionView, State};
+use crate::limit::{AtTrigger, Source};
+use crate::request::RequestStage;
+use crate::snapshot::{Need, NeedKind, Risk, SessionView, State};
 use crate::text::{counted, short_tokens};
 
-/// How far a count must fall below the warning line to arm a session again without a compaction (a rewind, a larger
-/// window). Counts wobble by up to 25,000 between prompts, which this share of any real trigger exceeds.
+/// How far a count must fall below the warning line to arm a session again without a compaction (a
+/// rewind, a larger window). Counts wobble by up to 25,000 between prompts, which this share of any
+/// real trigger exceeds.
 const REARM_BELOW: f64 = 0.7;
+/// How many sessions a notice about several of them names.
 const NAMED_IN_A_MERGE: usize = 4;
 
 /// The highest risk that the user has been told of in a session's present context.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Told {
+    /// How many compactions the session had had then.
     pub compactions: u64,
+    /// The risk that the user was told of.
     pub risk: Risk,
 }
 
 impl Told {
-    /// Takes in the session as it is now. True if it has crossed a line that the user has not been told of, and can act on.
+    /// Takes in the session as it is now. True if it has crossed a line that the user has not been
+    /// told of, and can act on.
     pub fn crossed(&mut self, session: &SessionView) -> bool {
         self.rose(session) && !session.is_handled() && !session.is_too_late()
     }
@@ -46,22 +52,30 @@ impl Told {
 /// A notification, as plain text.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Notice {
+    /// The first line.
     pub title: String,
+    /// The rest, which may have several lines.
     pub body: String,
+    /// How urgent it is.
     pub risk: Risk,
+    /// What its buttons act on.
     pub about: About,
 }
 
+/// What a notice is about.
 #[derive(Clone, Debug, PartialEq)]
 pub enum About {
-    /// The session with this id is filling, and `command` compacts it. Freeboard can do that itself if `direct`.
+    /// A session is filling.
     Room {
+        /// The session's id.
         id: String,
+        /// What the user types there to compact.
         command: String,
+        /// Whether Freeboard can compact it itself.
         direct: bool,
     },
-    /// A compaction of the session with this id lost something.
-    Loss(String),
+    /// The session with this id needs the user for something else.
+    Session(String),
     /// Several sessions, or none.
     General,
 }
@@ -92,17 +106,13 @@ impl Notice {
         let row = |session: &&SessionView| {
             format!("{}, {} left", session.name(), short_tokens(session.room()))
         };
-        let mut rows: Vec<_> = sessions.iter().take(NAMED_IN_A_MERGE).map(row).collect();
-        if sessions.len() > NAMED_IN_A_MERGE {
-            rows.push(format!("and {} more", sessions.len() - NAMED_IN_A_MERGE));
-        }
         let title = format!(
             "{} are close to compaction",
             counted(sessions.len(), "session")
         );
         Some(Self {
             title,
-            body: rows.join("\n"),
+            body: merged(sessions.iter().map(row).collect()),
             risk,
             about: About::General,
         })
@@ -134,38 +144,64 @@ impl Notice {
         }
     }
 
-    /// One notice, however many sessions have each lost so many items.
-    pub fn losses(losses: &[(&SessionView, usize)]) -> Option<Self> {
-        let (title, about) = match losses {
+    /// One notice for all the sessions that came to need the user together, for anything but room.
+    pub fn needs(needs: &[(&SessionView, Need)]) -> Option<Self> {
+        let row = |(session, need): &(&SessionView, Need)| {
+            format!("{}, {}", session.name(), need.kind.label())
+        };
+        let (title, body, about) = match needs {
             [] => return None,
-            [(session, lost)] => (
-                format!(
-                    "Compaction lost {} · {}",
-                    counted(*lost, "item"),
-                    session.name()
-                ),
-                About::Loss(session.id.clone()),
-            ),
+            [(session, need)] => {
+                let (heading, advice) = match need.kind {
+                    NeedKind::NotGivenBack => (
+                        "Not given back",
+                        ". Open Freeboard to copy it for the agent.",
+                    ),
+                    _ => ("Needs you", ""),
+                };
+                (
+                    format!("{heading} · {}", session.name()),
+                    format!("{}{advice}", need.text),
+                    About::Session(session.id.clone()),
+                )
+            }
             _ => (
-                format!("Compactions lost something in {} sessions", losses.len()),
+                format!("{} sessions need you", needs.len()),
+                merged(needs.iter().map(row).collect()),
                 About::General,
             ),
         };
         Some(Self {
             title,
-            body: "Open Freeboard, or run `freeboard audit`, to give back what the agent no longer has.".into(),
+            body,
             risk: Risk::Warning,
             about,
         })
     }
 }
 
-/// The room left and what to do about it.
-pub fn warning(session: &SessionView) -> String {
-    let outcome = match session.at_trigger {
+/// The first few rows, and how many more there are.
+fn merged(mut rows: Vec<String>) -> String {
+    if rows.len() > NAMED_IN_A_MERGE {
+        let more = rows.split_off(NAMED_IN_A_MERGE).len();
+        rows.push(format!("and {more} more"));
+    }
+    rows.join("\n")
+}
+
+/// What the session's room runs out before. An override moves only Freeboard's figure, so nothing
+/// need happen there.
+pub fn deadline(session: &SessionView) -> &'static str {
+    match session.at_trigger {
+        _ if session.source == Source::Override => "the trigger that you set",
         AtTrigger::Compacts | AtTrigger::CompactsWhenRefused => "it compacts",
         AtTrigger::Stops => "it stops without compacting",
-    };
+    }
+}
+
+/// The room left and what to do about it.
+pub fn warning(session: &SessionView) -> String {
+    let outcome = deadline(session);
     let forecast = session
         .forecast
         .as_ref()
@@ -182,14 +218,19 @@ pub fn warning(session: &SessionView) -> String {
 /// One line for the agent at a threshold. It must not make the agent hurry or stop.
 pub fn for_agent(session: &SessionView) -> String {
     format!(
-        "[Freeboard] Your context is {}% of the way to a compaction, which is routine and keeps the user's words. Carry on at \
-         your usual pace and depth, and do not stop early. When you next finish a step, state any finding or decision that \
-         only you know, so that it is kept.",
+        "[Freeboard] Your context is {}% of the way to a compaction, which is routine and keeps \
+         the user's words. Carry on at your usual pace and depth, and do not stop early. When you \
+         next finish a step, state any finding or decision that only you know, so that it is \
+         kept.",
         session.percent
     )
 }
 
+/// What happens next to a session that is filling, or what the user should do about it.
 pub fn next_step(session: &SessionView) -> String {
+    if let Some(stop) = &session.compaction_stop {
+        return stop.sentence();
+    }
     match session.compaction {
         Some(RequestStage::Sent | RequestStage::Queued) => {
             return "Queued: it compacts when this turn ends.".into();
@@ -214,7 +255,9 @@ mod tests {
     use super::*;
 
     fn session(tokens: u64, compactions: u64) -> SessionView {
-        let (warning_at, critical_at, trigger) = (133_600, 150_300, 167_000);
+        let warning_at = 133_600;
+        let critical_at = 150_300;
+        let trigger = 167_000;
         let risk = Risk::of(tokens, warning_at, critical_at);
         let project = "shop".into();
         SessionView {
@@ -266,17 +309,20 @@ mod tests {
     }
 
     #[test]
-    fn losses_that_come_together_are_one_notice() {
-        let lossy = session(40_000, 1);
-        assert_eq!(
-            Notice::losses(&[(&lossy, 2); 20]).unwrap().title,
-            "Compactions lost something in 20 sessions"
-        );
+    fn needs_that_come_together_are_one_notice() {
+        let waiting = SessionView {
+            state: State::Waiting,
+            ..session(40_000, 1)
+        };
+        let notice = Notice::needs(&vec![(&waiting, waiting.need().unwrap()); 20]).unwrap();
+        assert_eq!(notice.title, "20 sessions need you");
+        assert!(notice.body.ends_with("shop, waiting\nand 16 more"));
     }
 
     #[test]
     fn crossings_that_come_together_are_merged() {
-        let (a, b) = (session(140_000, 0), session(160_000, 0));
+        let a = session(140_000, 0);
+        let b = session(160_000, 0);
         let notice = Notice::crossings(&[&b, &a]).unwrap();
         assert_eq!(
             (notice.risk, notice.body.as_str()),

@@ -10,42 +10,64 @@ use crate::event::{Boundary, Cause, Entry, Event, Line, Place, Reply, Tokens, es
 use crate::secret::mask;
 use crate::text::{clip, one_line};
 
-/// What an empty session costs (system prompt and tools) is read from its first request, within these bounds:
-/// a fork's first request holds a whole history.
-const EMPTY_SESSION: (Tokens, Tokens) = (10_000, 40_000);
+/// What an empty session costs (system prompt and tools) is read from its first request, within
+/// these bounds, because a fork's first request holds a whole history.
+const SMALLEST_EMPTY_SESSION: Tokens = 10_000;
+const LARGEST_EMPTY_SESSION: Tokens = 40_000;
 /// An agent may compact by itself after a rest this long, whatever its size.
 const LONG_IDLE: SignedDuration = SignedDuration::from_mins(30);
-/// No request is smaller than the first of these. One under the second is smaller than a client's usual system prompt.
+/// No real request is smaller than this.
 const IMPOSSIBLE_INPUT: Tokens = 100;
+/// A request under this is smaller than a client's usual system prompt.
 const DOUBTFUL_INPUT: Tokens = 5_000;
 /// A session's first reply comes within this many messages.
 const OPENING_TURNS: u64 = 10;
-const KEPT_STRETCHES: usize = 16;
+/// How many earlier contexts are kept as evidence of the trigger.
+const KEPT_CONTEXTS: usize = 16;
+/// How many prompts back a rewind can go and still find the count that held there.
 const KEPT_PROMPTS: usize = 64;
 const TITLE_CHARS: usize = 200;
+/// Masking looks at this much, so that a secret which the title cuts is still known for one.
+const MASKED_CHARS: usize = 10 * TITLE_CHARS;
+/// A prompt that comes after this many messages is not read for a title.
+const TITLE_TURNS: u64 = 20;
 
+/// How full one session is. It takes in the session's events one by one, and its size is bounded.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Gauge {
+    /// Where and how the session runs now.
     pub place: Place,
     /// The folder that the session started in; `place.cwd` follows the agent's shell.
     pub home: String,
+    /// The model of the latest replies.
     pub model: Option<String>,
+    /// The context's size at the latest reply.
     pub tokens: Tokens,
+    /// The largest that any of its contexts has been.
     pub peak: Tokens,
-    /// True from a compaction or rewind until the next reply, and while replies have no usable count.
+    /// True from a compaction or rewind until the next reply, and while replies have no usable
+    /// count.
     pub estimated: bool,
+    /// How many messages there have been: prompts, replies and tool results.
     pub turns: u64,
+    /// How many compactions there have been.
     pub compactions: u64,
+    /// The line of the latest compaction.
     pub last_boundary: Option<Line>,
+    /// The latest compaction was an instant one, and the API has not yet answered a request since.
+    pub untried_instant: bool,
+    /// When the latest message or compaction came.
     pub last_active: Option<Timestamp>,
     /// The agent has stopped and the user can type.
     pub paused: bool,
+    /// When the prompt cache goes cold.
     pub cache_expires_at: Option<Timestamp>,
     /// The window that the agent itself last stated.
     pub stated_window: Option<Tokens>,
     /// Earlier contexts on the present model, oldest first.
-    pub earlier: VecDeque<Stretch>,
-    pub current: Stretch,
+    pub earlier: VecDeque<Evidence>,
+    /// The present context.
+    pub current: Evidence,
     title: Option<(TitleRank, String)>,
     window_lasts: bool,
     /// The turn of the last pause has had its stop hooks.
@@ -56,19 +78,23 @@ pub struct Gauge {
     empty_size: Option<Tokens>,
     /// Something other than size could account for a compaction now.
     excused: bool,
+    /// The line of each recent prompt, and the count just before it.
     prompts: VecDeque<(Line, Tokens)>,
 }
 
-/// One context, from its start to its compaction, as evidence of the trigger.
+/// What one context has shown about the trigger, from its start to its compaction.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Stretch {
+pub struct Evidence {
+    /// The size of its first request.
     pub first_input: Option<Tokens>,
+    /// The largest that it grew.
     pub peak: Tokens,
     /// The highest count after which the agent made another request without compacting.
     pub carried: Tokens,
     /// The count at which it was compacted automatically, where nothing but size explains that.
     pub fired_at: Option<Tokens>,
-    /// The load at which a request was refused as too long, unless a larger one has been accepted since.
+    /// The load at which a request was refused as too long, unless a larger one has been accepted
+    /// since.
     pub refused_at: Option<Tokens>,
 }
 
@@ -79,7 +105,18 @@ enum TitleRank {
     Named,
 }
 
+impl Evidence {
+    /// Forgets what it showed about the trigger, and keeps how it began.
+    fn forget(&mut self) {
+        *self = Self {
+            first_input: self.first_input,
+            ..Self::default()
+        };
+    }
+}
+
 impl Gauge {
+    /// An estimate of what has entered the context since the latest reply.
     pub fn pending(&self) -> Tokens {
         estimate_tokens(self.pending_bytes)
     }
@@ -91,56 +128,53 @@ impl Gauge {
 
     /// Whether the load rests on sizes more than on a count from the API.
     pub fn is_estimate(&self) -> bool {
-        self.estimated || self.pending() > self.tokens.max(EMPTY_SESSION.0)
+        self.estimated || self.pending() > self.tokens.max(SMALLEST_EMPTY_SESSION)
     }
 
-    /// Whether a stop hook that runs now has its own turn's last reply. A quick turn can end before any of it is
-    /// written, and the pause on disk is then that of the turn before.
+    /// Whether a stop hook that runs now has its own turn's last reply. A quick turn can end before
+    /// any of it is written, and the pause on disk is then that of the turn before.
     pub fn has_last_reply(&self) -> bool {
         self.paused && !self.closed
     }
 
+    /// The name that the user gave it, else a generated title, else its first prompt.
     pub fn title(&self) -> Option<&str> {
         self.title.as_ref().map(|(_, text)| text.as_str())
     }
 
     /// Whether the text of a prompt may still be needed for the title.
     pub fn seeks_title(&self) -> bool {
-        self.title.is_none() && self.turns < 20
+        self.title.is_none() && self.turns < TITLE_TURNS
     }
 
     /// What the session costs with no conversation in it.
     pub fn empty_size(&self) -> Tokens {
         self.empty_size
             .unwrap_or(0)
-            .clamp(EMPTY_SESSION.0, EMPTY_SESSION.1)
+            .clamp(SMALLEST_EMPTY_SESSION, LARGEST_EMPTY_SESSION)
     }
 
-    /// The gauge without the evidence of contexts in which Freeboard held a compaction back, each known by the number
-    /// of compactions before it. Those ran past the trigger for another reason than its being higher.
+    /// The gauge without the evidence of contexts in which Freeboard held a compaction back, each
+    /// known by the number of compactions before it. Those ran past the trigger for another reason
+    /// than its being higher.
     pub fn without_held(&self, held: &[u64]) -> Cow<'_, Self> {
         let mut gauge = Cow::Borrowed(self);
-        for back in held
-            .iter()
-            .filter_map(|number| self.compactions.checked_sub(*number))
-        {
+        for number in held {
+            let Some(contexts_back) = self.compactions.checked_sub(*number) else {
+                continue;
+            };
             let Self {
                 current, earlier, ..
             } = gauge.to_mut();
-            if let Some(stretch) = [current]
-                .into_iter()
-                .chain(earlier.iter_mut().rev())
-                .nth(back as usize)
-            {
-                *stretch = Stretch {
-                    first_input: stretch.first_input,
-                    ..Stretch::default()
-                };
+            let mut latest_first = std::iter::once(current).chain(earlier.iter_mut().rev());
+            if let Some(evidence) = latest_first.nth(contexts_back as usize) {
+                evidence.forget();
             }
         }
         gauge
     }
 
+    /// Takes in the session's next event.
     pub fn apply(&mut self, entry: &Entry) {
         match &entry.event {
             Event::Place(place) => {
@@ -150,18 +184,17 @@ impl Gauge {
                 self.place.clone_from(place);
             }
             Event::Title { text, named } => {
-                self.entitle(
-                    if *named {
-                        TitleRank::Named
-                    } else {
-                        TitleRank::Generated
-                    },
-                    text,
-                );
+                let rank = if *named {
+                    TitleRank::Named
+                } else {
+                    TitleRank::Generated
+                };
+                self.entitle(rank, text);
             }
             Event::Model(model) => self.switch_model(model),
             Event::Window { tokens, lasting } => {
-                (self.stated_window, self.window_lasts) = (Some(*tokens), *lasting);
+                self.stated_window = Some(*tokens);
+                self.window_lasts = *lasting;
                 self.forget_evidence();
             }
             Event::Said(said) if said.via.starts_turn() => {
@@ -178,7 +211,9 @@ impl Gauge {
                     self.touch(entry.at);
                 }
             }
+            Event::Instant => self.untried_instant = true,
             Event::Reply(reply) => {
+                self.untried_instant = false;
                 self.touch(entry.at);
                 if self.believes(reply) {
                     self.count(reply)
@@ -192,15 +227,21 @@ impl Gauge {
                     .get_or_insert(self.tokens + estimate_tokens(self.pending_bytes));
             }
             Event::CacheExpiry(at) => self.cache_expires_at = *at,
-            Event::Pause => (self.paused, self.closed) = (true, false),
+            Event::Pause => {
+                self.paused = true;
+                self.closed = false;
+            }
             Event::TurnClosed => self.closed = true,
             Event::Resumed => self.paused = false,
             Event::Compacted(boundary) => {
                 self.touch(entry.at);
+                self.untried_instant = false;
                 self.compact(boundary, entry.line);
             }
             Event::Estimate(tokens) => {
-                (self.tokens, self.pending_bytes, self.estimated) = (*tokens, 0, true)
+                self.tokens = *tokens;
+                self.pending_bytes = 0;
+                self.estimated = true;
             }
             Event::Rewind { after, before } => self.rewind(*after, *before),
             _ => {}
@@ -208,7 +249,7 @@ impl Gauge {
     }
 
     fn entitle(&mut self, rank: TitleRank, text: &str) {
-        let text = one_line(&mask(&clip(text, 10 * TITLE_CHARS)), TITLE_CHARS);
+        let text = one_line(&mask(&clip(text, MASKED_CHARS)), TITLE_CHARS);
         if !text.is_empty() && self.title.as_ref().is_none_or(|(held, _)| rank >= *held) {
             self.title = Some((rank, text));
         }
@@ -236,24 +277,25 @@ impl Gauge {
     /// What was seen under another model or window says nothing about this one.
     fn forget_evidence(&mut self) {
         self.earlier.clear();
-        self.current = Stretch {
-            first_input: self.current.first_input,
-            ..Stretch::default()
-        };
+        self.current.forget();
     }
 
-    /// Some proxies report no input, a token figure, or only the part that was not cached. A large count is believed
-    /// even after a fall, because a client can clear old tool results, unless the counts before it were false too.
+    /// Whether a reply's count can be true. Some proxies report no input, a token figure, or only
+    /// the part that was not cached. A large count is believed even after a fall, because a client
+    /// can clear old tool results, unless the counts before it were false too.
     fn believes(&self, reply: &Reply) -> bool {
         let least = match (self.unmeasured, self.estimated) {
+            // The load is a sum of sizes, so a true count is at least a third of it.
             (true, _) => self.load() / 3,
+            // After a compaction or a rewind, any size is possible.
             (false, true) => 0,
             (false, false) => (self.load() / 2).min(DOUBTFUL_INPUT),
         };
         reply.input >= least.max(IMPOSSIBLE_INPUT)
     }
 
-    /// An estimate is no evidence of the trigger, so `current` is left alone.
+    /// Takes in a reply whose count is false, by adding up sizes. That is no evidence of the
+    /// trigger, so `current` is left alone.
     fn estimate(&mut self, reply: &Reply) {
         let output = if reply.continues {
             0
@@ -264,14 +306,13 @@ impl Gauge {
         self.peak = self.peak.max(self.tokens);
         self.turns += u64::from(!reply.continues);
         self.paused &= reply.continues;
-        (
-            self.pending_bytes,
-            self.estimated,
-            self.unmeasured,
-            self.excused,
-        ) = (0, true, true, true);
+        self.pending_bytes = 0;
+        self.estimated = true;
+        self.unmeasured = true;
+        self.excused = true;
     }
 
+    /// Takes in a reply whose count is believed.
     fn count(&mut self, reply: &Reply) {
         if !reply.continues {
             if self.current.peak > 0 && !self.estimated {
@@ -289,21 +330,23 @@ impl Gauge {
             .take_if(|refused| reply.input > *refused);
         self.empty_size.get_or_insert(reply.input);
         self.current.first_input.get_or_insert(if late {
-            reply.input.min(EMPTY_SESSION.1)
+            reply.input.min(LARGEST_EMPTY_SESSION)
         } else {
             reply.input
         });
         self.current.peak = self.current.peak.max(reply.tokens);
         self.peak = self.peak.max(reply.tokens);
-        (self.tokens, self.estimated, self.excused) = (reply.tokens, false, reply.iterated);
+        self.tokens = reply.tokens;
+        self.estimated = false;
+        self.excused = reply.iterated;
     }
 
     fn compact(&mut self, boundary: &Boundary, line: Line) {
-        let mut stretch = std::mem::take(&mut self.current);
+        let mut evidence = std::mem::take(&mut self.current);
         if boundary.cause == Cause::Auto && !self.excused {
-            stretch.fired_at = boundary.pre_tokens.map(|tokens| tokens.max(self.tokens));
+            evidence.fired_at = boundary.pre_tokens.map(|tokens| tokens.max(self.tokens));
         }
-        push_bounded(&mut self.earlier, stretch, KEPT_STRETCHES);
+        push_bounded(&mut self.earlier, evidence, KEPT_CONTEXTS);
         if !self.window_lasts {
             self.stated_window = None;
         }
@@ -312,12 +355,19 @@ impl Gauge {
         self.unmeasured = false;
         self.last_boundary = Some(line);
         self.tokens = self.empty_size() + boundary.post_tokens.unwrap_or(0);
-        (self.pending_bytes, self.estimated) = (0, true);
+        self.pending_bytes = 0;
+        self.estimated = true;
     }
 
     fn rewind(&mut self, after: Line, before: Line) {
-        if let Some((_, tokens)) = self.prompts.iter().find(|(line, _)| *line > after) {
-            (self.tokens, self.pending_bytes, self.estimated) = (*tokens, 0, true);
+        // A turn that an instant compaction kept was counted in the context before it, whose size
+        // no longer holds.
+        let is_in_this_context = self.last_boundary.is_none_or(|boundary| before > boundary);
+        let first_undone = self.prompts.iter().find(|(line, _)| *line > after);
+        if is_in_this_context && let Some((_, tokens)) = first_undone {
+            self.tokens = *tokens;
+            self.pending_bytes = 0;
+            self.estimated = true;
         }
         self.prompts
             .retain(|(line, _)| *line <= after || *line >= before);

@@ -1,4 +1,5 @@
-//! Freeboard's decisions. Nothing here touches a file, a clock, the environment or an agent's format.
+//! Freeboard's decisions. Nothing here touches a file, a clock, the environment or an agent's
+//! format.
 
 pub mod advice;
 pub mod alert;
@@ -7,6 +8,9 @@ pub mod event;
 pub mod gauge;
 pub mod limit;
 pub mod metrics;
+pub mod request;
 pub mod secret;
 pub mod snapshot;
 pub mod text;
+pub mod turn;
+pub mod usage;

@@ -7,7 +7,14 @@ use unicode_segmentation::UnicodeSegmentation;
 
 use crate::event::Tokens;
 
-/// `345k`, `1.2M`.
+/// The most characters that are shown of a session's id or a project's name from outside.
+pub const ID_CHARS: usize = 80;
+/// The same for a path.
+pub const PATH_CHARS: usize = 300;
+/// The same for a short label, such as what the user typed for an item's id.
+pub const LABEL_CHARS: usize = 40;
+
+/// A count in a few characters: `345k`, `1.2M`.
 pub fn short_tokens(tokens: Tokens) -> String {
     match tokens {
         0..1_000 => tokens.to_string(),
@@ -16,7 +23,7 @@ pub fn short_tokens(tokens: Tokens) -> String {
     }
 }
 
-/// `367,000`.
+/// A number with its thousands set apart: `367,000`.
 pub fn grouped(number: u64) -> String {
     match number {
         0..1_000 => number.to_string(),
@@ -24,12 +31,12 @@ pub fn grouped(number: u64) -> String {
     }
 }
 
-/// `1 rule`, `2 rules`.
+/// A count with its noun: `1 rule`, `2 rules`.
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
-/// `just now`, `4 min ago`.
+/// How long ago something was: `just now`, `4 min ago`.
 pub fn ago(then: Timestamp, now: Timestamp) -> String {
     let since: SignedDuration = now.duration_since(then);
     match since.as_mins() {
@@ -49,7 +56,18 @@ pub fn clip(text: &str, limit: usize) -> Cow<'_, str> {
     }
 }
 
-/// Outside text made fit for one line of a terminal, menu or notification: no control or direction-override characters.
+/// At most `bytes` from the start of a text, with no mark of the cut.
+pub fn head(text: &str, bytes: usize) -> &str {
+    &text[..text.floor_char_boundary(bytes)]
+}
+
+/// At most `bytes` from the end of a text, with no mark of the cut.
+pub fn tail(text: &str, bytes: usize) -> &str {
+    &text[text.ceil_char_boundary(text.len().saturating_sub(bytes))..]
+}
+
+/// Outside text made fit for one line of a terminal, menu or notification: no control or
+/// direction-override characters.
 pub fn one_line(text: &str, limit: usize) -> String {
     let plain = text.len() <= limit && text.bytes().all(|byte| matches!(byte, b' '..=b'~'));
     if plain && !text.contains("  ") {
@@ -64,6 +82,7 @@ pub fn one_line(text: &str, limit: usize) -> String {
 /// Outside text with its lines and tabs, and nothing else that could steer a terminal.
 pub fn printable(text: &str) -> Cow<'_, str> {
     let unwanted = |c: char| is_hidden(c) && !matches!(c, '\n' | '\t');
+    // Unlike `all`, a fold has no early exit, so the compiler can test many bytes at once.
     let plain = text.bytes().fold(true, |plain, byte| {
         plain & matches!(byte, b' '..=b'~' | b'\n' | b'\t')
     });
@@ -80,7 +99,8 @@ fn is_hidden(c: char) -> bool {
     c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
-/// A text's words as written, by Unicode's rules. A name such as `cart.total_due` gives its parts; `3.5` stays whole.
+/// A text's words as written, by Unicode's rules. A name such as `cart.total_due` gives its parts;
+/// `3.5` stays whole.
 pub fn words(text: &str) -> impl Iterator<Item = &str> {
     text.unicode_words().flat_map(|word| {
         let number = word.starts_with(|c: char| c.is_ascii_digit());
@@ -106,8 +126,10 @@ pub fn file_name(path: &str) -> &str {
 
 /// A hash that is the same in every release and on every system (FNV-1a), so it may be stored.
 pub fn stable_hash(bytes: &[u8]) -> u64 {
-    bytes.iter().fold(0xcbf2_9ce4_8422_2325, |hash, byte| {
-        (hash ^ u64::from(*byte)).wrapping_mul(0x0100_0000_01b3)
+    const OFFSET_BASIS: u64 = 0xcbf2_9ce4_8422_2325;
+    const PRIME: u64 = 0x0100_0000_01b3;
+    bytes.iter().fold(OFFSET_BASIS, |hash, byte| {
+        (hash ^ u64::from(*byte)).wrapping_mul(PRIME)
     })
 }
 

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use anyhow::{Result, bail, ensure};
 
-/// What it printed, if it succeeded in time. `input` must fit in a pipe.
+/// Runs a program, and gives what it printed if it succeeded in time. `input` must fit in a pipe.
 pub fn output(command: &mut Command, input: &str, patience: Duration) -> Result<String> {
     hide_console(command);
     let mut child = command
@@ -15,14 +15,17 @@ pub fn output(command: &mut Command, input: &str, patience: Duration) -> Result<
         .stdout(Stdio::piped())
         .stderr(Stdio::null())
         .spawn()?;
-    child
-        .stdin
-        .take()
-        .map(|mut stdin| stdin.write_all(input.as_bytes()));
-    let (stdout, (sender, receiver)) = (child.stdout.take(), mpsc::channel());
+    if let Some(mut stdin) = child.stdin.take() {
+        // A program may end without reading its input.
+        stdin.write_all(input.as_bytes()).ok();
+    }
+    let stdout = child.stdout.take();
+    let (sender, receiver) = mpsc::channel();
     std::thread::spawn(move || {
         let mut bytes = Vec::new();
-        stdout.map(|mut stdout| stdout.read_to_end(&mut bytes));
+        if let Some(mut stdout) = stdout {
+            stdout.read_to_end(&mut bytes).ok();
+        }
         sender.send(bytes).ok();
     });
     let Ok(bytes) = receiver.recv_timeout(patience) else {
@@ -36,8 +39,11 @@ pub fn output(command: &mut Command, input: &str, patience: Duration) -> Result<
     Ok(String::from_utf8_lossy(&bytes).into_owned())
 }
 
-/// CREATE_NO_WINDOW keeps the tray app from flashing a console on Windows.
+/// Keeps a program that the tray app starts from flashing a console on Windows.
 pub fn hide_console(_command: &mut Command) {
     #[cfg(windows)]
-    std::os::windows::process::CommandExt::creation_flags(_command, 0x0800_0000);
+    {
+        const CREATE_NO_WINDOW: u32 = 0x0800_0000;
+        std::os::windows::process::CommandExt::creation_flags(_command, CREATE_NO_WINDOW);
+    }
 }

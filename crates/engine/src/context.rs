@@ -1,4 +1,5 @@
-//! Everything that the engine takes from its process: variables, folders, its time zone and its own program.
+//! Everything that the engine takes from its process: variables, folders, its time zone and its own
+//! program.
 
 use std::collections::HashMap;
 use std::env::consts::EXE_SUFFIX;
@@ -6,21 +7,33 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result};
+use freeboard_agents::Home;
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
+/// The folder of the settings under `%APPDATA%`.
+const WINDOWS_CONFIG: &str = "Freeboard";
+/// The data folder under `%LOCALAPPDATA%`.
+const WINDOWS_DATA: &str = r"Freeboard\data";
+
+/// The process's surroundings, read once. Tests and the demo make their own.
 #[derive(Clone, Debug)]
 pub struct Context {
     variables: HashMap<OsString, OsString>,
+    /// The folder that the process was started in.
     pub cwd: PathBuf,
+    /// The user's home folder.
     pub home: PathBuf,
     /// The `freeboard` command, which lies beside the tray app.
     pub program: PathBuf,
+    /// The path of `config.toml`.
     pub config_file: PathBuf,
+    /// The folder of all that Freeboard stores.
     pub data: PathBuf,
 }
 
 impl Context {
+    /// The surroundings of this process.
     pub fn from_process() -> Result<Self> {
         let home = std::env::home_dir().context("no home folder was found; set HOME")?;
         let variables = std::env::vars_os()
@@ -32,7 +45,8 @@ impl Context {
         ))
     }
 
-    /// A home of its own with no variables, for the demo and for tests. Agents are found in their default folders there.
+    /// A home of its own with no variables, for the demo and for tests. Agents are found in their
+    /// default folders there.
     pub fn scratch(folder: &Path) -> Self {
         Self::new(
             folder.into(),
@@ -64,8 +78,8 @@ impl Context {
         } else if cfg!(windows) {
             let local = folder("LOCALAPPDATA", r"AppData\Local");
             (
-                folder("APPDATA", r"AppData\Roaming").join("Freeboard"),
-                local.join(r"Freeboard\data"),
+                folder("APPDATA", r"AppData\Roaming").join(WINDOWS_CONFIG),
+                local.join(WINDOWS_DATA),
             )
         } else if cfg!(target_os = "macos") {
             let support = context.home.join("Library/Application Support/Freeboard");
@@ -77,11 +91,12 @@ impl Context {
                 data.join("freeboard"),
             )
         };
-        (context.config_file, context.data) = (config.join("config.toml"), data);
+        context.config_file = config.join("config.toml");
+        context.data = data;
         context
     }
 
-    /// An empty variable counts as unset.
+    /// The value of an environment variable. An empty variable counts as unset.
     pub fn variable(&self, name: &str) -> Option<&str> {
         self.variables
             .get(std::ffi::OsStr::new(name))?
@@ -89,8 +104,14 @@ impl Context {
             .filter(|value| !value.is_empty())
     }
 
+    /// The folder that an environment variable names, if it is set.
     pub fn folder(&self, variable: &str) -> Option<PathBuf> {
         self.variable(variable).map(|path| self.resolve(path))
+    }
+
+    /// The home folder, with the variables that move the agents' folders.
+    pub fn agents_home(&self) -> Home {
+        Home::new(self.home.clone(), |variable| self.folder(variable))
     }
 
     /// A path as a person types it: `~` is the home folder, and a relative one starts here.
@@ -111,7 +132,8 @@ pub fn local_time(at: Timestamp) -> String {
         .to_string()
 }
 
-/// Homebrew deletes `Cellar/NAME/VERSION` after an upgrade, and keeps `opt/NAME` pointing at the present one.
+/// Homebrew deletes `Cellar/NAME/VERSION` after an upgrade, and keeps `opt/NAME` pointing at the
+/// present one.
 pub(crate) fn past_homebrew_upgrades(program: &Path) -> Option<PathBuf> {
     let version = program.ancestors().nth(2)?;
     let formula = version.parent()?;
@@ -151,4 +173,14 @@ fn hooks_name_homebrews_lasting_path() {
         Some("/brew/opt/freeboard/bin/freeboard".into())
     );
     assert_eq!(lasting("/home/dev/.cargo/bin/freeboard"), None);
+}
+
+#[test]
+fn the_windows_uninstaller_can_delete_the_folders_that_are_used() {
+    let script = include_str!("../../../packaging/windows.nsh");
+    let (_, on_request) = script
+        .split_once("$DeleteAppDataCheckboxState = 1")
+        .unwrap();
+    assert!(on_request.contains(&format!(r#"RMDir /r "$APPDATA\{WINDOWS_CONFIG}""#)));
+    assert!(on_request.contains(&format!(r#"RMDir /r "$LOCALAPPDATA\{WINDOWS_DATA}""#)));
 }

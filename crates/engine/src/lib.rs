@@ -1,20 +1,31 @@
-//! The services under Freeboard's command line and tray app. Each has a folder, and holds only the services that it uses.
+//! The services under Freeboard's command line and tray app. Each has a folder, and holds only the
+//! services that it uses.
 
+pub mod api;
+mod archive;
 mod child;
+mod clock;
 pub mod compactor;
 pub mod config;
 mod context;
 mod conversation;
+mod cores;
 mod cursor;
+mod delivery;
 pub mod demo;
 pub mod doctor;
+mod eraser;
 mod files;
+mod forgotten;
 mod history;
 mod hooks;
+mod instructions;
+mod lessons;
 mod log;
 mod memory;
 mod notify;
 pub mod prepare;
+mod projects;
 pub mod remote;
 mod repo;
 mod report;
@@ -23,63 +34,105 @@ mod search;
 mod sessions;
 pub mod setup;
 mod shell;
+pub mod since;
 mod state;
 mod store;
 mod tools;
+mod usage;
 mod watch;
 mod wsl;
 
 use std::sync::Arc;
 use std::time::Instant;
 
+pub use archive::{Archive, ArchiveSize};
+pub use child::hide_console;
 pub use compactor::Compactor;
 pub use config::{Config, ConfigFiles};
 pub use context::{Context, local_time};
 pub use conversation::{Anchor, Conversations, Page, Passage};
+pub use delivery::PinDelivery;
 pub use doctor::Doctor;
+pub use eraser::{Eraser, Forgot};
 pub use files::Change;
-pub use freeboard_agents::{Agent, HookArgs, HookCall, Transcript};
+pub use freeboard_agents::{Agent, HookArgs, Transcript};
 pub use history::{Expiring, History, ProjectChoice, Stats};
-pub use hooks::{Answer, Hooks};
+pub use hooks::Hooks;
+pub use lessons::{Lesson, Lessons};
 pub use log::Log;
-pub use memory::{Handoff, Memory, PinGroup, PinOwner, Review, WorkingState};
+pub use memory::{
+    Handoff, HandoffState, Items, Memory, PinGroup, PinOwner, Review, SentHandoff, WorkingState,
+};
 pub use notify::{Announcer, Click, Notifier};
 pub use prepare::Preparer;
 pub use remote::Remotes;
 pub use report::{CompactionReport, Report, Reporter, SessionReport};
-pub use search::{Hit, Recalled, Scope, Search};
+pub use search::{Filter, Hit, Recalled, Scope, Search, Side};
 pub use sessions::{Explanation, Flags, Intent, Sessions, Timeline};
 pub use setup::Setup;
 pub use store::Store;
-pub use tools::{AgentTools, Caller, ToolCall};
+pub use tools::{AgentTools, Caller};
+pub use usage::Usages;
 pub use watch::{Monitor, Scanner};
 
 use crate::cursor::CursorCache;
+use crate::delivery::Deliveries;
+use crate::forgotten::Forgotten;
+use crate::projects::Projects;
+use crate::sessions::ArchiveFolder;
 use crate::state::SessionStates;
 
 /// The services, wired together. They are cheap to make and to clone, and read nothing until asked.
 #[derive(Clone)]
 pub struct Engine {
+    /// The process's surroundings.
     pub context: Arc<Context>,
+    /// Reads and changes the settings.
     pub config: ConfigFiles,
+    /// The database.
     pub store: Store,
+    /// Finds a session, and says how full it is.
     pub sessions: Sessions,
+    /// Audits compactions, and writes the state and handoffs.
     pub memory: Memory,
+    /// Pins, dismisses and promotes items.
+    pub items: Items,
+    /// Says what happened while the user was away.
     pub reporter: Reporter,
+    /// Searches conversations.
     pub search: Search,
+    /// Reads a session as a conversation.
     pub conversations: Conversations,
+    /// Answers the agent's tools.
     pub tools: AgentTools,
+    /// Gets a session ready for a compaction that the user starts.
     pub preparer: Preparer,
+    /// Compacts a session.
     pub compactor: Compactor,
+    /// Keeps past compactions.
     pub history: History,
+    /// Keeps conversations after their transcripts have gone.
+    pub archive: Archive,
+    /// Removes what Freeboard holds.
+    pub eraser: Eraser,
+    /// Finds what keeps happening in a repository.
+    pub lessons: Lessons,
+    /// Measures what filled a context.
+    pub usages: Usages,
+    /// Installs and removes the hooks and the plugin.
     pub setup: Setup,
+    /// Reaches other machines.
     pub remotes: Remotes,
+    /// Reads every folder and remote into a snapshot.
     pub scanner: Scanner,
+    /// Shows notifications.
     pub notifier: Notifier,
+    /// Checks the set-up.
     pub doctor: Doctor,
 }
 
 impl Engine {
+    /// The services for a command or the app.
     pub fn new(context: Context) -> Self {
         Self::wire(context, None)
     }
@@ -94,14 +147,17 @@ impl Engine {
             preparer,
             history,
             compactor,
+            archive,
+            lessons,
             ..
         } = Self::wire(context, Some(Instant::now() + hooks::FOLD_TIME));
-        let (states, cache) = (sessions.states.clone(), sessions.cache.clone());
         Hooks {
             context,
             config,
-            states,
-            cache,
+            states: sessions.states.clone(),
+            cache: sessions.cache.clone(),
+            lessons,
+            archive,
             sessions,
             memory,
             preparer,
@@ -121,7 +177,18 @@ impl Engine {
         let states = SessionStates {
             top: context.data.join("sessions"),
         };
+        let deliveries = Deliveries {
+            states: states.clone(),
+        };
+        let forgotten = Forgotten {
+            folder: context.data.join("forgotten"),
+        };
+        let archived = ArchiveFolder {
+            top: context.data.join("archive"),
+        };
+        let projects = service!(Projects { store });
         let cache = CursorCache {
+            forgotten: forgotten.clone(),
             folder: context.data.join("cache"),
             deadline,
         };
@@ -129,14 +196,34 @@ impl Engine {
             context,
             config,
             states,
-            cache
+            cache,
+            archived,
+            forgotten
+        });
+        let archive = service!(Archive {
+            context,
+            config,
+            store,
+            cache,
+            sessions,
+            projects
         });
         let memory = service!(Memory {
+            projects,
             context,
             store,
             states,
+            deliveries,
             cache,
             sessions
+        });
+        let items = service!(Items {
+            store,
+            states,
+            deliveries,
+            sessions,
+            projects,
+            memory
         });
         let conversations = Conversations::new(sessions.clone());
         let reporter = service!(Reporter {
@@ -144,13 +231,25 @@ impl Engine {
             sessions,
             memory
         });
-        let search = service!(Search { sessions });
+        let search = service!(Search { sessions, projects });
         let tools = service!(AgentTools {
+            items,
+            projects,
             context,
             sessions,
             memory,
             conversations,
             search
+        });
+        let usages = service!(Usages { sessions, projects });
+        let lessons = service!(Lessons {
+            items,
+            config,
+            store,
+            cache,
+            sessions,
+            projects,
+            memory
         });
         let preparer = service!(Preparer {
             states,
@@ -159,6 +258,7 @@ impl Engine {
         });
         let compactor = service!(Compactor {
             context,
+            config,
             states,
             sessions,
             memory
@@ -169,6 +269,8 @@ impl Engine {
             states
         });
         let history = service!(History {
+            projects,
+            archive,
             setup,
             context,
             config,
@@ -176,6 +278,15 @@ impl Engine {
             states,
             sessions,
             memory
+        });
+        let eraser = service!(Eraser {
+            context,
+            store,
+            states,
+            sessions,
+            archive,
+            items,
+            history
         });
         let remotes = Remotes::new(&context, &config);
         let scanner = service!(Scanner {
@@ -203,6 +314,7 @@ impl Engine {
             store,
             sessions,
             memory,
+            items,
             reporter,
             search,
             conversations,
@@ -210,6 +322,10 @@ impl Engine {
             preparer,
             compactor,
             history,
+            archive,
+            eraser,
+            lessons,
+            usages,
             setup,
             remotes,
             scanner,

@@ -1,4 +1,5 @@
-//! The logs of the hooks and the tray app, neither of which has a terminal. They hold no transcript text.
+//! The logs of the hooks and the tray app, neither of which has a terminal. They hold no transcript
+//! text.
 
 use std::io;
 use std::path::PathBuf;
@@ -13,8 +14,10 @@ use crate::files::{append_line, read_text};
 pub(crate) const LOG_BYTES: u64 = 256 << 10;
 const LINE_CHARS: usize = 500;
 
+/// One log file.
 #[derive(Clone, Debug)]
 pub struct Log {
+    /// Where it lies.
     pub path: PathBuf,
 }
 
@@ -25,13 +28,15 @@ impl Log {
         }
     }
 
+    /// The tray app's log.
     pub fn tray(context: &Context) -> Self {
         Self {
             path: context.data.join("tray.log"),
         }
     }
 
-    /// Adds one line that starts with the time. A failure is ignored, since there is nowhere left to report it.
+    /// Adds one line that starts with the time. A failure is ignored, since there is nowhere left
+    /// to report it.
     pub(crate) fn append(&self, text: &str) {
         append_line(
             &self.path,

@@ -3,9 +3,9 @@
 use anyhow::Result;
 use freeboard_agents::Transcript;
 use freeboard_core::event::{Cause, Line};
-use freeboard_core::snapshot::{SessionView, State, Verdict};
+use freeboard_core::snapshot::{Need, RecordState, SessionView, State, Verdict};
 use freeboard_core::text::{counted, one_line};
-use freeboard_memory::{Account, Audit, LastTurn};
+use freeboard_memory::{Account, Audit};
 use jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
 use ts_rs::TS;
@@ -14,57 +14,82 @@ use crate::memory::Memory;
 use crate::sessions::{Flags, Sessions};
 use crate::store::Store;
 
+/// The preference that keeps when the report was last marked as read.
 const READ_AT: &str = "report_read_at";
 /// The panel looks no further back than this.
 const LONGEST_ABSENCE: SignedDuration = SignedDuration::from_hours(72);
 /// A session ran unattended if it went on for this long after the user's last words.
 const UNATTENDED: SignedDuration = SignedDuration::from_mins(30);
+/// The most characters that are given of one loss.
+const LOSS_CHARS: usize = 200;
 
+/// What the sessions did over some time.
 #[derive(Clone, Debug, Serialize, TS)]
 pub struct Report {
+    /// When that time began.
     #[ts(type = "string")]
     pub since: Timestamp,
-    /// Those that need the user first, then the latest.
+    /// Each session that was active in it. Those that need the user come first, then the latest.
     pub sessions: Vec<SessionReport>,
     /// The transcripts that could not be read, each with its cause.
     pub unreadable: Vec<String>,
 }
 
+/// What one session did.
 #[derive(Clone, Debug, Serialize, TS)]
 pub struct SessionReport {
+    /// The session as it is now.
     pub session: SessionView,
     /// How it ended or what it is waiting for, in words.
     pub outcome: String,
-    /// It is waiting, was cut short, has a failing test, or lost something that was not given back.
+    /// Whether it has a `need`.
     pub needs_you: bool,
+    /// Why it needs the user, by the rule that the panel and `check` follow.
+    pub need: Option<Need>,
+    /// What it got done.
     #[serde(flatten)]
     pub account: Account,
-    /// Oldest first.
+    /// Its compactions in that time, oldest first.
     pub compactions: Vec<CompactionReport>,
     /// All of those in a few words; `None` without any.
     pub compactions_in_brief: Option<String>,
 }
 
+/// How one compaction came out.
 #[derive(Clone, Debug, Serialize, TS)]
 pub struct CompactionReport {
+    /// Its number in the session, from 1.
     pub number: u32,
+    /// Its line in the transcript.
     pub line: Line,
+    /// When it happened, where that is known.
     #[ts(type = "string | null")]
     pub at: Option<Timestamp>,
+    /// Who started it.
     #[serde(rename = "trigger")]
     pub cause: Cause,
+    /// The record stood in place of a summary.
+    pub instant: bool,
+    /// How its summary came out in the audit.
     pub verdict: Verdict,
     /// The record reached the agent afterwards.
     pub record_given: bool,
+    /// It has not yet, and the hooks will give it with the agent's next request.
+    pub record_due: bool,
+    /// What the summary may lack.
     pub lost: Vec<Loss>,
 }
 
+/// Something that a summary may lack.
 #[derive(Clone, Debug, Serialize, TS)]
 pub struct Loss {
+    /// Its words.
     pub text: String,
+    /// Whether they have reached the agent again.
     pub given_back: bool,
 }
 
+/// The service behind `freeboard report`.
 #[derive(Clone)]
 pub struct Reporter {
     pub(crate) store: Store,
@@ -73,6 +98,7 @@ pub struct Reporter {
 }
 
 impl Reporter {
+    /// The report on every session that has been active since then.
     pub fn since(&self, since: Timestamp) -> Report {
         self.gather(since, |_, _| true)
     }
@@ -95,6 +121,7 @@ impl Reporter {
         })
     }
 
+    /// Empties the unread report.
     pub fn mark_read(&self) -> Result<()> {
         self.store
             .set_preference(READ_AT, &Timestamp::now().to_string())
@@ -134,7 +161,7 @@ impl Reporter {
             return Ok(None);
         }
         let ledger = self.memory.ledger(transcript)?;
-        let account = ledger.account(since);
+        let account = Account::of(&ledger, since);
         // A subagent has no user, and its parent reports for it.
         if (ledger.messages().is_empty() && (session.headless || ledger.compactions() == 0))
             || !wanted(&session, &account)
@@ -142,101 +169,64 @@ impl Reporter {
             return Ok(None);
         }
         let mut audits = if ledger.compactions() > 0 {
-            self.memory.review(transcript)?.compactions
+            self.memory.findings_since(transcript, 0)?.compactions
         } else {
             Vec::new()
         };
         audits.retain(|audit| audit.facts.at.is_none_or(|at| at >= since));
-        let unrestored = audits
-            .last()
-            .is_some_and(|audit| audit.note().unrestored > 0);
-        let (outcome, stuck) = outcome(session.state, &account);
-        let compactions: Vec<_> = audits.iter().map(compaction).collect();
-        let (needs_you, compactions_in_brief) = (
-            stuck || unrestored || account.test_failed,
-            in_brief(&compactions),
-        );
+        let mut compactions: Vec<_> = audits.iter().map(compaction).collect();
+        if let Some(latest) = compactions.last_mut() {
+            latest.record_due = session.record == Some(RecordState::Due);
+        }
+        let need = session.need();
         Ok(Some(SessionReport {
+            outcome: session.outcome(),
+            needs_you: need.is_some(),
+            need,
             session,
-            outcome,
-            needs_you,
             account,
+            compactions_in_brief: in_brief(&compactions),
             compactions,
-            compactions_in_brief,
         }))
-    }
-}
-
-/// The words, and whether the session cannot go on without the user.
-fn outcome(state: State, account: &Account) -> (String, bool) {
-    let call = account
-        .pending_call
-        .as_ref()
-        .map(|call| format!(": {call}"))
-        .unwrap_or_default();
-    match (state, account.last_turn) {
-        (State::Waiting, _) => (format!("Waiting for your approval or answer{call}"), true),
-        (State::Busy, _) => (format!("Still working{call}"), false),
-        (State::Ended, LastTurn::Asked) => ("Ended with a question for you".into(), true),
-        (_, LastTurn::Asked) => ("Waiting for your answer to its question".into(), true),
-        (_, LastTurn::Interrupted) => ("Cut short by an error or an interruption".into(), true),
-        (State::Ended, LastTurn::Unfinished) => {
-            (format!("Ended in the middle of its turn{call}"), true)
-        }
-        (State::Idle, LastTurn::Unfinished) => {
-            (format!("Stopped in the middle of its turn{call}"), true)
-        }
-        (State::Unknown, LastTurn::Unfinished) => {
-            (format!("Last seen in the middle of its turn{call}"), false)
-        }
-        (State::Ended, LastTurn::Finished) => ("Finished its turn and ended".into(), false),
-        (_, LastTurn::Finished) => ("Finished its turn".into(), false),
     }
 }
 
 fn compaction(audit: &Audit) -> CompactionReport {
     let lost = audit.alarms().map(|found| Loss {
-        text: one_line(&found.item.wording(), 200),
+        text: one_line(&found.item.wording(), LOSS_CHARS),
         given_back: found.restored,
     });
-    let (facts, record_given) = (&audit.facts, audit.delivered.is_some());
-    let (number, line, at, cause) = (facts.number, facts.line, facts.at, facts.cause);
+    let facts = &audit.facts;
     CompactionReport {
-        number,
-        line,
-        at,
-        cause,
+        number: facts.number,
+        line: facts.line,
+        at: facts.at,
+        cause: facts.cause,
+        instant: facts.instant,
         verdict: audit.verdict,
-        record_given,
+        record_given: audit.is_given_back(),
+        record_due: false,
         lost: lost.collect(),
     }
 }
 
-/// `3 compactions, 2 with losses, all given back`.
+/// `3 compactions, 1 not given back`.
 fn in_brief(compactions: &[CompactionReport]) -> Option<String> {
-    let count = counted(
-        Some(compactions.len()).filter(|count| *count > 0)?,
-        "compaction",
-    );
-    let failed = compactions
-        .iter()
-        .filter(|one| !one.lost.is_empty())
-        .count();
-    let losses = || compactions.iter().flat_map(|one| &one.lost);
-    let given = match losses().filter(|loss| loss.given_back).count() {
-        0 => "none given back",
-        given if given == losses().count() => "all given back",
-        _ => "some given back",
+    let latest = compactions.last()?;
+    let is_missed = |one: &&CompactionReport| !one.record_given && !one.record_due;
+    let missed = compactions.iter().filter(is_missed).count();
+    let standing = match (missed, compactions.len()) {
+        (0, _) if latest.record_due => "the record goes with the next prompt".into(),
+        (0, 1) => "given back".into(),
+        (0, _) => "all given back".into(),
+        (_, 1) => "not given back".into(),
+        _ => format!("{missed} not given back"),
     };
-    Some(match failed {
-        0 if compactions
-            .iter()
-            .any(|one| one.verdict == Verdict::Unverifiable) =>
-        {
-            format!("{count}, not all checked")
-        }
-        0 => format!("{count}, no loss found"),
-        _ if compactions.len() == 1 => format!("{count} with losses, {given}"),
-        _ => format!("{count}, {failed} with losses, {given}"),
-    })
+    let count = compactions.len();
+    let kind = match compactions.iter().filter(|one| one.instant).count() {
+        0 => counted(count, "compaction"),
+        instant if instant == count => counted(count, "instant compaction"),
+        instant => format!("{} ({instant} instant)", counted(count, "compaction")),
+    };
+    Some(format!("{kind}, {standing}"))
 }

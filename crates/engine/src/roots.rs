@@ -1,6 +1,6 @@
 //! The agents' config folders that are searched for sessions.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use freeboard_agents::Agent;
@@ -20,10 +20,13 @@ pub struct Root {
 
 /// The folder that an agent started from here would use.
 pub fn own_root(context: &Context, agent: Agent) -> PathBuf {
-    let profile = agent.profile();
-    context
-        .folder(profile.root_variable)
-        .unwrap_or_else(|| context.home.join(profile.root_folder))
+    agent.own_root(&context.agents_home())
+}
+
+/// The file that holds the hooks of the agent whose sessions lie in `root`.
+pub fn hook_file(context: &Context, agent: Agent, root: &Path) -> PathBuf {
+    let folder = agent.config_folder(root, &context.agents_home());
+    folder.join(agent.profile().hook_file)
 }
 
 /// The folder that an entry of `roots` means.
@@ -35,8 +38,9 @@ pub fn listed_root(context: &Context, typed: &str) -> PathBuf {
     }
 }
 
-/// Where desktop apps keep their data on macOS, Windows and Linux. Those of another system simply do not exist.
-fn app_data(context: &Context) -> [PathBuf; 3] {
+/// Where desktop apps keep their data on macOS, Windows and Linux. Those of another system simply
+/// do not exist.
+fn app_data(context: &Context) -> [PathBuf; 4] {
     let folder = |variable, default| {
         context
             .folder(variable)
@@ -46,11 +50,13 @@ fn app_data(context: &Context) -> [PathBuf; 3] {
     [
         on_macos,
         folder("APPDATA", "AppData/Roaming"),
+        folder("LOCALAPPDATA", "AppData/Local"),
         folder("XDG_CONFIG_HOME", ".config"),
     ]
 }
 
-/// The folder under which an administrator's settings for the agents lie. `FREEBOARD_SYSTEM_ROOT` moves it.
+/// The folder under which an administrator's settings for the agents lie. `FREEBOARD_SYSTEM_ROOT`
+/// moves it.
 pub fn system_root(context: &Context) -> PathBuf {
     context
         .folder("FREEBOARD_SYSTEM_ROOT")

@@ -1,5 +1,5 @@
-//! The agent's tools. They need no prompt because they are confined: they read only the calling session's repository,
-//! and write only the agent's notes.
+//! The agent's tools. They need no prompt because they are confined: they read only the calling
+//! session's repository, and write only the agent's notes.
 
 use std::sync::Arc;
 
@@ -8,87 +8,78 @@ use freeboard_agents::{Agent, Transcript};
 use freeboard_core::event::Line;
 use freeboard_core::text::{counted, grouped};
 use freeboard_memory::{Kind, Speaker};
-use serde::Deserialize;
 
 use crate::context::Context;
 use crate::conversation::Conversations;
-use crate::memory::Memory;
-use crate::repo::Repo;
-use crate::search::{Hit, OPENING, Scope, Search};
-use crate::sessions::{Flags, Intent, Sessions, repository_of};
+use crate::memory::{Items, Memory};
+use crate::projects::Projects;
+use crate::search::{Filter, Hit, OPENING, Scope, Search};
+use crate::sessions::{Flags, Intent, Sessions};
 
+/// The most hits that one search gives.
 const HITS: usize = 8;
-/// In bytes. Codex cuts the middle out of a longer tool output.
+/// The most bytes that one answer takes. Codex cuts the middle out of a longer one.
 const PIECE: usize = 9_000;
 
-/// `from` names another session of the repository by its id or the start of it.
-#[derive(Debug, Deserialize)]
-#[serde(tag = "name", content = "arguments", rename_all = "snake_case")]
-pub enum ToolCall {
-    Search {
-        query: String,
-        #[serde(default)]
-        project: bool,
-    },
-    Read {
-        line: Line,
-        from: Option<String>,
-        #[serde(default)]
-        offset: usize,
-    },
-    State {
-        from: Option<String>,
-        #[serde(default)]
-        offset: usize,
-    },
-    Note {
-        text: String,
-    },
-    Context {},
-}
-
 /// What says which session is calling.
+#[derive(Clone)]
 pub enum Caller {
     /// The client named it, where the model cannot.
     Stated(String),
     /// An argument names it. A hook adds that, but without the hook the model could.
     Claimed(String),
+    /// Nothing names it, so the session is found as a command would find it.
     Unnamed,
 }
 
+/// The service behind `freeboard mcp`. Each public method is one tool.
 #[derive(Clone)]
 pub struct AgentTools {
     pub(crate) context: Arc<Context>,
     pub(crate) sessions: Sessions,
     pub(crate) memory: Memory,
+    pub(crate) items: Items,
     pub(crate) conversations: Conversations,
     pub(crate) search: Search,
+    pub(crate) projects: Projects,
 }
 
 impl AgentTools {
-    pub fn call(&self, caller: &Caller, call: ToolCall) -> Result<String> {
+    /// The text of one line of a transcript, from byte `offset`. `from` names another session of
+    /// the repository by its id or the start of that. With `following`, the rest of the line's turn
+    /// comes after it.
+    pub fn read(
+        &self,
+        caller: &Caller,
+        line: Line,
+        from: Option<String>,
+        following: bool,
+        offset: usize,
+    ) -> Result<String> {
+        let session = self.sibling(self.own_session(caller)?, from)?;
+        piece(
+            &self
+                .conversations
+                .entry_markdown(&session, line, following)?,
+            offset,
+        )
+    }
+
+    /// What a handoff of the session would hold, from byte `offset`. `from` is as for
+    /// [`Self::read`].
+    pub fn state(&self, caller: &Caller, from: Option<String>, offset: usize) -> Result<String> {
+        let session = self.sibling(self.own_session(caller)?, from)?;
+        piece(&self.memory.handoff(&session)?.markdown, offset)
+    }
+
+    /// Pins a note of the agent's to its own session.
+    pub fn note(&self, caller: &Caller, text: &str) -> Result<String> {
         let own = self.own_session(caller)?;
-        match call {
-            ToolCall::Search { query, project } => self.search(own, &query, project),
-            ToolCall::Read { line, from, offset } => piece(
-                &self
-                    .conversations
-                    .entry_markdown(&self.sibling(own, from)?, line)?,
-                offset,
-            ),
-            ToolCall::State { from, offset } => piece(
-                &self.memory.handoff(&self.sibling(own, from)?)?.markdown,
-                offset,
-            ),
-            ToolCall::Note { text } => {
-                let note = self.memory.pin(&own, &text, Kind::Note, Speaker::Agent)?;
-                Ok(format!(
-                    "Kept as your note {}. It comes back after each compaction.",
-                    note.id
-                ))
-            }
-            ToolCall::Context {} => self.fullness(&own),
-        }
+        let note = self.items.pin(&own, text, Kind::Note, Speaker::Agent)?;
+        Ok(format!(
+            "Kept as your note {}. It comes back after each compaction.",
+            note.id
+        ))
     }
 
     fn own_session(&self, caller: &Caller) -> Result<Transcript> {
@@ -104,11 +95,13 @@ impl AgentTools {
                         .ok()
                 });
                 let here = [
-                    Some(Repo::of(&self.context.cwd).key()),
-                    first.as_ref().and_then(repository_of),
+                    Some(self.projects.at(&self.context.cwd).key()),
+                    first.as_ref().and_then(|first| self.projects.key_of(first)),
                 ];
                 let is_here = |transcript: &Transcript| {
-                    repository_of(transcript).is_some_and(|key| here.contains(&Some(key)))
+                    self.projects
+                        .key_of(transcript)
+                        .is_some_and(|key| here.contains(&Some(key)))
                 };
                 let found = self
                     .sessions
@@ -125,20 +118,28 @@ impl AgentTools {
         let Some(name) = name.filter(|name| !name.trim().is_empty()) else {
             return Ok(own);
         };
-        let repository = repository_of(&own);
+        let repository = self.projects.key_of(&own);
         let found = self.sessions.with_id(name.trim(), |other| {
-            repository.is_some() && repository_of(other) == repository
+            repository.is_some() && self.projects.key_of(other) == repository
         });
         found.context("only this repository's sessions can be read")
     }
 
-    /// A session with no hit is searched again with the rest of its repository.
-    fn search(&self, own: Transcript, query: &str, project: bool) -> Result<String> {
+    /// Searches the caller's session. With `project` or a file, or where that session has no hit,
+    /// it searches the repository's.
+    pub fn search(
+        &self,
+        caller: &Caller,
+        query: &str,
+        filter: &Filter,
+        project: bool,
+    ) -> Result<String> {
+        let own = self.own_session(caller)?;
         let mut hits = Vec::new();
-        if !project {
+        if !project && filter.file.is_none() {
             let found = self
                 .search
-                .find(&Scope::Session(own.clone()), query, HITS)?;
+                .find(&Scope::Session(own.clone()), query, filter, HITS)?;
             hits = found
                 .excerpts
                 .into_iter()
@@ -147,10 +148,13 @@ impl AgentTools {
                 .collect();
         }
         if hits.is_empty() {
-            let repository = repository_of(&own).context("this session has no repository")?;
+            let repository = self
+                .projects
+                .key_of(&own)
+                .context("this session has no repository")?;
             hits = self
                 .search
-                .find(&Scope::Repository(repository.into()), query, HITS)?
+                .find(&Scope::Repository(repository.into()), query, filter, HITS)?
                 .excerpts;
         }
         if hits.is_empty() {
@@ -162,7 +166,15 @@ impl AgentTools {
             } else {
                 format!(", from {}", hit.session)
             };
-            format!("- {}{from}: {}", hit.source(), hit.excerpt.text)
+            let answer = hit.answer.as_ref().map(|answer| {
+                format!("\n  Its turn ended (line {}): {}", answer.line, answer.text)
+            });
+            format!(
+                "- {}{from}: {}{}",
+                hit.source(),
+                hit.excerpt.text,
+                answer.unwrap_or_default()
+            )
         };
         let rows: Vec<_> = hits.iter().map(row).collect();
         Ok(format!(
@@ -171,18 +183,21 @@ impl AgentTools {
         ))
     }
 
-    fn fullness(&self, own: &Transcript) -> Result<String> {
-        let view = self.sessions.current(own, Flags::default())?.0.view;
-        let (used, about) = (
-            view.tokens + view.pending,
-            if view.estimated { "About " } else { "" },
-        );
+    /// Says how full the caller's context is.
+    pub fn fullness(&self, caller: &Caller) -> Result<String> {
+        let own = self.own_session(caller)?;
+        let (session, _) = self.sessions.current(&own, Flags::default())?;
+        session.ensure_counted()?;
+        let view = session.view;
+        let used = view.tokens + view.pending;
+        let about = if view.estimated { "About " } else { "" };
         let forecast = view
             .forecast
             .map(|forecast| format!(" ({})", forecast.text))
             .unwrap_or_default();
         Ok(format!(
-            "{about}{} tokens are in use: {}% of the trigger, {}. {} are left{forecast}. {} so far.",
+            "{about}{} tokens are in use: {}% of the trigger, {}. {} are left{forecast}. {} so \
+             far.",
             grouped(used),
             view.percent,
             grouped(view.trigger),

@@ -13,7 +13,10 @@ const FIRST_WAIT: Duration = Duration::from_secs(4);
 /// Someone may be waiting for the panel, and there is an earlier answer to give.
 const LATER_WAIT: Duration = Duration::from_millis(300);
 
-/// In running distributions only: looking into a stopped one would start it.
+/// How long `wsl.exe` has to list the distributions.
+const LIST_WAIT: Duration = Duration::from_secs(30);
+
+/// The agents' folders in running distributions only: looking into a stopped one would start it.
 pub fn roots() -> Vec<PathBuf> {
     static LAST: Mutex<Option<Vec<PathBuf>>> = Mutex::new(None);
     latest(&LAST, || {
@@ -23,7 +26,7 @@ pub fn roots() -> Vec<PathBuf> {
         // It fails when no distribution is running.
         within(
             r"\\wsl$\",
-            &child::output(&mut list, "", Duration::from_secs(30)).unwrap_or_default(),
+            &child::output(&mut list, "", LIST_WAIT).unwrap_or_default(),
         )
     })
 }

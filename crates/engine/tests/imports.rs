@@ -48,7 +48,8 @@ fn imported(source: &str) -> BTreeSet<String> {
     paths.map(first_word).collect()
 }
 
-/// Removes the modules that import no remaining module, or that none imports, until only circles are left.
+/// Removes the modules that import no remaining module, or that none imports, until only circles
+/// are left.
 fn circles(mut imports: Imports) -> Vec<String> {
     loop {
         let before = imports.clone();

@@ -65,7 +65,8 @@ fn begin(id: &str, project: &str, root: &Path) -> TranscriptBuilder {
 #[test]
 fn it_follows_a_folder_that_appears_and_a_session_from_start_to_end() {
     let watching = Watching::new();
-    let (root, mut builder) = (&watching.root, begin("s1", "/work/shop", &watching.root));
+    let root = &watching.root;
+    let mut builder = begin("s1", "/work/shop", &watching.root);
     let entry = builder.register(root, std::process::id(), "idle").unwrap();
     watching.until_first(|session| session.state == State::Idle);
     builder.reply("Done.", 340_000).append(root).unwrap();
@@ -92,10 +93,8 @@ fn it_follows_a_folder_that_appears_and_a_session_from_start_to_end() {
 #[cfg_attr(windows, ignore = "a watched folder's parent cannot be renamed")]
 fn a_root_that_goes_is_stale_until_it_is_back() {
     let watching = Watching::new();
-    let (mount, away) = (
-        watching.home.path().join("mount"),
-        watching.home.path().join("away"),
-    );
+    let mount = watching.home.path().join("mount");
+    let away = watching.home.path().join("away");
     let mut builder = begin("s1", "/work/shop", &mount);
     watching
         .engine
@@ -142,10 +141,8 @@ fn a_full_check_follows_a_sleep() {
 #[test]
 fn a_running_session_is_judged_by_its_lines_when_its_files_time_stays_put() {
     let home = TempDir::new().unwrap();
-    let (root, long_ago) = (
-        home.path().join(".claude"),
-        Timestamp::now() - Duration::from_hours(30),
-    );
+    let root = home.path().join(".claude");
+    let long_ago = Timestamp::now() - Duration::from_hours(30);
     let mut idle = TranscriptBuilder::new("idle", "/work/site", long_ago);
     idle.prompt("Add a footer.")
         .reply("Done.", 20_000)

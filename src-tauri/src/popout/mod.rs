@@ -15,7 +15,9 @@ use crate::state::{self, AppState};
 pub use web::pressed as web_pressed;
 
 const TITLE: &str = "Freeboard popout";
+/// Its width and height, in points.
 const SIDE: i32 = 56;
+/// The preference that keeps where the user left it.
 const PLACE: &str = "popout_place";
 
 /// Puts the popout out or away, as its switch says. Not for the main thread.
@@ -34,10 +36,14 @@ pub fn sync(app: &AppHandle) -> Result<()> {
 #[cfg(target_os = "linux")]
 pub use native::redraw;
 
-/// True if a check finds all clear. Otherwise, or with no check asked for (a right click), the panel opens.
+/// Answers a press, and gives true if a check found all clear. Otherwise, or with no check asked
+/// for (a right click), the panel opens.
 fn pressed(app: &AppHandle, anchor: Area, check: bool) -> Result<bool> {
-    let is_clear =
-        |snapshot: Snapshot| !snapshot.blind && !snapshot.worst().is_some_and(SessionView::at_risk);
+    let is_clear = |snapshot: Snapshot| {
+        !snapshot.blind
+            && snapshot.needy().next().is_none()
+            && !snapshot.worst().is_some_and(SessionView::at_risk)
+    };
     let clear = check && is_clear(state::check(app)?);
     if !clear {
         panel::toggle(app, anchor)?;

@@ -1,5 +1,5 @@
-//! The popout as a bare X11 window. No window manager handles it, so it never has the focus and stays above
-//! full-screen windows on every workspace.
+//! The popout as a bare X11 window. No window manager handles it, so it never has the focus and
+//! stays above full-screen windows on every workspace.
 
 use std::cell::{Cell, RefCell};
 use std::f64::consts::{FRAC_PI_2, TAU};
@@ -21,8 +21,17 @@ use crate::view_model::Dial;
 
 /// A press that moves further than this is a drag.
 const SLOP: f64 = 4.0;
+/// How long the tick is shown after a check that found nothing.
 const ALL_CLEAR: Duration = Duration::from_millis(1500);
+/// The colour of the part of the ring that is not filled.
 const TRACK: Colour = [0x3a, 0x3f, 0x47];
+const RING_RADIUS: f64 = 22.0;
+const RING_WIDTH: f64 = 4.0;
+/// The three points of the tick, from the button's middle.
+const TICK: [(f64, f64); 3] = [(-8.0, 0.0), (-2.0, 6.0), (8.0, -6.0)];
+/// The size of the figure, and of one with three digits.
+const FONT_SIZE: f64 = 13.0;
+const SMALL_FONT_SIZE: f64 = 11.0;
 
 struct Button {
     window: gtk::Window,
@@ -38,7 +47,8 @@ thread_local! {
     static BUTTON: RefCell<Option<Rc<Button>>> = const { RefCell::new(None) };
 }
 
-/// False where the display is not X11.
+/// Shows or hides the popout, so that it is `out` or not. It gives false where the display is not
+/// X11.
 pub fn sync(app: &AppHandle, out: bool, saved: Option<Area>) -> Result<bool> {
     let (answer, is_x11) = std::sync::mpsc::channel();
     let handle = app.clone();
@@ -56,6 +66,7 @@ pub fn sync(app: &AppHandle, out: bool, saved: Option<Area>) -> Result<bool> {
     Ok(is_x11.recv()?)
 }
 
+/// Shows the latest snapshot on the popout, if there is one.
 pub fn redraw(app: &AppHandle) -> tauri::Result<()> {
     let handle = app.clone();
     app.run_on_main_thread(move || with_button(|button| button.update(&handle)))
@@ -105,13 +116,12 @@ impl Button {
             with_button(|button| button.release(&app, release.button()));
             glib::Propagation::Stop
         });
-        let (all_clear, grip, dragged) = Default::default();
         Rc::new(Self {
             window,
             dial: RefCell::default(),
-            all_clear,
-            grip,
-            dragged,
+            all_clear: Cell::default(),
+            grip: Cell::default(),
+            dragged: Cell::default(),
         })
     }
 
@@ -165,8 +175,9 @@ impl Button {
     }
 
     fn drag(&self, motion: &gdk::EventMotion) {
-        let ((grip_x, grip_y), (x, y), (root_x, root_y)) =
-            (self.grip.get(), motion.position(), motion.root());
+        let (grip_x, grip_y) = self.grip.get();
+        let (x, y) = motion.position();
+        let (root_x, root_y) = motion.root();
         // The tooltip makes GTK report the pointer with no button down too.
         let held = motion.state().contains(gdk::ModifierType::BUTTON1_MASK);
         if held && (self.dragged.get() || (x - grip_x).hypot(y - grip_y) > SLOP) {
@@ -181,7 +192,8 @@ impl Button {
             let place = self.move_to(self.area());
             return spawn(app, move |app| super::remember(app, place));
         }
-        let (Area { x, y, .. }, scale) = (self.area(), self.window.scale_factor());
+        let Area { x, y, .. } = self.area();
+        let scale = self.window.scale_factor();
         let anchor = Area {
             x: x * scale,
             y: y * scale,
@@ -200,7 +212,8 @@ impl Button {
     }
 
     fn draw(&self, canvas: &cairo::Context) -> Result<(), cairo::Error> {
-        let (dial, middle) = (self.dial.borrow(), f64::from(SIDE) / 2.0);
+        let dial = self.dial.borrow();
+        let middle = f64::from(SIDE) / 2.0;
         let pen = |colour: Colour| {
             let [red, green, blue] = colour.map(|channel| f64::from(channel) / 255.0);
             canvas.set_source_rgb(red, green, blue);
@@ -209,13 +222,13 @@ impl Button {
             canvas.arc(
                 middle,
                 middle,
-                middle - 6.0,
+                RING_RADIUS,
                 -FRAC_PI_2,
                 share * TAU - FRAC_PI_2,
             );
             canvas.stroke()
         };
-        canvas.set_line_width(4.0);
+        canvas.set_line_width(RING_WIDTH);
         canvas.set_line_cap(cairo::LineCap::Round);
         canvas.set_line_join(cairo::LineJoin::Round);
         pen(icon::INK);
@@ -229,18 +242,22 @@ impl Button {
         }
         if self.all_clear.get() {
             pen(icon::colour(Risk::Ok));
-            for (across, down) in [(-8.0, 0.0), (-2.0, 6.0), (8.0, -6.0)] {
+            for (across, down) in TICK {
                 canvas.line_to(middle + across, middle + down);
             }
             return canvas.stroke();
         }
-        pen([0xff; 3]);
+        pen(icon::WHITE);
         canvas.select_font_face(
             "sans-serif",
             cairo::FontSlant::Normal,
             cairo::FontWeight::Bold,
         );
-        canvas.set_font_size(if dial.percent < 100 { 13.0 } else { 11.0 });
+        canvas.set_font_size(if dial.percent < 100 {
+            FONT_SIZE
+        } else {
+            SMALL_FONT_SIZE
+        });
         let text = canvas.text_extents(&dial.text)?;
         canvas.move_to(
             middle - text.width() / 2.0 - text.x_bearing(),
@@ -257,6 +274,7 @@ fn show_all_clear(shown: bool) {
     });
 }
 
+/// The button's round outline, as one rectangle for each row of pixels.
 fn disc() -> cairo::Region {
     let radius = f64::from(SIDE) / 2.0;
     let row = |y: i32| {

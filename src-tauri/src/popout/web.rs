@@ -11,9 +11,12 @@ use crate::task::spawn;
 use crate::{page, screen};
 
 const LABEL: &str = "popout";
-/// Tauri tells neither of the end of a drag nor of a monitor that goes.
+/// How often the popout's place is looked at. Tauri tells neither of the end of a drag nor of a
+/// monitor that goes.
 const LOOK_EVERY: Duration = Duration::from_secs(2);
 
+/// Makes or destroys the popout, so that it is `out` or not. `saved` is where the user last left
+/// it.
 pub fn sync(app: &AppHandle, out: bool, saved: Option<Area>) -> Result<()> {
     match (out, app.get_webview_window(LABEL)) {
         (true, None) => create(app, saved),
@@ -22,6 +25,7 @@ pub fn sync(app: &AppHandle, out: bool, saved: Option<Area>) -> Result<()> {
     }
 }
 
+/// Answers a press on the page. It gives true where a check was asked for and found all clear.
 pub fn pressed(app: &AppHandle, check: bool) -> Result<bool> {
     let window = app
         .get_webview_window(LABEL)
@@ -47,7 +51,8 @@ fn create(app: &AppHandle, saved: Option<Area>) -> Result<()> {
     let screens = screen::all(app)?;
     let first = screens.first().context("there is no monitor")?;
     let place = saved.unwrap_or(first.free.corner(first.length(side)));
-    // The size is set again because Windows widens a new window to the least width of one with a title bar.
+    // The size is set again because Windows widens a new window to the least width of one with a
+    // title bar.
     let side = screen::nearest(&screens, place)?.length(side);
     let place = Area {
         width: side,
@@ -69,14 +74,16 @@ fn follow(app: &AppHandle, window: &WebviewWindow, mut saved: Area) -> Result<()
         let Ok(now) = screen::area_of(window) else {
             return Ok(());
         };
-        if std::mem::replace(&mut before, now) != now {
+        if now != before {
+            before = now;
             continue;
         }
         let place = now.on_screen(&free_areas(app)?);
         if place != now {
             screen::put(window, place)?;
         }
-        if std::mem::replace(&mut saved, place) != place {
+        if place != saved {
+            saved = place;
             super::remember(app, place)?;
             #[cfg(target_os = "macos")]
             crate::macos::give_back_keyboard(app)?;

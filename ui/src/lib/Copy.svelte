@@ -2,15 +2,21 @@
   import { call, live } from "./app.svelte";
   import Icon from "./Icon.svelte";
 
-  type Props = { label: string; text: string | (() => Promise<string>); look?: string };
-  const { label, text, look = "button" }: Props = $props();
+  type Props = {
+    label: string;
+    text: string | (() => Promise<string>);
+    look?: string;
+    /** Runs after a copy. Left out, the page stops saying that a compact line is on the clipboard. */
+    oncopied?: () => void;
+  };
+  const { label, text, look = "button", oncopied = () => (live.copied = undefined) }: Props = $props();
 
   const CONFIRM_MS = 2000;
   let copied = $state(false);
 
   async function onclick(): Promise<void> {
     copied = await live.attempt(async () => call("copy", { text: typeof text === "string" ? text : await text() }));
-    if (copied) live.copied = undefined;
+    if (copied) oncopied();
     setTimeout(() => (copied = false), CONFIRM_MS);
   }
 </script>

@@ -5,10 +5,16 @@
 
   const { copied }: { copied: Copied } = $props();
   const { ready, why } = $derived(copied);
+  const command = $derived(ready.session.compact_command);
+
+  /** The answer whose prompt has taken the place of its line on the clipboard. */
+  let promptedFor = $state.raw<Copied>();
+  const promptIsCopied = $derived(promptedFor === copied);
 </script>
 
 <p class="wrap" role="status">
-  The {ready.session.compact_command} line is copied. Paste it into <b><bdi>{ready.terminal}</bdi></b>.
+  The {promptIsCopied ? "prompt" : `${command} line`} is copied. Paste it into <b><bdi>{ready.terminal}</bdi></b>.
+  {#if promptIsCopied}Compact once the agent has answered.{/if}
 </p>
 <p class="dim wrap"><Coded text="Freeboard cannot compact it: {why}." /></p>
 {#if ready.chores.length}
@@ -18,7 +24,14 @@
     {/each}
   </ul>
 {/if}
-<p><Copy look="link blue" label="Copy a prompt to write down its notes first" text={ready.write_down} /></p>
+<p>
+  <Copy
+    look="link blue"
+    label={promptIsCopied ? `Copy the ${command} line again` : "Copy a prompt to write down its notes first"}
+    text={promptIsCopied ? ready.command : ready.write_down}
+    oncopied={() => (promptedFor = promptIsCopied ? undefined : copied)}
+  />
+</p>
 
 <style>
   p,

@@ -1,13 +1,13 @@
 /** A session's facts as the words that the panel and the window share. */
 
-import type { AuditNote, Row } from "../ipc";
+import type { Audit, RecordState, Row } from "../ipc";
 import { shortTokens } from "./words";
 
 export type Tone = "ok" | "warning" | "critical" | "blue" | "dim";
 
 export function standing(row: Row): string | false {
   if (row.stale) return "unreachable";
-  if (row.parked && row.state !== "ended") return "parked";
+  if (row.parked && row.state !== "ended" && !row.need) return "parked";
   return row.state !== "unknown" && row.state_word;
 }
 
@@ -19,10 +19,21 @@ export function cacheCountdown(row: Row, now: number): string | undefined {
   return `${when} the next prompt re-reads ${shortTokens(row.tokens + row.pending)}`;
 }
 
-export function verdict(audit: AuditNote): { text: string; tone: Tone } {
-  if (audit.unrestored) return { text: `${audit.unrestored} lost`, tone: "warning" };
-  if (audit.restored) return { text: `${audit.restored} restored`, tone: "blue" };
-  // A loss that has since been taken back needs nothing, but the summary still failed.
-  if (audit.verdict === "failed") return { text: "failed, since settled", tone: "dim" };
-  return { text: audit.verdict === "unverifiable" ? "not checked" : "passed", tone: "dim" };
+/** What became of the record after a compaction. It is a fact, and only its absence is red. */
+export const RECORD: Record<RecordState, { text: string; tone: Tone }> = {
+  given_back: { text: "given back", tone: "ok" },
+  due: { text: "record goes with the next prompt", tone: "dim" },
+  not_given_back: { text: "not given back", tone: "critical" },
+};
+
+/** The same for any one of a session's compactions. Only after the latest can the record still come. */
+export function recordState(audit: Audit, audits: Audit[], row: Row): RecordState {
+  if (audit.afterwards.briefed) return "given_back";
+  return audit === audits.at(-1) && row.record === "due" ? "due" : "not_given_back";
+}
+
+/** Why a session needs the user, where neither its prompt to compact nor its record says so already. */
+export function reason({ need, prompt }: Row): string | undefined {
+  if (!need || need.kind === "filling" || need.kind === "not_given_back") return undefined;
+  return need.kind === "compaction_failed" && prompt ? undefined : need.text;
 }

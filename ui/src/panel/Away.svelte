@@ -10,7 +10,7 @@
   let sessions = $state.raw<SessionReport[]>([]);
   let all = $state(false);
 
-  // The panel lives only while it is open, so this is asked once for each opening.
+  // This part is made anew at each opening of the panel, so it asks once for each.
   call("unread_report").then(
     (report) => (sessions = report.sessions),
     (error) => (live.error = String(error)),
@@ -34,7 +34,7 @@
     </div>
     <ul>
       {#each all ? sessions : sessions.slice(0, FIRST) as one (one.session.transcript)}
-        {const lost = $derived(one.compactions.at(-1)?.lost.find((loss) => !loss.given_back))}
+        {const missed = $derived(one.compactions.some((each) => !each.record_given && !each.record_due))}
         <li>
           <button onclick={() => act("open", { route: { view: "read", id: one.session.id } })}>
             <span class="spread">
@@ -42,8 +42,9 @@
               <small class="whole dim">{ago(one.session.last_active, live.now)}</small>
             </span>
             <small class={["cut", { warning: one.needs_you }]}><Coded text={one.outcome} /></small>
-            {#if one.compactions_in_brief}<small class="cut">{one.compactions_in_brief}</small>{/if}
-            {#if lost}<small class="cut warning">Lost: <bdi>{lost.text}</bdi></small>{/if}
+            {#if one.compactions_in_brief}<small class={["cut", { critical: missed }]}>
+                {one.compactions_in_brief}
+              </small>{/if}
             {#if one.effects.length}
               <small class="cut">
                 {one.effects.length > 1 ? `${one.effects.length - 1} more, then: ` : ""}<Coded

@@ -4,9 +4,10 @@
   import Bar from "../lib/Bar.svelte";
   import Compact from "../lib/Compact.svelte";
   import Icon from "../lib/Icon.svelte";
+  import Need from "../lib/Need.svelte";
   import Prepared from "../lib/Prepared.svelte";
   import RiskMark from "../lib/RiskMark.svelte";
-  import { cacheCountdown, standing, verdict } from "../lib/session";
+  import { cacheCountdown, RECORD, standing } from "../lib/session";
   import SessionName from "../lib/SessionName.svelte";
   import { ago, dotted, shortTokens } from "../lib/words";
 
@@ -14,7 +15,7 @@
 
   const ended = $derived(row.state === "ended");
   const atRisk = $derived(row.risk !== "ok" && !ended);
-  const audit = $derived(row.audit && verdict(row.audit));
+  const record = $derived(row.record && RECORD[row.record]);
   const copied = $derived(live.copiedFor(row));
   const cache = $derived(cacheCountdown(row, live.now));
 </script>
@@ -54,8 +55,8 @@
       )}
     </span>
     {#if atRisk && row.forecast}<span>{row.forecast.text}</span>{/if}
-    {#if audit && (!atRisk || row.audit?.unrestored)}
-      <span class={audit.tone}>Compacted · {audit.text}<Icon name="next" /></span>
+    {#if record && (!atRisk || row.record === "not_given_back")}
+      <span class={record.tone}>Compacted · {record.text}<Icon name="next" /></span>
     {:else if !atRisk && !ended && row.forecast}
       <span>{row.forecast.text}</span>
     {/if}
@@ -64,9 +65,10 @@
   {#if atRisk && row.at_trigger === "stops"}
     <small class="note">Auto-compaction is off: it will stop when full.</small>
   {/if}
+  <Need {row} />
   {#if row.prompt}
     <div class="spread middle note">
-      <small role="status">{row.prompt}</small>
+      <small role="status" class={["wrap", { warning: row.compaction_stop?.kind === "failed" }]}>{row.prompt}</small>
       <Compact {row} primary={!(row.autopilot && row.can_compact)} />
     </div>
     {#if copied}<div class="ready above"><Prepared {copied} /></div>{/if}

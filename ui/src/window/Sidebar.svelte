@@ -4,7 +4,7 @@
   import Icon from "../lib/Icon.svelte";
   import { step } from "../lib/keys";
   import RiskMark from "../lib/RiskMark.svelte";
-  import { verdict } from "../lib/session";
+  import { RECORD } from "../lib/session";
   import SessionName from "../lib/SessionName.svelte";
 
   const { viewModel, route, go }: { viewModel: ViewModel; route: Route; go: (route: Route) => void } = $props();
@@ -12,11 +12,20 @@
   /** With more sessions than this, there is a filter. */
   const FEW = 10;
 
+  const PAGES = [
+    ["search", "Search"],
+    ["usage", "Usage"],
+    ["lessons", "Lessons"],
+    ["pins", "Pins"],
+    ["history", "History"],
+    ["settings", "Settings"],
+  ] as const;
+
   let filter = $state("");
   const words = (row: Row): string => `${row.name} ${row.branch ?? ""}`.toLowerCase();
   const rows = $derived(viewModel.rows.filter((row) => words(row).includes(filter.toLowerCase())));
-  const going = $derived(rows.filter((row) => row.state !== "ended"));
-  const ended = $derived(rows.filter((row) => row.state === "ended"));
+  const going = $derived(rows.filter((row) => row.state !== "ended" || row.need));
+  const ended = $derived(rows.filter((row) => row.state === "ended" && !row.need));
   const chosen = $derived(route.view === "session" ? route.id : undefined);
   /** The list is one tab stop; arrow keys move inside it. */
   const stop = $derived(rows.find((row) => row.id === chosen) ?? rows[0]);
@@ -37,7 +46,13 @@
           <SessionName {row} />
           <small class="spread dim">
             <bdi class="cut">{row.branch ?? row.worktree ?? row.agent_name}</bdi>
-            {#if row.audit?.unrestored}<span class="whole warning lost">{verdict(row.audit).text}</span>{/if}
+            {#if row.need && row.need.kind !== "filling"}
+              <span class={["whole need", row.need.kind === "not_given_back" ? "critical" : "warning"]}>
+                {row.need_label}
+              </span>
+            {:else if row.record === "not_given_back"}
+              <span class="whole need critical">{RECORD[row.record].text}</span>
+            {/if}
             <RiskMark {row} text="{row.percent}%" />
           </small>
           <Bar {row} />
@@ -64,7 +79,7 @@
     {#if filter && !rows.length}<small class="label dim">No session matches.</small>{/if}
   </div>
   <footer>
-    {#each [["search", "Search"], ["pins", "Pins"], ["history", "History"], ["settings", "Settings"]] as const as [view, label] (view)}
+    {#each PAGES as [view, label] (view)}
       <button class="entry" aria-current={route.view === view ? "page" : undefined} onclick={() => go({ view })}>
         <Icon name={view} />&ensp;{label}
       </button>
@@ -115,7 +130,7 @@
   .entry[aria-current] {
     box-shadow: inset 0 0 0 1px var(--line);
   }
-  .lost {
+  .need {
     margin-left: auto;
   }
   .label {
@@ -123,6 +138,8 @@
     padding: 12px 10px 4px;
   }
   footer {
+    display: grid;
+    grid-template-columns: 1fr 1fr;
     padding: 8px 8px 6px;
     border-top: 1px solid var(--line);
   }

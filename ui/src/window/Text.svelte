@@ -1,6 +1,9 @@
 <script lang="ts">
-  /** A file's text, or with `diff` a unified diff of it. */
-  const { label, text, diff = false }: { label: string; text: string; diff?: boolean } = $props();
+  import Marked from "./read/Marked.svelte";
+
+  /** A file's text with a search's `terms` marked, or with `diff` a unified diff of it. */
+  type Props = { label: string; text: string; diff?: boolean; terms?: string[] };
+  const { label, text, diff = false, terms = [] }: Props = $props();
 
   const tone = (line: string): string => ({ "+": "ok", "-": "critical" })[line.charAt(0)] ?? "dim";
 </script>
@@ -8,8 +11,10 @@
 <!-- svelte-ignore a11y_no_noninteractive_tabindex (the keyboard must be able to scroll it) -->
 <pre role="group" aria-label={label} tabindex="0">{#if diff}{#each text
       .trimEnd()
-      .split("\n") as line, index (index)}<span class={tone(line)}>{line + "\n"}</span
-      >{/each}{:else}{text.trimEnd()}{/if}</pre>
+      .split("\n") as line, index (index)}<span class={tone(line)}>{line + "\n"}</span>{/each}{:else}<Marked
+      text={text.trimEnd()}
+      {terms}
+    />{/if}</pre>
 
 <style>
   pre {

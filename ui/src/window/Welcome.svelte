@@ -1,10 +1,12 @@
 <script lang="ts">
   import type { ViewModel } from "../ipc";
+  import { call } from "../lib/app.svelte";
   import Bar from "../lib/Bar.svelte";
   import NoSessions from "../lib/NoSessions.svelte";
   import SessionName from "../lib/SessionName.svelte";
   import { counted } from "../lib/words";
   import Scanning from "./history/Scanning.svelte";
+  import { Query } from "./query.svelte";
   import CommandLine from "./settings/CommandLine.svelte";
   import { Editing } from "./settings/editing.svelte";
   import { FIELDS } from "./settings/fields";
@@ -15,6 +17,8 @@
   const { viewModel, ondone }: { viewModel: ViewModel; ondone: () => void } = $props();
 
   const LISTED = 4;
+  const CHOICES = [...FIELDS.autopilot, ...FIELDS.archive].filter(({ key }) => key.endsWith(".enabled"));
+  const overview = new Query(() => call("overview"));
   const editing = new Editing();
 </script>
 
@@ -26,20 +30,28 @@
       computer.
     </p>
     <h2 class="heading">
-      {viewModel.rows.length ? `${counted(viewModel.rows.length, "recent session")} found` : "No sessions yet"}
+      {viewModel.rows.length
+        ? `${counted(viewModel.rows.length, "recent session")} found`
+        : overview.value
+          ? "No session is live"
+          : "No sessions yet"}
     </h2>
     <div class="rows card">
       {#each viewModel.rows.slice(0, LISTED) as row (row.transcript)}
         <div class="found"><SessionName {row} /><Bar {row} /><small class="dim">{row.fill}</small></div>
       {:else}
-        <NoSessions roots={viewModel.roots} />
+        {#if overview.value}
+          <p class="wrap">{overview.value} Search, Usage and Lessons start from those.</p>
+        {:else}
+          <NoSessions roots={viewModel.roots} />
+        {/if}
       {/each}
     </div>
     <h2 class="heading">Your choices, which Settings can change later</h2>
     <div class="rows card">
       <Hooks />
       {#if editing.config.value}
-        {#each FIELDS.autopilot as field (field.key)}<Setting {editing} {field} />{/each}
+        {#each CHOICES as field (field.key)}<Setting {editing} {field} />{/each}
       {/if}
       <Switch name="login" />
       <Switch name="popout" />

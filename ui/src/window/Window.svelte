@@ -1,12 +1,13 @@
 <script lang="ts">
   import { listen } from "@tauri-apps/api/event";
   import type { Route } from "../ipc";
-  import { call, live } from "../lib/app.svelte";
+  import { act, call, live } from "../lib/app.svelte";
   import Failure from "../lib/Failure.svelte";
   import NoSessions from "../lib/NoSessions.svelte";
   import Problems from "../lib/Problems.svelte";
   import History from "./history/History.svelte";
   import PastCompaction from "./history/PastCompaction.svelte";
+  import Lessons from "./lessons/Lessons.svelte";
   import NoTray from "./NoTray.svelte";
   import Pins from "./pins/Pins.svelte";
   import Reader from "./read/Reader.svelte";
@@ -14,6 +15,8 @@
   import Session from "./session/Session.svelte";
   import Settings from "./settings/Settings.svelte";
   import Sidebar from "./Sidebar.svelte";
+  import Start from "./Start.svelte";
+  import ProjectUsage from "./usage/ProjectUsage.svelte";
   import Welcome from "./Welcome.svelte";
   import "./window.css";
 
@@ -33,7 +36,10 @@
 
   /** `otherwise` is for a page that was opened from outside the window. */
   function back(otherwise: Route): void {
-    [trail, live.error] = [trail.length > 1 ? trail.slice(1) : [otherwise], undefined];
+    // A finding may have been dismissed on the page that is left, which changes a verdict in History.
+    if (route?.view === "compaction") void act("update_history");
+    trail = trail.length > 1 ? trail.slice(1) : [otherwise];
+    live.error = undefined;
   }
 
   void live.attempt(async () => {
@@ -72,6 +78,10 @@
             <History {go} />
           {:else if page.view === "search"}
             <SearchAll />
+          {:else if page.view === "usage"}
+            <ProjectUsage />
+          {:else if page.view === "lessons"}
+            <Lessons />
           {:else if page.view === "pins"}
             <Pins />
           {:else if page.view === "read"}
@@ -85,7 +95,7 @@
           {:else}
             <div class="view">
               <h1>{page.view === "session" ? "This session is no longer listed" : viewModel.headline}</h1>
-              {#if !viewModel.rows.length}<NoSessions roots={viewModel.roots} />{/if}
+              {#if !viewModel.rows.length}<Start {go} /><NoSessions roots={viewModel.roots} />{/if}
             </div>
           {/if}
         </div>

@@ -1,11 +1,12 @@
-//! When the prompt cache goes cold: the start of the last request, plus the lifetime of what it cached.
+//! When the prompt cache goes cold: the start of the last request, plus the lifetime of what it
+//! cached.
 
 use freeboard_core::event::Event;
 use freeboard_core::text::stable_hash;
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
-use super::record::Record;
+use super::record::RawRecord;
 
 /// Requests for titles and suggestions are logged among those of the conversation.
 const REQUESTS_KEPT: usize = 4;
@@ -14,7 +15,8 @@ const REQUESTS_KEPT: usize = 4;
 pub struct PromptCache {
     /// The starts of the latest logged requests, by their ids.
     requests: [Option<(u64, Timestamp)>; REQUESTS_KEPT],
-    /// When the last prompt or tool result was written. Older clients log no requests, and send one just after it.
+    /// When the last prompt or tool result was written. Older clients log no requests, and send one
+    /// just after it.
     pub last_input: Option<Timestamp>,
     minutes: Option<i64>,
 }
@@ -25,7 +27,7 @@ impl PromptCache {
         self.requests[0] = at.map(|at| (stable_hash(id), at));
     }
 
-    pub fn reply(&mut self, record: &Record) -> Option<Event> {
+    pub fn reply(&mut self, record: &RawRecord) -> Option<Event> {
         self.minutes = record.usage.cache_minutes.or(match record.cache_requested {
             b"5m" => Some(5),
             b"1h" => Some(60),

@@ -1,4 +1,5 @@
-//! Which records have been seen, and on which line, to know a repeat, a rewind and a preserved message.
+//! Which records have been seen, and on which line, to know a repeat, a rewind and a preserved
+//! message.
 
 use std::collections::HashMap;
 use std::hash::{BuildHasherDefault, Hasher};
@@ -7,10 +8,12 @@ use freeboard_core::event::Line;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-/// A bounded chain knows the latest records, between this many and twice as many, and every boundary.
-/// A repeat of anything older is read as new, and ends on the same count as the original did.
+/// A bounded chain knows the latest records, between this many and twice as many, and every
+/// boundary. A repeat of anything older is read as new, and ends on the same count as the original
+/// did.
 const RECENT: usize = 128;
-/// An exact chain that is asked to forget keeps between this many lines and twice as many, and every boundary.
+/// An exact chain that is asked to forget keeps between this many lines and twice as many, and
+/// every boundary.
 const KEPT_LINES: Line = 1_024;
 
 type Lines = HashMap<u64, Line, BuildHasherDefault<AlreadyHashed>>;
@@ -42,6 +45,12 @@ impl Chain {
         let line = self.find(hash(uuid));
         self.in_doubt |= line.is_none() && !uuid.is_empty() && self.forgot_until.is_some();
         line
+    }
+
+    /// Whether none of the records that it remembers has this uuid. That settles it for one that
+    /// would be recent.
+    pub fn never_saw(&self, uuid: &[u8]) -> bool {
+        self.find(hash(uuid)).is_none()
     }
 
     /// Whether a uuid that `line_of` does not know was really never seen.
@@ -90,14 +99,20 @@ impl Chain {
     }
 }
 
+/// A quick hash of a record's id, which is kept in place of the id. It folds eight bytes at a time
+/// into one wide multiplication.
 fn hash(uuid: &[u8]) -> u64 {
+    /// Any two numbers with well-mixed bits will do. These are the digits of pi and the golden
+    /// ratio.
+    const SEED: u64 = 0x243f_6a88_85a3_08d3;
+    const MULTIPLIER: u128 = 0x9e37_79b9_7f4a_7c15;
     let (words, rest) = uuid.as_chunks();
     let words = words
         .iter()
         .map(|word| u64::from_le_bytes(*word))
         .chain(rest.iter().map(|byte| u64::from(*byte)));
     words.fold(uuid.len() as u64, |hash, word| {
-        let wide = u128::from(hash ^ word ^ 0x243f_6a88_85a3_08d3) * 0x9e37_79b9_7f4a_7c15;
+        let wide = u128::from(hash ^ word ^ SEED) * MULTIPLIER;
         wide as u64 ^ (wide >> 64) as u64
     })
 }

@@ -1,4 +1,5 @@
-//! Where transcripts lie: `<root>/projects/<slug>/<session>.jsonl`, with subagents in a folder of the session's name.
+//! Where transcripts lie: `<root>/projects/<slug>/<session>.jsonl`, with subagents in a folder of
+//! the session's name.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -6,9 +7,27 @@ use std::path::{Path, PathBuf};
 use crate::json::Json;
 use crate::{Agent, Listing, Transcript};
 
-/// The desktop app gives each Cowork session a config folder: `<this>/<organisation>/<account>/local_<id>/.claude`.
-/// They are listed as one root, because a root costs a thread and a watcher.
+/// The desktop app gives each Cowork session a config folder:
+/// `<this>/<organisation>/<account>/local_<id>/.claude`. They are listed as one root, because a
+/// root costs a thread and a watcher.
 pub const COWORK: &str = "local-agent-mode-sessions";
+
+/// Cowork's folders in `app_data`. Windows redirects a packaged app's roaming data into that
+/// package's own folder.
+pub fn cowork_roots(app_data: &Path) -> Vec<PathBuf> {
+    let packages = std::fs::read_dir(app_data.join("Packages"))
+        .into_iter()
+        .flatten()
+        .flatten();
+    let redirected = packages
+        .filter(|package| package.file_name().to_string_lossy().starts_with("Claude_"))
+        .map(|package| package.path().join("LocalCache").join("Roaming"));
+    std::iter::once(app_data.to_owned())
+        .chain(redirected)
+        .map(|folder| folder.join("Claude").join(COWORK))
+        .filter(|folder| folder.is_dir())
+        .collect()
+}
 
 pub fn at(path: PathBuf) -> Transcript {
     let projects = path
@@ -76,6 +95,19 @@ fn add_sessions(root: &Path, listing: &mut Listing) {
         Some((under(Some(root.into()), path), stamp))
             .filter(|(transcript, _)| !is_subagent(transcript))
     });
+}
+
+/// The transcript of one of a session's subagents. The id becomes a file's name, so it may not
+/// leave the folder.
+pub fn subagent(parent: &Transcript, id: &str) -> Option<Transcript> {
+    let folder = parent.path.with_extension("").join("subagents");
+    let is_name = !id.contains(['/', '\\', ':']);
+    is_name.then(|| {
+        under(
+            parent.root.clone(),
+            folder.join(format!("agent-{id}.jsonl")),
+        )
+    })
 }
 
 pub fn subagents(parent: &Transcript) -> Vec<(Transcript, String)> {

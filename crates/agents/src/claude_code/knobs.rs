@@ -2,11 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
+use anyhow::{Result, anyhow};
 use freeboard_core::event::Tokens;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use super::{managed, models};
+use crate::worktree::{main_of_linked, worktree_top};
 use crate::{Knobs, Settings};
 
 pub const WINDOW: &str = "CLAUDE_CODE_AUTO_COMPACT_WINDOW";
@@ -31,8 +33,11 @@ pub const VARIABLES: [&str; 8] = [
 const WINDOW_KEY: &str = "autoCompactWindow";
 const ENABLED_KEY: &str = "autoCompactEnabled";
 const SMALLEST_WINDOW: Tokens = 100_000;
+/// The values with which a variable switches something on, in any case.
+const ON: [&str; 4] = ["1", "true", "yes", "on"];
 
-/// A value, and where it was set in words that follow it: `from autoCompactWindow in ~/.claude/settings.json`.
+/// A value, and where it was set in words that follow it:
+/// `from autoCompactWindow in ~/.claude/settings.json`.
 pub struct Set<T>(pub T, pub String);
 
 /// Every level that can hold a knob, strongest first.
@@ -50,11 +55,7 @@ impl<'a> Levels<'a> {
         settings: &mut Settings,
         shell: Option<&'a Knobs>,
     ) -> Self {
-        let project =
-            Some(Path::new(project).join(".claude")).filter(|folder| folder.is_absolute());
-        let project = project
-            .iter()
-            .flat_map(|folder| ["settings.local.json", "settings.json"].map(|f| folder.join(f)));
+        let project = project_files(Path::new(project));
         let state = root.map(|root| match root.join(".claude.json") {
             inside if root.ends_with(".claude") && !inside.exists() => {
                 root.with_file_name(".claude.json")
@@ -96,7 +97,7 @@ impl<'a> Levels<'a> {
 
     pub fn switch(&self, name: &str) -> Option<String> {
         self.variable(name)
-            .filter(|set| set.0 == "1" || set.0.eq_ignore_ascii_case("true"))
+            .filter(|set| ON.contains(&set.0.trim().to_lowercase().as_str()))
             .map(|set| set.1)
     }
 
@@ -132,9 +133,9 @@ impl<'a> Levels<'a> {
             return Some(Set(window.max(SMALLEST_WINDOW), origin));
         }
         let name = models::bare(model);
-        let alias = name.split('-').next().unwrap_or(name);
+        let alias = name.split('-').next().unwrap_or(&name);
         for (path, knobs) in &self.files {
-            let keys = [model_key(name), model_key(alias), WINDOW_KEY.into()];
+            let keys = [model_key(&name), model_key(alias), WINDOW_KEY.into()];
             for value in keys.iter().filter_map(|key| knobs.get(key)) {
                 match parse_count(value) {
                     Some(window @ SMALLEST_WINDOW..) => {
@@ -147,6 +148,26 @@ impl<'a> Levels<'a> {
         }
         None
     }
+}
+
+/// The settings files of a session that started in `folder`, strongest first.
+///
+/// Except on Windows, the client reads the local file at the top of the repository's main worktree,
+/// wherever it started.
+pub fn project_files(folder: &Path) -> Vec<PathBuf> {
+    const LOCAL: &str = ".claude/settings.local.json";
+    if !folder.is_absolute() {
+        return Vec::new();
+    }
+    let mut files = vec![folder.join(LOCAL), folder.join(".claude/settings.json")];
+    if let Some(top) = worktree_top(folder)
+        && !cfg!(windows)
+    {
+        let main = main_of_linked(top).unwrap_or_else(|| top.into());
+        files.insert(0, main.join(LOCAL));
+        files.dedup();
+    }
+    files
 }
 
 fn model_key(model: &str) -> String {
@@ -175,12 +196,12 @@ struct File {
     auto_compact_enabled: Value,
 }
 
-fn parse(text: &str) -> Result<Knobs, String> {
+fn parse(text: &str) -> Result<Knobs> {
     if text.trim().is_empty() {
         return Ok(Knobs::new());
     }
     let file: File = serde_json::from_str(text)
-        .map_err(|error| format!("{error}; the client ignores this file"))?;
+        .map_err(|error| anyhow!("{error}; the client ignores this file"))?;
     let variables = file
         .env
         .into_iter()
@@ -188,7 +209,7 @@ fn parse(text: &str) -> Result<Knobs, String> {
         .filter(|(name, _)| VARIABLES.contains(&name.as_str()));
     let per_model = file.model_settings.into_iter().flatten();
     let per_model = per_model
-        .map(|(model, values)| (model_key(models::bare(&model)), values[WINDOW_KEY].clone()));
+        .map(|(model, values)| (model_key(&models::bare(&model)), values[WINDOW_KEY].clone()));
     let own = [
         (WINDOW_KEY.into(), file.auto_compact_window),
         (ENABLED_KEY.into(), file.auto_compact_enabled),

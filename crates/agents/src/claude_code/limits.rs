@@ -2,7 +2,7 @@
 
 use freeboard_core::event::Tokens;
 use freeboard_core::gauge::Gauge;
-use freeboard_core::limit::{AtTrigger, Nominal, Rung, Source};
+use freeboard_core::limit::{AtTrigger, Nominal, Source, Tier};
 use freeboard_core::text::grouped;
 
 use super::knobs::{self, Levels, Set};
@@ -53,19 +53,20 @@ pub fn nominal(
     let ceiling = working
         .model_window(model)
         .max(forced.or(gauge.stated_window).unwrap_or(0));
-    let (rung, by_default) = match working.levels.off() {
+    let (tier, by_default) = match working.levels.off() {
         Some(origin) => (working.stopping(forced.unwrap_or(ceiling), &origin), false),
         None => working.compacting(model, ceiling, forced, gauge.stated_window),
     };
     Nominal {
-        rung,
+        tier,
         source: if forced.is_some() {
             Source::Override
         } else {
             working.source
         },
-        others: working.others(rung),
+        others: working.others(tier),
         raises_to: by_default.then(|| ceiling - working.reserve()),
+        runs_past: false,
         knows_ceiling: !assumed && forced.is_none(),
         steps: working.steps,
     }
@@ -112,24 +113,25 @@ impl Working<'_> {
         self.row.reserve.unwrap_or(self.for_output() + FOR_SUMMARY)
     }
 
-    fn stopping(&mut self, window: Tokens, origin: &str) -> Rung {
-        let rung = stops(window);
-        let at = grouped(rung.trigger);
+    fn stopping(&mut self, window: Tokens, origin: &str) -> Tier {
+        let tier = stops(window);
+        let at = grouped(tier.trigger);
         self.by(
             Source::Settings,
             format!("{origin} turns auto-compaction off: the session will stop at {at} instead."),
         );
-        rung
+        tier
     }
 
-    /// Also says whether the window is the client's own smaller default, which it raises for a large first request.
+    /// Also says whether the window is the client's own smaller default, which it raises for a
+    /// large first request.
     fn compacting(
         &mut self,
         model: &str,
         ceiling: Tokens,
         forced: Option<Tokens>,
         stated: Option<Tokens>,
-    ) -> (Rung, bool) {
+    ) -> (Tier, bool) {
         let percentage = self.levels.percentage();
         let chosen = self.chosen_window(model, ceiling, forced, stated);
         let default = self
@@ -182,7 +184,7 @@ impl Working<'_> {
             self.by(Source::Settings, step);
         }
         (
-            Rung {
+            Tier {
                 window,
                 trigger,
                 ceiling,
@@ -226,8 +228,8 @@ impl Working<'_> {
     }
 
     /// What the session could really have if a knob is hidden in its shell, or its account differs.
-    fn others(&self, nominal: Rung) -> Vec<Rung> {
-        let compacts = |window: Tokens, ceiling| Rung {
+    fn others(&self, nominal: Tier) -> Vec<Tier> {
+        let compacts = |window: Tokens, ceiling| Tier {
             window,
             trigger: window - self.reserve(),
             ceiling,
@@ -242,9 +244,9 @@ impl Working<'_> {
     }
 }
 
-fn stops(window: Tokens) -> Rung {
+fn stops(window: Tokens) -> Tier {
     let trigger = window.saturating_sub(REFUSES_WITHIN).max(window / 2);
-    Rung {
+    Tier {
         window,
         trigger,
         ceiling: window,

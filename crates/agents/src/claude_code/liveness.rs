@@ -1,4 +1,5 @@
-//! The session registry, `<root>/sessions/<pid>.json`. The `*.key` files beside the entries are never opened.
+//! The session registry, `<root>/sessions/<pid>.json`. The `*.key` files beside the entries are
+//! never opened.
 
 use std::fs;
 use std::path::Path;
@@ -10,7 +11,10 @@ use crate::json::Json;
 use crate::transcript::{Version, version};
 use crate::{Presence, Registry, Running, Stamp, process};
 
-/// The oldest client measured to keep a registry. An entry from an older one shows that it does too.
+/// The registry's folder in a root.
+pub const SESSIONS: &str = "sessions";
+/// The oldest client measured to keep a registry. An entry from an older one shows that it does
+/// too.
 const KEPT_SINCE: Version = [2, 1, 358];
 
 pub fn registry(folder: &Path) -> Registry {
@@ -31,7 +35,8 @@ pub fn registry(folder: &Path) -> Registry {
         let bytes = fs::read(&path).unwrap_or_default();
         let entry = Json::parse(&bytes);
         let Some(id) = entry.get("sessionId").some_text() else {
-            // Caught in the middle of a write: it could be any session's entry, so none is known to be missing.
+            // Caught in the middle of a write: it could be any session's entry, so none is known to
+            // be missing.
             registry.changed = None;
             continue;
         };
@@ -65,11 +70,13 @@ fn presence(entry: Json) -> Presence {
         .get("pidDomain")
         .some_text()
         .is_some_and(|domain| !process::is_local(&domain));
+    if foreign {
+        return Presence::Unknown;
+    }
     let Some(pid) = entry
         .get("pid")
         .number()
         .and_then(|pid| u32::try_from(pid).ok())
-        .filter(|_| !foreign)
     else {
         return Presence::Unknown;
     };

@@ -1,4 +1,5 @@
-//! The settings that an organisation sets, which outrank the user's. Their places and order are the documented ones.
+//! The settings that an organisation sets, which outrank the user's. Their places and order are the
+//! documented ones.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -6,7 +7,8 @@ use std::path::{Path, PathBuf};
 use crate::Ban;
 use crate::json::Json;
 
-/// Strongest first: the client's copy of what the server sent, the drop-in files from last to first, and the main file.
+/// Strongest first: the client's copy of what the server sent, the drop-in files from last to
+/// first, and the main file.
 pub fn files(root: Option<&Path>, system_root: Option<&Path>) -> Vec<PathBuf> {
     let mut files: Vec<_> = root
         .map(|root| root.join("remote-settings.json"))
@@ -35,19 +37,22 @@ pub fn files(root: Option<&Path>, system_root: Option<&Path>) -> Vec<PathBuf> {
     files
 }
 
-/// `allowManagedHooksOnly` counts only in a managed file, and `disableAllHooks` in any layer.
+/// Whether a setting's value has the effect in question.
+type Test = fn(Json) -> bool;
+
+/// The setting that keeps Freeboard's hooks from running. `disableAllHooks` counts in any layer,
+/// and the others only in a managed file.
 pub fn forbids_hooks(root: &Path, system_root: &Path, project: &Path) -> Option<Ban> {
     let managed = files(Some(root), Some(system_root));
-    let own =
-        ["settings.local.json", "settings.json"].map(|name| project.join(".claude").join(name));
+    let own = super::knobs::project_files(project);
     let all = [&managed[..], &own, &[root.join("settings.json")]].concat();
-    [
-        ("allowManagedHooksOnly", &managed),
-        ("disableAllHooks", &all),
-    ]
-    .into_iter()
-    .find_map(|(key, files)| {
-        let path = turned_on_in(files, key)?;
+    let bans: [(&str, Test, &[PathBuf]); 3] = [
+        ("allowManagedHooksOnly", is_true, &managed),
+        ("strictPluginOnlyCustomization", covers_hooks, &managed),
+        ("disableAllHooks", is_true, &all),
+    ];
+    bans.into_iter().find_map(|(key, test, files)| {
+        let path = set_in(files, key, test)?;
         Some(Ban {
             setting: key.into(),
             file: path.clone(),
@@ -56,25 +61,70 @@ pub fn forbids_hooks(root: &Path, system_root: &Path, project: &Path) -> Option<
     })
 }
 
-pub fn forbids_modules(root: &Path, system_root: &Path) -> Option<String> {
+/// Which managed setting limits the plugin, and how. A `placed` copy is one in the client's
+/// `skills` folder.
+pub fn limits_plugin(root: &Path, system_root: &Path, placed: bool) -> Option<String> {
+    const NOT_LOADED: &str = "keeps the plugin from loading";
     let managed = files(Some(root), Some(system_root));
-    let path = turned_on_in(&managed, "allowManagedModsOnly")?.display();
-    Some(format!(
-        "`allowManagedModsOnly` in {path} keeps it from compacting a session. Ask your administrator."
-    ))
+    let mut limits: Vec<(&str, Test, &str)> = Vec::new();
+    if placed {
+        limits.push((
+            "strictKnownMarketplaces",
+            |list| !lists_skills_folder(list),
+            NOT_LOADED,
+        ));
+        limits.push(("blockedMarketplaces", lists_skills_folder, NOT_LOADED));
+    }
+    limits.push((
+        "allowManagedModsOnly",
+        is_true,
+        "keeps the plugin from compacting a session",
+    ));
+    limits.into_iter().find_map(|(key, test, effect)| {
+        let path = set_in(&managed, key, test)?.display();
+        Some(format!(
+            "`{key}` in {path} {effect}. Ask your administrator."
+        ))
+    })
 }
 
-/// The first of `files` that sets `key`, if it sets it to true.
-fn turned_on_in<'a>(files: &'a [PathBuf], key: &str) -> Option<&'a PathBuf> {
-    let setting = |path: &'a PathBuf| {
-        let bytes = fs::read(path).ok()?;
-        let value = Json::parse(&bytes).get(key);
-        value.exists().then(|| value.is_true().then_some(path))
-    };
-    files
+/// `cleanupPeriodDays`, from the strongest file that sets it for all of an account's projects.
+pub fn retention_days(root: &Path, system_root: &Path) -> Option<u64> {
+    let mut all = files(Some(root), Some(system_root));
+    all.push(root.join("settings.json"));
+    all.iter().filter(|path| path.is_file()).find_map(|path| {
+        let text = fs::read_to_string(path).ok()?;
+        let settings: serde_json::Value =
+            serde_json::from_str(text.trim_start_matches('\u{feff}')).ok()?;
+        let days = settings["cleanupPeriodDays"].as_f64()?;
+        Some(days.ceil() as u64)
+    })
+}
+
+fn is_true(value: Json) -> bool {
+    value.is_true()
+}
+
+fn covers_hooks(value: Json) -> bool {
+    value.is_true() || value.items().iter().any(|kind| kind.raw() == b"hooks")
+}
+
+fn lists_skills_folder(list: Json) -> bool {
+    list.items()
         .iter()
-        .filter(|path| path.is_file())
-        .find_map(setting)?
+        .any(|entry| entry.get("source").raw() == b"skills-dir")
+}
+
+/// The first of `files` that sets `key`, if its value passes `test`.
+fn set_in<'a>(files: &'a [PathBuf], key: &str, test: Test) -> Option<&'a PathBuf> {
+    for path in files.iter().filter(|path| path.is_file()) {
+        let bytes = fs::read(path).unwrap_or_default();
+        let value = Json::parse(&bytes).get(key);
+        if value.exists() && !value.is_null() {
+            return test(value).then_some(path);
+        }
+    }
+    None
 }
 
 fn folder(system: &str) -> &'static str {

@@ -47,6 +47,7 @@ impl Row {
 
 pub fn row(client: Option<&str>, model: &str) -> &'static Row {
     let client = client.and_then(version).unwrap_or([u32::MAX; 3]);
+    let name = bare(model);
     let fits = |row: &&Row| {
         row.since
             .as_deref()
@@ -60,7 +61,7 @@ pub fn row(client: Option<&str>, model: &str) -> &'static Row {
             && row
                 .models
                 .as_ref()
-                .is_none_or(|models| models.iter().any(|name| name == bare(model)))
+                .is_none_or(|models| models.iter().any(|known| is_variant(&name, known)))
             && (!row.suffix || model.ends_with("[1m]"))
     };
     TABLE
@@ -70,14 +71,26 @@ pub fn row(client: Option<&str>, model: &str) -> &'static Row {
         .expect("the last row fits everything")
 }
 
-/// `opus-4-5` from `claude-opus-4-5-20251101`, `claude-opus-4-5@20251101` or `us.anthropic.claude-opus-4-5-v1:0[1m]`.
-pub fn bare(model: &str) -> &str {
-    let name = model.split_once("claude-").map_or(model, |(_, name)| name);
-    let end = ["[", "@", "-20", "-v"]
+/// Whether `name` is the `known` model, perhaps with a word after it such as `-latest`. A further
+/// number is another model.
+fn is_variant(name: &str, known: &str) -> bool {
+    let is_word = |rest: &str| rest.starts_with(char::is_alphabetic);
+    name.strip_prefix(known)
+        .is_some_and(|rest| rest.is_empty() || rest.strip_prefix('-').is_some_and(is_word))
+}
+
+/// `opus-4-5` from `claude-opus-4-5-20251101`, `claude-opus-4-5@20251101`,
+/// `anthropic/claude-opus-4.5` or `us.anthropic.claude-opus-4-5-v1:0[1m]`.
+pub fn bare(model: &str) -> String {
+    let model = model.to_lowercase();
+    let name = model
+        .split_once("claude-")
+        .map_or(&*model, |(_, name)| name);
+    let end = ["[", "@", ":", "-20", "-v"]
         .iter()
         .filter_map(|mark| name.find(mark))
         .min();
-    &name[..end.unwrap_or(name.len())]
+    name[..end.unwrap_or(name.len())].replace('.', "-")
 }
 
 #[cfg(test)]
@@ -89,6 +102,7 @@ mod tests {
         for id in [
             "claude-opus-4-5-20251101",
             "claude-opus-4-5@20251101",
+            "anthropic/Claude-Opus-4.5",
             "us.anthropic.claude-opus-4-5-v1:0[1m]",
         ] {
             assert_eq!(bare(id), "opus-4-5");

@@ -13,7 +13,8 @@ const WORDINGS: [&str; 7] = [
     "tokencountexceed",
 ];
 
-/// Client 2.1.358 marks it. Client 2.1.235 records a gateway's own words, as it does for any other error.
+/// Client 2.1.358 marks it. Client 2.1.235 records a gateway's own words, as it does for any other
+/// error.
 pub fn is_overflow(record: Json) -> bool {
     if record.get("apiError").raw() == b"prompt_too_long" {
         return true;

@@ -1,7 +1,9 @@
-//! The plugin as Claude Code takes it. A folder under `skills/` loads at the next launch, with no change to any setting.
+//! The plugin as Claude Code takes it. A folder under `skills/` loads at the next launch, with no
+//! change to any setting.
 
 use std::path::Path;
 
+use anyhow::Result;
 use serde_json::{Value, json};
 
 use super::PROFILE;
@@ -11,17 +13,18 @@ use crate::plugin::{self, Files, NAME, Placement, file, shipped};
 
 /// What the client calls the placed copy.
 const PLACED_ID: &str = "freeboard@skills-dir";
-const SHIPPED: [(&str, &str); 7] = shipped!(
+const SHIPPED: [(&str, &str); 8] = shipped!(
     "hooks/freeboard.ts",
     "hooks/client.ts",
     "commands/status.md",
     "commands/pin.md",
     "commands/recall.md",
     "commands/audit.md",
-    "commands/handoff.md"
+    "commands/handoff.md",
+    "commands/compact.md"
 );
 
-pub fn files(location: Location) -> Result<Files, String> {
+pub fn files(location: Location) -> Result<Files> {
     // A placed copy keeps one hook, which shows a client without modules to have loaded it.
     let events = if let Location::Anywhere = location {
         PROFILE.hook_events
@@ -52,7 +55,7 @@ pub fn files(location: Location) -> Result<Files, String> {
 }
 
 /// No files where the user has the plugin from a marketplace.
-pub fn placement(root: &Path, location: Location) -> Result<Placement, String> {
+pub fn placement(root: &Path, location: Location) -> Result<Placement> {
     let folder = root.join("skills").join(NAME);
     Ok(vec![if is_from_marketplace(root) {
         (folder, Vec::new())
@@ -72,7 +75,7 @@ pub fn is_from_marketplace(root: &Path) -> bool {
 
 pub fn switched_off(root: &Path) -> Option<String> {
     let off = enabled_plugins(root)[PLACED_ID] == false && !is_from_marketplace(root);
-    off.then(|| "It is switched off. Use /plugin in Claude Code.".into())
+    off.then(|| "The plugin is switched off. Use /plugin in Claude Code.".into())
 }
 
 fn enabled_plugins(root: &Path) -> Value {

@@ -2,7 +2,7 @@
 
 use freeboard_core::event::{
     Attachment, AttachmentKind, Boundary, Cause, Detail, Entry, Event, Line, Place, Reply, Said,
-    Tokens, estimate_tokens,
+    Tokens, Via, estimate_tokens,
 };
 use freeboard_core::secret::mask;
 use freeboard_core::text::stable_hash;
@@ -11,18 +11,21 @@ use serde::{Deserialize, Serialize};
 
 use super::cache::PromptCache;
 use super::chain::Chain;
-use super::record::Record;
+use super::instant::KeptTurns;
+use super::record::RawRecord;
 use super::user::{self, Speech};
-use super::{discover, overflow, tools};
+use super::{discover, overflow, relayed, tools, wrappers};
 use crate::Transcript;
 use crate::adapter::Shortcuts;
 use crate::json::Json;
 use crate::output::Output;
 
 const QUEUED_KEPT: usize = 32;
-/// Counts fall by up to 25,000 between prompts for other reasons, and a compaction takes well over a third.
+/// Counts fall by up to 25,000 between prompts for other reasons, and a compaction takes well over
+/// a third.
 const LARGE_FALL: Tokens = 30_000;
 
+/// Turns the lines of one of Claude Code's transcripts into events.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Reader {
     chain: Chain,
@@ -41,11 +44,12 @@ pub struct Reader {
     awaits_summary: bool,
     /// A prompt that hangs on nothing, until the next reply shows what that meant.
     chain_break: Option<Break>,
-    /// Typed while the agent worked, and not yet handed to it. Older clients record it nowhere else.
-    /// It is masked, since a reader is cached on disk.
+    /// Typed while the agent worked, and not yet handed to it. Older clients record it nowhere
+    /// else. It is masked, since a reader is cached on disk.
     queued: Vec<(Line, Said)>,
-    servers: tools::ServerCalls,
+    open_calls: tools::OpenCalls,
     cache: PromptCache,
+    kept: KeptTurns,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -57,7 +61,7 @@ struct Break {
 
 impl Shortcuts for Reader {
     fn is_only_tool_output(&self, line: &[u8]) -> bool {
-        Record::parse(line).is_some_and(|record| tools::is_only_output(&record))
+        RawRecord::parse(line).is_some_and(|record| tools::is_only_output(&record))
     }
 
     fn forget_old(&mut self) {
@@ -85,7 +89,7 @@ impl Reader {
         detail: Detail,
         entries: &mut Vec<Entry>,
     ) -> bool {
-        let Some(record) = Record::parse(bytes) else {
+        let Some(record) = RawRecord::parse(bytes) else {
             return false;
         };
         let boundary = record.subtype == b"compact_boundary";
@@ -96,6 +100,13 @@ impl Reader {
                 && !self
                     .chain
                     .add(record.uuid, line, at.flatten(), boundary || record.summary))
+        {
+            return true;
+        }
+        if !record.uuid.is_empty()
+            && self
+                .kept
+                .is_copy(line, at.flatten(), record.kind == b"user")
         {
             return true;
         }
@@ -111,6 +122,14 @@ impl Reader {
             entries,
         };
         let field = |key| Json::parse(bytes).get(key);
+        if boundary {
+            self.kept.note_boundary(line);
+        } else if !record.uuid.is_empty() {
+            self.kept.note_time(out.at);
+        }
+        if boundary && out.full() && self.follows_unwritten(field("logicalParentUuid")) {
+            out.push(Event::Gap);
+        }
         if !record.uuid.is_empty()
             && !std::mem::replace(&mut self.begun, true)
             && record.parent.is_text()
@@ -125,6 +144,7 @@ impl Reader {
                     out.push(Event::Overflow);
                 }
                 if record.api_error {
+                    out.push(Event::ApiError(field("message").get("content").prose()));
                     out.push(Event::Interrupted);
                 }
                 out.push(Event::Pause);
@@ -176,7 +196,13 @@ impl Reader {
         true
     }
 
-    fn locate(&mut self, record: &Record, out: &mut Output) {
+    /// Whether a boundary hangs on a record that is not in the file. Older clients leave out a
+    /// queued message that sets a compaction off.
+    fn follows_unwritten(&self, parent: Json) -> bool {
+        parent.is_text() && self.chain.never_saw(parent.raw())
+    }
+
+    fn locate(&mut self, record: &RawRecord, out: &mut Output) {
         if !matches!(record.kind, b"user" | b"assistant") || !record.cwd.exists() {
             return;
         }
@@ -204,11 +230,9 @@ impl Reader {
         } else {
             self.place.succeeds.take()
         };
-        let (cwd, branch, version) = (
-            record.cwd.string(),
-            branch.some_text(),
-            record.version.some_text(),
-        );
+        let cwd = record.cwd.string();
+        let branch = branch.some_text();
+        let version = record.version.some_text();
         self.place = Place {
             cwd,
             branch,
@@ -228,7 +252,7 @@ impl Reader {
         }
     }
 
-    fn reply(&mut self, record: &Record, out: &mut Output) {
+    fn reply(&mut self, record: &RawRecord, out: &mut Output) {
         // A fork copies preserved replies with their usage zeroed: they are words without a count.
         let tokens = record.usage.input + record.usage.output;
         if tokens > 0 {
@@ -260,9 +284,13 @@ impl Reader {
                 iterated,
             }));
             if !continues {
+                if out.full() && record.usage.cache_written > 0 {
+                    out.push(Event::CacheWritten(record.usage.cache_written));
+                }
                 out.extend(self.cache.reply(record));
             }
-            (self.tokens, self.awaits_summary) = (tokens, false);
+            self.tokens = tokens;
+            self.awaits_summary = false;
             if self.first_tokens == 0 {
                 self.first_tokens = tokens;
             }
@@ -272,7 +300,7 @@ impl Reader {
             spoke |= block.kind == b"text";
             match block.kind {
                 b"text" if out.full() => out.push(Event::Text(block.text.string())),
-                b"tool_use" if out.full() => tools::call(block, &mut self.servers, out),
+                b"tool_use" if out.full() => tools::call(block, &mut self.open_calls, out),
                 _ => {}
             }
         }
@@ -281,8 +309,9 @@ impl Reader {
         }
     }
 
-    /// A break with a fall to an empty session's size is a rewind to the start. With any other large fall it is a
-    /// compaction, in a transcript that does not mark them. Without a fall it is only a broken chain.
+    /// A break with a fall to an empty session's size is a rewind to the start. With any other
+    /// large fall it is a compaction, in a transcript that does not mark them. Without a fall it is
+    /// only a broken chain.
     fn settle_break(&mut self, tokens: Tokens, out: &mut Output) {
         let Some(Break { line, id, typed }) = self.chain_break.take() else {
             return;
@@ -313,8 +342,10 @@ impl Reader {
         }
     }
 
-    fn boundary(&mut self, record: &Record, metadata: Json, out: &mut Output) {
-        (self.has_boundaries, self.awaits_summary, self.chain_break) = (true, true, None);
+    fn boundary(&mut self, record: &RawRecord, metadata: Json, out: &mut Output) {
+        self.has_boundaries = true;
+        self.awaits_summary = true;
+        self.chain_break = None;
         let preserved = metadata.get("preservedMessages").get("uuids").items();
         out.push(Event::Compacted(Boundary {
             id: String::from_utf8_lossy(record.uuid).into(),
@@ -334,27 +365,35 @@ impl Reader {
         self.tokens = metadata.get("postTokens").number().unwrap_or(0);
     }
 
-    fn user(&mut self, record: &Record, out: &mut Output) {
+    fn user(&mut self, record: &RawRecord, out: &mut Output) {
         let bytes = record.blocks.iter().map(user::weight).sum();
         self.cache.last_input = out.at;
         let speech = user::speech(record);
-        // A summary that a plugin has edited is a built message like any other, but the first after the boundary.
+        if self.awaits_summary
+            && let Some(text) = user::instant_record(record)
+        {
+            return self.instant(text, out);
+        }
+        // A summary that a plugin has edited is a built message like any other, but the first after
+        // the boundary.
         if speech == Speech::Summary || (record.built && self.awaits_summary) {
             return self.summary(record, bytes, out);
         }
+        let is_prompt = matches!(speech, Speech::Prompt(_) | Speech::Aside(_));
         match speech {
             Speech::Prompt(said) => {
                 self.follow_parent(record, out);
                 self.last_prompt = out.line;
+                self.kept.note_prompt(out.line, out.at);
                 self.unqueue(&said.text);
-                out.push(Event::Said(said));
+                out.push(self.heard(said));
             }
             Speech::Aside(said) if out.full() => out.push(Event::Said(said)),
             Speech::Results => {
                 record
                     .blocks
                     .iter()
-                    .for_each(|block| tools::outcome(block, record, &mut self.servers, out));
+                    .for_each(|block| tools::outcome(block, record, &mut self.open_calls, out));
                 if out.full() {
                     user::beside_results(record).for_each(|said| out.push(Event::Said(said)));
                 }
@@ -364,15 +403,10 @@ impl Reader {
             Speech::Printed(text) => {
                 out.extend(user::stated_window(&text).or_else(|| user::stated_goal(&text)));
             }
-            Speech::Harness if out.full() => {
-                out.extend(
-                    record
-                        .blocks
-                        .iter()
-                        .filter_map(|block| user::finished(&block.text.text())),
-                );
-            }
             Speech::Summary | Speech::Harness | Speech::Aside(_) => {}
+        }
+        if out.full() {
+            relay(record, is_prompt, out);
         }
         out.push(Event::Added {
             bytes,
@@ -380,12 +414,24 @@ impl Reader {
         });
     }
 
-    fn follow_parent(&mut self, record: &Record, out: &mut Output) {
-        let parent = self
-            .chain
-            .line_of(record.parent.raw())
-            .filter(|_| record.parent.is_text());
+    /// In a subagent's file, its parent writes under the user's role.
+    fn heard(&self, mut said: Said) -> Event {
+        if self.subagent {
+            said.via = Via::Parent;
+        }
+        Event::Said(said)
+    }
+
+    fn follow_parent(&mut self, record: &RawRecord, out: &mut Output) {
+        let parent = if record.parent.is_text() {
+            self.chain.line_of(record.parent.raw())
+        } else {
+            None
+        };
         let loose = record.parent.is_null() || (record.parent.is_text() && self.chain.is_whole());
+        if let Some((after, before)) = parent.and_then(|after| self.kept.undone_originals(after)) {
+            out.push(Event::Rewind { after, before });
+        }
         match parent {
             Some(after) if after < self.last_prompt => out.push(Event::Rewind {
                 after,
@@ -404,7 +450,16 @@ impl Reader {
         }
     }
 
-    fn summary(&mut self, record: &Record, bytes: u64, out: &mut Output) {
+    fn instant(&mut self, record: String, out: &mut Output) {
+        self.awaits_summary = false;
+        self.kept.start_copying();
+        out.push(Event::Instant);
+        if out.full() {
+            out.push(Event::Injected(record));
+        }
+    }
+
+    fn summary(&mut self, record: &RawRecord, bytes: u64, out: &mut Output) {
         if !self.awaits_summary {
             let id = String::from_utf8_lossy(record.uuid).into();
             out.push(Event::Compacted(
@@ -416,19 +471,24 @@ impl Reader {
                 message: false,
             });
         }
-        (self.awaits_summary, self.chain_break, self.tokens) = (false, None, 0);
-        if let Some(text) = out.full().then(|| user::summary(record)).flatten() {
+        self.awaits_summary = false;
+        self.chain_break = None;
+        self.tokens = 0;
+        if out.full()
+            && let Some(text) = user::summary(record)
+        {
             out.push(Event::Summary(text));
         }
     }
 
-    /// The queue also carries the client's own notices, and its records do not say which entry they take. So only
-    /// the user's entries are held: one that becomes a prompt leaves then, and any `remove` hands over the oldest.
+    /// The queue also carries the client's own notices, and its records do not say which entry they
+    /// take. So only the user's entries are held: one that becomes a prompt leaves then, and any
+    /// `remove` hands over the oldest.
     fn queue(&mut self, operation: &[u8], content: Json, out: &mut Output) {
         match operation {
             b"enqueue" => {
                 let text = content.prose();
-                out.extend(user::finished(&text));
+                out.extend(relayed::finished(&text));
                 if self.queued.len() < QUEUED_KEPT {
                     self.queued
                         .extend(user::queued(&mask(&text)).map(|said| (out.line, said)));
@@ -454,7 +514,7 @@ impl Reader {
             .retain(|(_, queued)| !mask(handed_over).contains(&queued.text));
     }
 
-    fn attachment(&mut self, record: &Record, out: &mut Output) {
+    fn attachment(&mut self, record: &RawRecord, out: &mut Output) {
         let field = |key| record.attachment.get(key);
         let attached = |kind, path: Json, text: Json| {
             Event::Attached(Attachment {
@@ -467,15 +527,21 @@ impl Reader {
             b"model" => self.use_model(&field("identity").get("modelId").text(), out),
             _ if !out.full() => {}
             b"queued_command" => {
-                let (text, origin) = (field("prompt").prose(), field("origin"));
+                let text = field("prompt").prose();
+                let origin = field("origin");
                 let typed = user::is_human(origin) && !field("isMeta").is_true();
                 let said = match origin.get("kind").raw() {
                     b"channel" => user::from_channel(&text),
-                    _ => user::mid_turn(&text)
-                        .filter(|_| typed && field("commandMode").raw() != b"task-notification"),
+                    _ if typed && field("commandMode").raw() != b"task-notification" => {
+                        user::mid_turn(&text)
+                    }
+                    _ => None,
                 };
                 self.unqueue(&text);
-                out.extend(said.map(Event::Said).or_else(|| user::finished(&text)));
+                match said {
+                    Some(said) => out.push(self.heard(said)),
+                    None => out.extend(relayed::events(&text)),
+                }
             }
             b"goal_status" if field("met").is_true() => out.push(Event::Goal(None)),
             b"hook_additional_context" => out.push(Event::Injected(field("content").prose())),
@@ -513,6 +579,21 @@ impl Reader {
                 bytes: record.rendered.size(),
                 message: false,
             });
+        }
+    }
+}
+
+/// Adds what others than the user wrote in a user record. What a prompt's own words quote is never
+/// taken for that.
+fn relay(record: &RawRecord, is_prompt: bool, out: &mut Output) {
+    if record.built {
+        return;
+    }
+    for block in record.blocks.iter().filter(|block| block.kind == b"text") {
+        let text = block.text.text();
+        out.extend(relayed::host_instructions(&text));
+        if !is_prompt || wrappers::typed(&text).is_none() {
+            out.extend(relayed::events(&text));
         }
     }
 }

@@ -5,7 +5,7 @@ use freeboard_core::event::Tokens;
 use crate::json::{Json, Scan};
 
 #[derive(Default)]
-pub struct Record<'a> {
+pub struct RawRecord<'a> {
     pub kind: &'a [u8],
     pub subtype: &'a [u8],
     pub uuid: &'a [u8],
@@ -60,12 +60,14 @@ pub struct Block<'a> {
 pub struct Usage {
     pub input: Tokens,
     pub output: Tokens,
+    /// The part of `input` that was written to the prompt cache.
+    pub cache_written: Tokens,
     pub iterations: u32,
     /// The lifetime, in minutes, of what the API says that it cached.
     pub cache_minutes: Option<i64>,
 }
 
-impl<'a> Record<'a> {
+impl<'a> RawRecord<'a> {
     pub fn parse(line: &'a [u8]) -> Option<Self> {
         let mut record = Self::default();
         let mut scan = Scan::new(line);
@@ -109,7 +111,8 @@ impl<'a> Record<'a> {
         (whole.is_some() || record.is_bulk()).then_some(record)
     }
 
-    /// Request logs repeat the conversation and say nothing new, so they are left as soon as their type is known.
+    /// Request logs repeat the conversation and say nothing new, so they are left as soon as their
+    /// type is known.
     fn is_bulk(&self) -> bool {
         self.kind.starts_with(b"api-") || self.kind.starts_with(b"file-history-")
     }
@@ -162,10 +165,15 @@ impl<'a> Block<'a> {
 impl Usage {
     /// A reply of several iterations sums them at the top; the context is that of the last.
     fn parse(scan: &mut Scan, outermost: bool) -> Option<Self> {
-        let (mut usage, mut last) = (Self::default(), None::<Self>);
+        let mut usage = Self::default();
+        let mut last = None::<Self>;
         scan.fields(|key, scan| {
             match key {
-                b"input_tokens" | b"cache_creation_input_tokens" | b"cache_read_input_tokens" => {
+                b"cache_creation_input_tokens" => {
+                    usage.cache_written = scan.value()?.number().unwrap_or(0);
+                    usage.input += usage.cache_written;
+                }
+                b"input_tokens" | b"cache_read_input_tokens" => {
                     usage.input += scan.value()?.number().unwrap_or(0);
                 }
                 b"cache_creation" => scan.fields(|key, scan| {

@@ -1,5 +1,5 @@
-//! The client ignores a settings file, hooks and all, in which a setting has the wrong type. These are the common ones,
-//! each seen to have that effect on 2.1.235 and 2.1.358.
+//! The client ignores a settings file, hooks and all, in which a setting has the wrong type. These
+//! are the common ones, each seen to have that effect on 2.1.235 and 2.1.358.
 
 use serde_json::Value;
 
@@ -8,7 +8,11 @@ use crate::HookFile;
 type Shape = (&'static str, fn(&Value) -> bool, &'static str);
 
 const SHAPES: [Shape; 4] = [
-    ("a number", Value::is_number, "cleanupPeriodDays"),
+    (
+        "a number, whole and at least 1",
+        is_count,
+        "cleanupPeriodDays",
+    ),
     ("text", Value::is_string, "model outputStyle apiKeyHelper"),
     (
         "an object",
@@ -22,6 +26,13 @@ const SHAPES: [Shape; 4] = [
     ),
 ];
 
+fn is_count(value: &Value) -> bool {
+    value
+        .as_f64()
+        .is_some_and(|number| number >= 1.0 && number.fract() == 0.0)
+}
+
+/// The first setting for which the client would ignore the file, and how to correct it.
 pub fn fault(file: &HookFile) -> Option<String> {
     SHAPES.iter().find_map(|(shape, fits, keys)| {
         let key = keys

@@ -1,14 +1,15 @@
 //! The tool calls and results on one line, uncut.
 
-use super::record::{Block, Record};
+use super::record::{Block, RawRecord};
 use crate::tool_text::{ToolText, arguments};
 
-/// A server's result is told from the user's words by its call, and older clients' queued messages take two records.
+/// A server's result is told from the user's words by its call, and older clients' queued messages
+/// take two records.
 pub const CONTEXT_MARKS: &[&str] = &[r#""mcp__"#, r#""queue-operation""#];
 
 pub fn of_line(bytes: &[u8]) -> Vec<ToolText> {
     let Some(record) =
-        Record::parse(bytes).filter(|record| matches!(record.kind, b"user" | b"assistant"))
+        RawRecord::parse(bytes).filter(|record| matches!(record.kind, b"user" | b"assistant"))
     else {
         return Vec::new();
     };

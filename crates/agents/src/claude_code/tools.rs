@@ -1,63 +1,53 @@
 //! Claude Code's tool calls and their results, as actions, tasks, plans and the user's answers.
 
 use freeboard_core::event::{
-    Action, Call, Ending, Event, Outcome, Said, Task, TaskChange, TaskStatus, Via,
+    Action, Call, Detail, Ending, Event, Outcome, Said, Task, TaskChange, TaskStatus, Via,
 };
-use freeboard_core::secret::mask;
 use serde::{Deserialize, Serialize};
 
-use super::record::{Block, Record};
-use super::{user, wrappers};
+use super::record::{Block, RawRecord};
+use super::{relayed, user, wrappers};
+use crate::calls::{self, questions};
 use crate::json::Json;
-use crate::output::{Output, both_ends};
+use crate::output::{self, Output};
 
 const REFUSAL: &str = "The user doesn't want to proceed with this tool use";
 const REFUSAL_REASON: &str = "the user said:\n";
-/// The client writes this reason itself, when the user leaves a set of questions to talk about them.
+/// The client writes this reason itself, when the user leaves a set of questions to talk about
+/// them.
 const CLARIFYING: &str = "The user wants to clarify these questions.";
 
 /// The client adds this to a refusal, after the user's reason.
 const REFUSAL_NOTE: &str = "\n\nNote: The user's next message";
-/// The arguments of another program's tool that best say what a call was about.
-const SUBJECT_KEYS: [&str; 8] = [
-    "title", "subject", "name", "to", "channel", "url", "query", "id",
-];
 
-/// The MCP calls that have no result yet. A server writes the whole of its result, so it can imitate any other.
-/// A call of a question tool is held with its questions.
+/// The calls that have no result yet, and whose result is read in a way of its own.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct ServerCalls(Vec<(String, Option<Vec<String>>)>);
+pub struct OpenCalls(Vec<(String, Callee)>);
 
-impl ServerCalls {
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+enum Callee {
+    /// An MCP server writes the whole of its result, so it can imitate any other.
+    Server,
+    /// A server's tool that puts these questions to the user.
+    ServerAsking(Vec<String>),
+    Subagent,
+}
+
+impl OpenCalls {
     const MOST: usize = 64;
 
-    fn add(&mut self, id: String, questions: Option<Vec<String>>) {
+    fn add(&mut self, id: String, callee: Callee) {
         self.0.drain(..self.0.len().saturating_sub(Self::MOST));
-        self.0.push((id, questions));
+        self.0.push((id, callee));
     }
 
-    fn take(&mut self, id: &str) -> Option<Option<Vec<String>>> {
-        self.0
-            .extract_if(.., |(held, _)| held == id)
-            .last()
-            .map(|(_, questions)| questions)
+    fn take(&mut self, id: &str) -> Option<Callee> {
+        let (_, callee) = self.0.extract_if(.., |(held, _)| held == id).last()?;
+        Some(callee)
     }
 }
 
-fn questions(input: Json) -> Vec<String> {
-    let listed = input
-        .get("questions")
-        .items()
-        .into_iter()
-        .map(|asked| asked.get("question"))
-        .chain([input.get("question")]);
-    listed
-        .filter_map(Json::some_text)
-        .map(|question| mask(&question).into())
-        .collect()
-}
-
-pub fn call(block: &Block, servers: &mut ServerCalls, out: &mut Output) {
+pub fn call(block: &Block, open: &mut OpenCalls, out: &mut Output) {
     let served = block.name.raw().starts_with(b"mcp__");
     let asks = block
         .name
@@ -65,8 +55,15 @@ pub fn call(block: &Block, servers: &mut ServerCalls, out: &mut Output) {
         .replace('_', "")
         .to_ascii_lowercase()
         .ends_with("askuserquestion");
-    if served {
-        servers.add(block.id.string(), asks.then(|| questions(block.input)));
+    if served && asks {
+        open.add(
+            block.id.string(),
+            Callee::ServerAsking(questions(block.input)),
+        );
+    } else if served {
+        open.add(block.id.string(), Callee::Server);
+    } else if matches!(block.name.raw(), b"Task" | b"Agent") {
+        open.add(block.id.string(), Callee::Subagent);
     }
     let input = |key| block.input.get(key);
     let action = match block.name.raw() {
@@ -95,12 +92,13 @@ pub fn call(block: &Block, servers: &mut ServerCalls, out: &mut Output) {
         },
         b"Grep" | b"Glob" => Action::Search {
             query: input("pattern").string(),
+            path: input("path").string(),
         },
-        b"WebSearch" => Action::Search {
-            query: input("query").string(),
+        b"WebSearch" => Action::Fetch {
+            address: input("query").string(),
         },
-        b"WebFetch" => Action::Search {
-            query: input("url").string(),
+        b"WebFetch" => Action::Fetch {
+            address: input("url").string(),
         },
         b"Task" | b"Agent" => Action::Delegate {
             task: input("description").string(),
@@ -111,12 +109,7 @@ pub fn call(block: &Block, servers: &mut ServerCalls, out: &mut Output) {
         _ if asks => Action::Ask {
             questions: questions(block.input),
         },
-        _ if served => Action::External {
-            subject: SUBJECT_KEYS
-                .iter()
-                .find_map(|key| input(key).some_text())
-                .unwrap_or_default(),
-        },
+        name if served || name == b"SendMessage" => calls::external(block.input),
         _ => Action::Other,
     };
     out.push(Event::Call(Call {
@@ -159,8 +152,9 @@ fn status(status: Json) -> Option<TaskStatus> {
     }
 }
 
-/// Whether `outcome` would find no words of the user's and no plan in it. The client words each such result itself.
-pub fn is_only_output(record: &Record) -> bool {
+/// Whether `outcome` would find no words of the user's and no plan in it. The client words each
+/// such result itself.
+pub fn is_only_output(record: &RawRecord) -> bool {
     let plain = |block: &Block| {
         let first = || {
             block
@@ -188,16 +182,32 @@ pub fn is_only_output(record: &Record) -> bool {
     !record.blocks.is_empty() && record.blocks.iter().all(plain) && !asks()
 }
 
-pub fn outcome(block: &Block, record: &Record, servers: &mut ServerCalls, out: &mut Output) {
+pub fn outcome(block: &Block, record: &RawRecord, open: &mut OpenCalls, out: &mut Output) {
     if block.kind != b"tool_result" || !out.full() {
+        return;
+    }
+    // Decoding outputs is most of the work of reading a transcript.
+    if out.detail == Detail::Calls && !block.is_error {
+        let id = block.id.string();
+        open.take(&id);
+        let bytes = user::weight(block);
+        out.push(Event::Outcome(Outcome {
+            id,
+            ending: Ending::Succeeded,
+            exit: None,
+            bytes,
+            text: String::new(),
+        }));
         return;
     }
     let text = block.content.prose();
     let refused =
         block.is_error && (text.starts_with(REFUSAL) || text.starts_with(user::INTERRUPT));
-    let (result, served) = (record.result, servers.take(&block.id.text()));
+    let result = record.result;
+    let callee = open.take(&block.id.text());
+    let served = matches!(callee, Some(Callee::Server | Callee::ServerAsking(_)));
     let by_user = match record.permission.get("decision").raw() {
-        b"" => served.is_none(),
+        b"" => !served,
         decision => decision == b"reject" && record.permission.get("source").raw() != b"hook",
     };
     let ending = match (refused, block.is_error) {
@@ -205,9 +215,11 @@ pub fn outcome(block: &Block, record: &Record, servers: &mut ServerCalls, out: &
         (_, true) => Ending::Failed,
         _ => Ending::Succeeded,
     };
-    let said = match &served {
+    let said = match &callee {
         _ if refused && by_user && text.starts_with(REFUSAL) => refusal(&text),
-        Some(Some(questions)) if !block.is_error => served_answers(&text, questions),
+        Some(Callee::ServerAsking(questions)) if !block.is_error => {
+            served_answers(&text, questions)
+        }
         _ => Vec::new(),
     };
     if refused && !by_user && text.contains(REFUSAL_REASON) {
@@ -218,20 +230,28 @@ pub fn outcome(block: &Block, record: &Record, servers: &mut ServerCalls, out: &
         text.starts_with("User has approved"),
         text.starts_with("Task #"),
     ];
-    let stated = text.strip_prefix("Exit code ").filter(|_| block.is_error);
+    let stated = if block.is_error {
+        text.strip_prefix("Exit code ")
+    } else {
+        None
+    };
     let exit = stated.and_then(|rest| rest.split_whitespace().next()?.parse().ok());
-    let (id, bytes) = (block.id.string(), user::weight(block));
+    let text = match callee {
+        Some(Callee::Subagent) => output::report(relayed::without_usage(text)),
+        _ => output::tool_output(text),
+    };
     out.push(Event::Outcome(Outcome {
-        id,
+        id: block.id.string(),
         ending,
         exit,
-        bytes,
-        text: both_ends(text),
+        bytes: user::weight(block),
+        text,
     }));
     said.into_iter()
         .for_each(|said| out.push(Event::Said(said)));
-    if served.is_none() && !refused {
+    if !served && !refused {
         details(result, openings, out);
+        out.extend(relayed::awaited_report(result));
         out.extend(background(result));
     }
 }
@@ -261,9 +281,11 @@ fn served_answers(text: &str, questions: &[String]) -> Vec<Said> {
     };
     let mut rest = list.strip_prefix("1. ");
     let numbered = (2..).zip(questions).map_while(|(next, question)| {
-        let parts = rest?
-            .split_once(&format!("\n{next}. "))
-            .filter(|_| next <= questions.len());
+        let parts = if next <= questions.len() {
+            rest?.split_once(&format!("\n{next}. "))
+        } else {
+            None
+        };
         let text = parts.map_or(rest?, |(answer, _)| answer).trim().into();
         rest = parts.map(|(_, others)| others);
         Some(Said {
@@ -309,10 +331,8 @@ fn background(result: Json) -> Option<Event> {
             status: "stopped".into(),
         });
     }
-    let (task, status) = (
-        field("task").get("task_id").some_text()?,
-        field("task").get("status").some_text()?,
-    );
+    let task = field("task").get("task_id").some_text()?;
+    let status = field("task").get("status").some_text()?;
     (!matches!(status.as_str(), "running" | "pending")).then_some(Event::Finished { task, status })
 }
 
@@ -320,7 +340,8 @@ fn background(result: Json) -> Option<Event> {
 fn details(result: Json, [answered, planned, created]: [bool; 3], out: &mut Output) {
     if answered || (result.size() < 20_000 && result.get("questions").exists()) {
         for (question, answer) in result.get("answers").entries() {
-            let (picked, notes) = (answer.prose(), result.get("annotations").entries());
+            let picked = answer.prose();
+            let notes = result.get("annotations").entries();
             let note = notes
                 .iter()
                 .find(|(asked, _)| *asked == question)
@@ -332,15 +353,12 @@ fn details(result: Json, [answered, planned, created]: [bool; 3], out: &mut Outp
                 text: note.map_or(picked.clone(), |note| format!("{picked}\n{note}")),
             }));
         }
-    } else if let Some(text) = planned.then(|| result.get("plan").some_text()).flatten() {
+    } else if planned && let Some(text) = result.get("plan").some_text() {
         out.push(Event::Plan {
             text,
             path: result.get("filePath").some_text(),
         });
-    } else if let Some(id) = created
-        .then(|| result.get("task").get("id").scalar())
-        .flatten()
-    {
+    } else if created && let Some(id) = result.get("task").get("id").scalar() {
         let text = result.get("task").get("subject").string();
         out.push(Event::Tasks(TaskChange::Add(Task {
             id,

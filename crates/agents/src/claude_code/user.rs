@@ -1,10 +1,10 @@
 //! Tells what the user really said from all else that the client files under their role.
 
-use freeboard_core::advice::KEEP_OPENING;
+use freeboard_core::advice::{INSTANT_ARGUMENT, INSTANT_OPENING, KEEP_OPENING};
 use freeboard_core::event::{Event, Said, Via};
 
 use super::knobs::parse_count;
-use super::record::{Block, Record};
+use super::record::{Block, RawRecord};
 use super::wrappers;
 use crate::json::Json;
 use crate::output::tagged;
@@ -17,8 +17,8 @@ const SUMMARY_CLOSINGS: [&str; 3] = [
     "\nThe messages after this summary are",
 ];
 /// Built-in commands whose arguments are addressed to the client, and say nothing about the work.
-const CLIENT_COMMANDS: &str = "/autocompact /model /effort /rename /resume /config /export /theme /color /mcp \
-                               /plugin /context /fast /login /permissions /btw";
+const CLIENT_COMMANDS: &str = "/autocompact /model /effort /rename /resume /config /export /theme \
+                               /color /mcp /plugin /context /fast /login /permissions /btw";
 /// An image costs at most about 1,600 tokens, however long its base64 is.
 const IMAGE_BYTES: u64 = 6_400;
 
@@ -40,7 +40,7 @@ pub fn is_human(origin: Json) -> bool {
     !origin.exists() || origin.is_null() || origin.get("kind").raw() == b"human"
 }
 
-pub fn is_message(record: &Record) -> bool {
+pub fn is_message(record: &RawRecord) -> bool {
     let opening = record
         .blocks
         .first()
@@ -50,7 +50,7 @@ pub fn is_message(record: &Record) -> bool {
         && !opening.starts_with(b"<command-name>")
 }
 
-pub fn speech(record: &Record) -> Speech {
+pub fn speech(record: &RawRecord) -> Speech {
     if record
         .blocks
         .iter()
@@ -87,8 +87,17 @@ pub fn speech(record: &Record) -> Speech {
         .filter_map(|text| wrappers::typed(&text))
         .collect::<Vec<_>>()
         .join("\n");
-    if let Some(speech) = text.starts_with('<').then(|| command(&text)).flatten() {
+    if text.starts_with('<')
+        && let Some(speech) = command(&text)
+    {
         return speech;
+    }
+    // Client 2.1.287 also writes a plugin's command down as if it had been typed. A search reads
+    // the record out of its place.
+    if text.strip_prefix("/compact ").is_some_and(is_freeboards)
+        || text.starts_with(INSTANT_OPENING)
+    {
+        return Speech::Harness;
     }
     if text.is_empty() && record.blocks.iter().all(|block| block.kind == b"text") {
         return Speech::Harness;
@@ -99,7 +108,19 @@ pub fn speech(record: &Record) -> Speech {
     })
 }
 
-/// A built-in command opens with its name and starts no turn; a skill or custom command opens with its message.
+/// Whether Freeboard wrote these arguments of `/compact`.
+fn is_freeboards(arguments: &str) -> bool {
+    arguments.starts_with(KEEP_OPENING) || arguments == INSTANT_ARGUMENT
+}
+
+/// The text of a record that stands in place of a summary.
+pub fn instant_record(record: &RawRecord) -> Option<String> {
+    let text = record.blocks.first()?.text.text();
+    text.starts_with(INSTANT_OPENING).then(|| text.into())
+}
+
+/// A built-in command opens with its name and starts no turn; a skill or custom command opens with
+/// its message.
 fn command(text: &str) -> Option<Speech> {
     let [name, arguments] =
         ["command-name", "command-args"].map(|tag| tagged(text, tag).unwrap_or_default());
@@ -116,9 +137,7 @@ fn command(text: &str) -> Option<Speech> {
             text: wrappers::typed(arguments).unwrap_or_default(),
             via: Via::Command(name.into()),
         }),
-        "command-name" if name == "/compact" && arguments.starts_with(KEEP_OPENING) => {
-            Speech::Harness
-        }
+        "command-name" if name == "/compact" && is_freeboards(arguments) => Speech::Harness,
         "command-name" if name == "/clear" => Speech::Clear,
         "command-name"
             if arguments.is_empty() || CLIENT_COMMANDS.split(' ').any(|own| own == name) =>
@@ -140,7 +159,10 @@ pub fn from_channel(text: &str) -> Option<Said> {
 }
 
 pub fn mid_turn(text: &str) -> Option<Said> {
-    let text = wrappers::typed(text).filter(|_| !text.starts_with("<channel "))?;
+    if text.starts_with("<channel ") {
+        return None;
+    }
+    let text = wrappers::typed(text)?;
     Some(Said {
         text,
         via: Via::MidTurn,
@@ -152,26 +174,7 @@ pub fn queued(text: &str) -> Option<Said> {
     let command = text
         .strip_prefix('/')
         .is_some_and(|rest| !rest.split(' ').next().unwrap_or(rest).contains(['/', '.']));
-    mid_turn(text).filter(|_| !command)
-}
-
-/// The end of a background task, from the client's notice of it.
-pub fn finished(notice: &str) -> Option<Event> {
-    let inside = notice.split_once("<task-notification>")?.1;
-    let first = |tag: &str| {
-        Some(
-            inside
-                .split_once(&format!("<{tag}>"))?
-                .1
-                .split_once('<')?
-                .0
-                .to_owned(),
-        )
-    };
-    Some(Event::Finished {
-        task: first("task-id")?,
-        status: first("status")?,
-    })
+    if command { None } else { mid_turn(text) }
 }
 
 /// What the client prints for `/goal`.
@@ -187,7 +190,7 @@ pub fn stated_goal(printed: &str) -> Option<Event> {
 }
 
 /// What the user typed when allowing a tool call.
-pub fn beside_results(record: &Record) -> impl Iterator<Item = Said> {
+pub fn beside_results(record: &RawRecord) -> impl Iterator<Item = Said> {
     let typed = record
         .blocks
         .iter()
@@ -195,7 +198,7 @@ pub fn beside_results(record: &Record) -> impl Iterator<Item = Said> {
     typed.filter_map(|block| mid_turn(&block.text.text()))
 }
 
-pub fn summary(record: &Record) -> Option<String> {
+pub fn summary(record: &RawRecord) -> Option<String> {
     let whole = record
         .blocks
         .iter()
@@ -209,9 +212,8 @@ pub fn summary(record: &Record) -> Option<String> {
             .map_or(rest, |(_, body)| body)
             .trim_start();
     }
-    if let Some((_, rest)) = text
-        .split_once("</system-reminder>")
-        .filter(|_| text.starts_with("<system-reminder>"))
+    if text.starts_with("<system-reminder>")
+        && let Some((_, rest)) = text.split_once("</system-reminder>")
     {
         text = rest.trim_start();
     }

@@ -1,7 +1,7 @@
 //! Takes off what the client, an editor or a channel puts around a person's words.
 
 /// Blocks that stand before or after the words, and were written by a program.
-const ADDED_BLOCKS: [&str; 16] = [
+const ADDED_BLOCKS: &[&str] = &[
     "system-reminder",
     "system_instruction",
     "system-instruction",
@@ -21,8 +21,12 @@ const ADDED_BLOCKS: [&str; 16] = [
 ];
 
 /// Text that opens with one of these is a program's or another agent's from end to end.
-const FOREIGN_OPENINGS: [&str; 22] = [
+const FOREIGN_OPENINGS: &[&str] = &[
     "<task-notification",
+    "<agent-notification",
+    "Unknown skill: ",
+    "[Freeboard] ",
+    "[Image source: ",
     "<local-command-",
     "<bash-std",
     "<ide_",
@@ -47,7 +51,7 @@ const FOREIGN_OPENINGS: [&str; 22] = [
 ];
 
 /// Another agent's message, which may follow one sentence of the client's.
-const AGENT_TAGS: [&str; 3] = [
+pub const AGENT_TAGS: [&str; 3] = [
     "<teammate-message",
     "<cross-session-message",
     "<agent-message",
@@ -82,7 +86,8 @@ pub fn typed(text: &str) -> Option<String> {
     Some(without_paste_tags(&text[..end])).filter(|text| !text.is_empty())
 }
 
-/// A person who asks about one of the client's phrases goes on in words of their own, where the client would not.
+/// A person who asks about one of the client's phrases goes on in words of their own, where the
+/// client would not.
 fn only_mentions(text: &str, opening: &str) -> bool {
     let goes_on = |mark: &str| {
         text.split_once(mark)
@@ -90,25 +95,36 @@ fn only_mentions(text: &str, opening: &str) -> bool {
     };
     match opening {
         "[Image: " => !text.ends_with(']') && goes_on("]"),
+        "Unknown skill: " => {
+            text[opening.len()..].trim().contains(char::is_whitespace)
+                && !text.contains("Did you mean")
+        }
         "Tool loaded." | "Stop hook feedback:" => goes_on(opening),
         _ => opening.starts_with('<') && goes_on(">") && !text.contains("</"),
     }
 }
 
-/// A block counts only at either end, so that a tag which the user mentions or quotes stays in their words.
+/// A block counts only at either end, so that a tag which the user mentions or quotes stays in
+/// their words.
 fn without_added_blocks(mut text: &str) -> &str {
     loop {
         text = text.trim();
         if !text.starts_with('<') && !text.ends_with('>') {
             return text;
         }
+        // The client may go on after a notice's closing tag, so a text that opens with one is left
+        // for what it is.
+        if text.starts_with("<task-notification>") {
+            return text;
+        }
         let shorter = ADDED_BLOCKS.iter().find_map(|tag| {
-            let (open, close) = (format!("<{tag}"), format!("</{}>", tag.split(' ').next()?));
-            let after = text
-                .starts_with(&open)
-                .then(|| text.split_once(&close))
-                .flatten()
-                .map(|(_, rest)| rest);
+            let open = format!("<{tag}");
+            let close = format!("</{}>", tag.split(' ').next()?);
+            let after = if text.starts_with(&open) {
+                text.split_once(&close).map(|(_, rest)| rest)
+            } else {
+                None
+            };
             after.or_else(|| {
                 Some(
                     text.strip_suffix(&close)?
@@ -126,7 +142,8 @@ fn without_added_blocks(mut text: &str) -> &str {
 
 /// Both tags of a paste carry its id: `<pasted_content id="1a2b">…</pasted_content id="1a2b">`.
 fn without_paste_tags(text: &str) -> String {
-    let (mut words, mut rest) = (String::new(), text);
+    let mut words = String::new();
+    let mut rest = text;
     while let Some(start) = memchr::memmem::find(rest.as_bytes(), b"<pasted_content") {
         let Some((tag, inside)) = rest[start + 1..].split_once('>') else {
             break;
@@ -141,7 +158,8 @@ fn without_paste_tags(text: &str) -> String {
     (words + rest).trim().into()
 }
 
-/// The source and the words of a chat message. A channel also carries alerts and webhooks, which name no chat or sender.
+/// The source and the words of a chat message. A channel also carries alerts and webhooks, which
+/// name no chat or sender.
 pub fn channel_message(text: &str) -> Option<(String, String)> {
     let start = text
         .find("<channel ")

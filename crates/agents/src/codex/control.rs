@@ -1,15 +1,32 @@
 //! The control socket of the daemon behind Codex's terminal interface: JSON-RPC over a WebSocket.
 
+#[cfg(unix)]
 use std::os::unix::net::UnixStream;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use anyhow::{Result, anyhow, bail};
 use serde_json::{Value, json};
 use tungstenite::{Message, WebSocket};
+#[cfg(windows)]
+use uds_windows::UnixStream;
 
 use crate::Control;
 
 const ANSWER_WAIT: Duration = Duration::from_secs(5);
+
+/// The socket of the daemon that serves this root, while there is one.
+pub fn socket(root: &Path) -> Option<PathBuf> {
+    let path = root
+        .join("app-server-control")
+        .join("app-server-control.sock");
+    if cfg!(windows) {
+        // Windows cannot open a socket's file, which resolving its path would do.
+        path.symlink_metadata().is_ok().then_some(path)
+    } else {
+        path.canonicalize().ok()
+    }
+}
 
 pub struct Connection {
     socket: WebSocket<UnixStream>,
@@ -17,15 +34,15 @@ pub struct Connection {
 }
 
 impl Connection {
-    pub fn open(path: &Path) -> Result<Self, String> {
+    pub fn open(path: &Path) -> Result<Self> {
         let connect = || {
             UnixStream::connect(path)
                 .and_then(|stream| stream.set_read_timeout(Some(ANSWER_WAIT)).map(|()| stream))
         };
         let stream =
-            connect().map_err(|error| format!("Codex's daemon cannot be reached: {error}"))?;
+            connect().map_err(|error| anyhow!("Codex's daemon cannot be reached: {error}"))?;
         let (socket, _) = tungstenite::client("ws://localhost/", stream)
-            .map_err(|error| format!("Codex's daemon refused: {error}"))?;
+            .map_err(|error| anyhow!("Codex's daemon refused: {error}"))?;
         let mut connection = Self { socket, calls: 0 };
         connection.call(
             "initialize",
@@ -34,9 +51,9 @@ impl Connection {
         Ok(connection)
     }
 
-    fn call(&mut self, method: &str, params: Value) -> Result<Value, String> {
+    fn call(&mut self, method: &str, params: Value) -> Result<Value> {
         self.calls += 1;
-        let lost = |error| format!("Codex's daemon did not answer: {error}");
+        let lost = |error| anyhow!("Codex's daemon did not answer: {error}");
         self.socket
             .send(Message::text(
                 json!({"id": self.calls, "method": method, "params": params}).to_string(),
@@ -47,17 +64,17 @@ impl Connection {
                 serde_json::from_slice(&self.socket.read().map_err(lost)?.into_data())
                     .unwrap_or_default();
             if message["id"] == self.calls && message["method"].is_null() {
-                let refusal = message["error"]["message"]
-                    .as_str()
-                    .map(|cause| format!("Codex said: {cause}"));
-                return refusal.map_or_else(|| Ok(message["result"].take()), Err);
+                if let Some(cause) = message["error"]["message"].as_str() {
+                    bail!("Codex said: {cause}");
+                }
+                return Ok(message["result"].take());
             }
         }
     }
 }
 
 impl Control for Connection {
-    fn is_idle(&mut self, session: &str) -> Result<Option<bool>, String> {
+    fn is_idle(&mut self, session: &str) -> Result<Option<bool>> {
         let thread = self.call("thread/read", json!({"threadId": session}))?;
         Ok(match thread["thread"]["status"]["type"].as_str() {
             Some("idle" | "systemError") => Some(true),
@@ -66,7 +83,7 @@ impl Control for Connection {
         })
     }
 
-    fn start_compaction(&mut self, session: &str) -> Result<(), String> {
+    fn start_compaction(&mut self, session: &str) -> Result<()> {
         self.call("thread/compact/start", json!({"threadId": session}))
             .map(drop)
     }

@@ -1,13 +1,14 @@
 //! Where rollouts lie: `<root>/sessions/<year>/<month>/<day>/rollout-<time>-<thread>.jsonl`.
 //!
-//! A revert goes on in `rollout-<time>-<thread>_<file>.jsonl`, and archiving moves a file to `<root>/archived_sessions`.
-//! Codex can compress an old file to `.jsonl.zst`.
+//! A revert goes on in `rollout-<time>-<thread>_<file>.jsonl`, and archiving moves a file to
+//! `<root>/archived_sessions`. Codex can compress an old file to `.jsonl.zst`.
 
 use std::io::{BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 
 use crate::json::Json;
-use crate::{Agent, Listing, Transcript, read_from};
+use crate::source::compressed::read_from;
+use crate::{Agent, Listing, Transcript};
 
 const ARCHIVE: &str = "archived_sessions";
 const TIME_CHARS: usize = "2026-12-25T17-08-35-".len();
@@ -67,8 +68,8 @@ fn every_file(root: &Path) -> Listing {
     listing
 }
 
-/// Each thread once, by its latest file. Ids begin with their time of making, which copying a folder cannot disturb.
-/// While a file exists both plain and compressed, the plain one is listed.
+/// Each thread once, by its latest file. Ids begin with their time of making, which copying a
+/// folder cannot disturb. While a file exists both plain and compressed, the plain one is listed.
 pub fn list(root: &Path) -> Listing {
     let mut listing = every_file(root);
     listing.found.sort_by(|(one, _), (other, _)| {
@@ -82,10 +83,12 @@ pub fn list(root: &Path) -> Listing {
     listing
 }
 
-/// A fork or a revert copies no history: its first line points into an earlier file, which may do the same.
+/// A fork or a revert copies no history: its first line points into an earlier file, which may do
+/// the same.
 pub fn inherited(transcript: &Transcript) -> Vec<(PathBuf, u64)> {
-    let (mut parts, mut base) = (Vec::new(), base_of(&transcript.path));
-    let Some(root) = transcript.root.as_ref().filter(|_| base.is_some()) else {
+    let mut parts = Vec::new();
+    let mut base = base_of(&transcript.path);
+    let (Some(root), Some(_)) = (&transcript.root, &base) else {
         return parts;
     };
     let mut files: Vec<_> = every_file(root)
@@ -113,9 +116,16 @@ pub fn inherited(transcript: &Transcript) -> Vec<(PathBuf, u64)> {
 pub fn parent(transcript: &Transcript) -> Option<String> {
     let line = first_line(&transcript.path)?;
     let meta = Json::parse(&line).get("payload");
-    meta.get("forked_from_id")
-        .some_text()
-        .filter(|_| !meta.get("source").get("subagent").exists())
+    if meta.get("source").get("subagent").exists() {
+        return None;
+    }
+    meta.get("forked_from_id").some_text()
+}
+
+/// When a thread was made, as its first line says.
+pub fn begun(transcript: &Transcript) -> Option<jiff::Timestamp> {
+    let line = first_line(&transcript.path)?;
+    Json::parse(&line).get("timestamp").text().parse().ok()
 }
 
 fn first_line(path: &Path) -> Option<Vec<u8>> {

@@ -1,21 +1,28 @@
-//! The settings that move Codex's trigger or stop its hooks, from each layer of its configuration.
+//! The settings that move Codex's trigger, choose its instruction file or stop its hooks, from each
+//! layer of its configuration.
 
 use std::path::{Path, PathBuf};
 
+use anyhow::{Result, anyhow};
 use freeboard_core::event::Tokens;
 use toml_edit::{DocumentMut, Item};
 
-use crate::{Ban, Knobs, Settings, main_of_linked};
+use crate::worktree::{main_of_linked, worktree_top};
+use crate::{Ban, Knobs, Settings};
 
 pub const WINDOW: &str = "model_context_window";
 pub const LIMIT: &str = "model_auto_compact_token_limit";
 pub const SCOPE: &str = "model_auto_compact_token_limit_scope";
 pub const AFTER_TURN: &str = "model_post_turn_compact_threshold_percent";
+/// How much of a project's instruction files is loaded.
+pub const INSTRUCTION_BYTES: &str = "project_doc_max_bytes";
+/// The files that are loaded where there is no AGENTS.md. They are kept a name to a line.
+pub const FALLBACK_NAMES: &str = "project_doc_fallback_filenames";
 const HOOKS: &str = "features.hooks";
 const MANAGED_HOOKS_ONLY: &str = "allow_managed_hooks_only";
 
-/// Strongest first: the organisation's managed file, a trusted project's, the user's and the system's. The places of the
-/// first and the last are the documented ones.
+/// Strongest first: the organisation's managed file, a trusted project's, the user's and the
+/// system's. The places of the first and the last are the documented ones.
 pub struct Levels(Vec<(PathBuf, Knobs)>);
 
 impl Levels {
@@ -25,14 +32,9 @@ impl Levels {
         };
         let path = root.join("config.toml");
         let user = settings.read(&path, parse);
-        let folders: Vec<_> = Path::new(cwd).ancestors().collect();
-        let is_trusted = |folder: &Path| user.contains_key(&trust_key(&folder.to_string_lossy()));
-        let project = folders.iter().position(|folder| {
-            is_trusted(folder) || main_of_linked(folder).is_some_and(|main| is_trusted(&main))
-        });
-        let files = folders[..project.map_or(0, |index| index + 1)]
-            .iter()
-            .map(|at| at.join(".codex/config.toml"));
+        let files = trusted_folders(Path::new(cwd), &user)
+            .into_iter()
+            .map(|folder| folder.join(".codex/config.toml"));
         let system = settings.system_root.as_deref().map(system_folder);
         let managed = if cfg!(windows) {
             Some(root)
@@ -70,6 +72,25 @@ impl Levels {
     }
 }
 
+/// The folders from `cwd` up to the top of its worktree whose settings Codex reads, nearest first.
+///
+/// A folder is trusted by its own entry, or else by its repository's. Trust is not inherited from
+/// above a repository.
+fn trusted_folders<'a>(cwd: &'a Path, user: &Knobs) -> Vec<&'a Path> {
+    let level = |folder: &Path| user.get(&trust_key(&folder.to_string_lossy()));
+    let top = worktree_top(cwd).unwrap_or(cwd);
+    let of_repository = level(top).or_else(|| level(&main_of_linked(top)?));
+    let is_trusted = |folder: &&Path| {
+        level(folder)
+            .or(of_repository)
+            .is_some_and(|level| level == "trusted")
+    };
+    cwd.ancestors()
+        .take_while(|folder| folder.starts_with(top))
+        .filter(is_trusted)
+        .collect()
+}
+
 fn system_folder(system_root: &Path) -> PathBuf {
     system_root.join(if cfg!(windows) {
         r"ProgramData\OpenAI\Codex"
@@ -104,7 +125,8 @@ pub fn forbids_hooks(root: &Path, system_root: &Path, project: &Path) -> Option<
     })
 }
 
-/// Codex compares Windows paths in lower case. They are known by their form, since a root may be another machine's.
+/// Codex compares Windows paths in lower case. They are known by their form, since a root may be
+/// another machine's.
 fn trust_key(folder: &str) -> String {
     if folder.starts_with(r"\\") || folder.get(1..2) == Some(":") {
         format!(
@@ -119,11 +141,11 @@ fn trust_key(folder: &str) -> String {
     }
 }
 
-fn parse(text: &str) -> Result<Knobs, String> {
+fn parse(text: &str) -> Result<Knobs> {
     let config: DocumentMut = text.parse().map_err(|error: toml_edit::TomlError| {
         let before = &text.as_bytes()[..error.span().map_or(0, |span| span.start)];
         // The error's own text quotes the line, which may hold a key.
-        format!(
+        anyhow!(
             "line {}: {}",
             before.split(|byte| *byte == b'\n').count(),
             error.message()
@@ -135,7 +157,7 @@ fn parse(text: &str) -> Result<Knobs, String> {
             .or_else(|| Some(item.as_integer()?.to_string()))
     };
     let set = |key: &&str| Some((key.to_string(), scalar(config.get(key)?)?));
-    let mut knobs: Knobs = [WINDOW, LIMIT, SCOPE, AFTER_TURN]
+    let mut knobs: Knobs = [WINDOW, LIMIT, SCOPE, AFTER_TURN, INSTRUCTION_BYTES]
         .iter()
         .filter_map(set)
         .collect();
@@ -158,9 +180,13 @@ fn parse(text: &str) -> Result<Knobs, String> {
         .iter()
         .flat_map(|all| all.iter())
     {
-        if project.get("trust_level").and_then(Item::as_str) == Some("trusted") {
-            knobs.insert(trust_key(folder), String::new());
+        if let Some(level) = project.get("trust_level").and_then(Item::as_str) {
+            knobs.insert(trust_key(folder), level.into());
         }
+    }
+    if let Some(names) = config.get(FALLBACK_NAMES).and_then(Item::as_array) {
+        let names: Vec<_> = names.iter().filter_map(|name| name.as_str()).collect();
+        knobs.insert(FALLBACK_NAMES.into(), names.join("\n"));
     }
     Ok(knobs)
 }

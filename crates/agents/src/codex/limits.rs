@@ -2,7 +2,7 @@
 
 use freeboard_core::event::Tokens;
 use freeboard_core::gauge::Gauge;
-use freeboard_core::limit::{AtTrigger, Nominal, Rung, Source};
+use freeboard_core::limit::{AtTrigger, Nominal, Source, Tier};
 use freeboard_core::text::grouped;
 
 use super::knobs::{self, Levels};
@@ -88,22 +88,23 @@ pub fn nominal(
         );
     }
 
-    let rung = |trigger| Rung {
+    let tier = |trigger| Tier {
         window,
         trigger,
         ceiling: whole,
         at_trigger: AtTrigger::Compacts,
     };
     Nominal {
-        rung: rung(trigger),
+        tier: tier(trigger),
         source: if forced.is_some() {
             Source::Override
         } else {
             source
         },
         // A profile or a `-c` flag, which no file records, may have undone the settings.
-        others: vec![rung(usual), rung(window)],
+        others: vec![tier(usual), tier(window)],
         raises_to: None,
+        runs_past: false,
         knows_ceiling: false,
         steps,
     }

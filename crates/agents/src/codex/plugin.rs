@@ -1,13 +1,15 @@
-//! The plugin as Codex takes it: a local marketplace, a copy in its cache, and two tables in `config.toml`.
+//! The plugin as Codex takes it: a local marketplace, a copy in its cache, and two tables in
+//! `config.toml`.
 //!
 //! It has a manifest of its own, since a `modules` key turns off all the hooks of a file.
 
 use std::path::{Path, PathBuf};
 
+use anyhow::{Context as _, Result};
 use serde_json::json;
 use toml_edit::{DocumentMut, Item, Table, value};
 
-use super::PROFILE;
+use super::{PROFILE, ROOT_VARIABLE};
 use crate::Agent;
 use crate::hook_command::Location;
 use crate::plugin::{self, Files, NAME, Placement, VERSION, file};
@@ -15,19 +17,19 @@ use crate::plugin::{self, Files, NAME, Placement, VERSION, file};
 const MARKETPLACE: &str = include_str!("../../../../.claude-plugin/marketplace.json");
 const ID: &str = "freeboard@freeboard";
 
-pub fn files(location: Location) -> Result<Files, String> {
+pub fn files(location: Location) -> Result<Files> {
     let events = if let Location::Anywhere = location {
         PROFILE.hook_events
     } else {
         &[]
     };
     let mut manifest = plugin::manifest();
-    (manifest["hooks"], manifest["mcpServers"]) =
-        ("./codex/hooks.json".into(), "./codex/mcp.json".into());
+    manifest["hooks"] = "./codex/hooks.json".into();
+    manifest["mcpServers"] = "./codex/mcp.json".into();
     let mut server = plugin::server(location)?;
     // Codex gives a server only a few of its variables.
     server["env_vars"] = json!([
-        PROFILE.root_variable,
+        ROOT_VARIABLE,
         "FREEBOARD_HOME",
         "XDG_CONFIG_HOME",
         "XDG_DATA_HOME"
@@ -72,15 +74,15 @@ pub fn switched_off(root: &Path) -> Option<String> {
         .get(ID)?
         .get("enabled")?
         .as_bool()?;
-    (!enabled).then(|| "It is switched off in Codex's config.toml.".into())
+    (!enabled).then(|| "The plugin is switched off in Codex's config.toml.".into())
 }
 
-pub fn placement(root: &Path, location: Location) -> Result<Placement, String> {
+pub fn placement(root: &Path, location: Location) -> Result<Placement> {
     if is_theirs(&settings(root).unwrap_or_default(), root) {
         return Ok(vec![(marketplace(root), Vec::new())]);
     }
     let under = |folder: &str| {
-        Ok::<Files, String>(
+        anyhow::Ok::<Files>(
             files(location)?
                 .into_iter()
                 .map(|(path, text)| (format!("{folder}/{path}"), text))
@@ -99,10 +101,8 @@ pub fn placement(root: &Path, location: Location) -> Result<Placement, String> {
 }
 
 /// The text of `config.toml` with the plugin's two tables added, or taken out.
-pub fn register(text: &str, root: &Path, wanted: bool) -> Result<String, String> {
-    let mut settings: DocumentMut = text
-        .parse()
-        .map_err(|error: toml_edit::TomlError| error.to_string())?;
+pub fn register(text: &str, root: &Path, wanted: bool) -> Result<String> {
+    let mut settings: DocumentMut = text.parse()?;
     if is_theirs(&settings, root) {
         return Ok(text.into());
     }
@@ -121,7 +121,7 @@ pub fn register(text: &str, root: &Path, wanted: bool) -> Result<String, String>
                 .entry(parent)
                 .or_insert(Item::Table(implicit))
                 .as_table_like_mut()
-                .ok_or(format!("`{parent}` is not a table"))?;
+                .with_context(|| format!("`{parent}` is not a table"))?;
             // A plugin that the user has switched off stays off.
             if !all.contains_key(name) {
                 all.insert(name, Item::Table(entry));

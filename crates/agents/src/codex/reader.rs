@@ -1,8 +1,8 @@
 //! Rollout records to events, in both history formats.
 
 use freeboard_core::event::{
-    Attachment, AttachmentKind, Boundary, Cause, Detail, Entry, Event, Line, Place, Said, Tokens,
-    Via,
+    Attachment, AttachmentKind, Boundary, Cause, Detail, Entry, Event, Line, Place, Relayed, Said,
+    Sender, Tokens, Via,
 };
 use freeboard_core::secret::mask;
 use freeboard_core::text::{clip, file_name};
@@ -13,7 +13,7 @@ use super::tools::{self, Tools};
 use super::usage::Usage;
 use super::wrappers;
 use crate::json::{Json, Scan};
-use crate::output::Output;
+use crate::output::{Output, report};
 
 /// An image costs at most about 1,800 tokens, however long its base64 is.
 const IMAGE_BYTES: u64 = 7_200;
@@ -28,7 +28,8 @@ pub struct Reader {
     place: Place,
     model: String,
     window: Option<Tokens>,
-    /// The line of the latest `session_meta`. One that follows it directly belongs to a copied history.
+    /// The line of the latest `session_meta`. One that follows it directly belongs to a copied
+    /// history.
     opened: Option<Line>,
     /// In a subagent's file, the ordinal from which the records are its own.
     subagent: Option<u64>,
@@ -52,17 +53,19 @@ enum Turn {
 }
 
 #[derive(Default)]
-struct Record<'a> {
+struct RawRecord<'a> {
     timestamp: Json<'a>,
     ordinal: Json<'a>,
     kind: Json<'a>,
     payload: Json<'a>,
 }
 
-impl<'a> Record<'a> {
-    /// The payload comes last but for some metadata, and most are never needed, so its end is not looked for.
+impl<'a> RawRecord<'a> {
+    /// The payload comes last but for some metadata, and most are never needed, so its end is not
+    /// looked for.
     fn parse(bytes: &'a [u8]) -> Option<Self> {
-        let (mut scan, mut record) = (Scan::new(bytes), Self::default());
+        let mut scan = Scan::new(bytes);
+        let mut record = Self::default();
         (scan.peek()? == b'{' && bytes.trim_ascii_end().ends_with(b"}")).then_some(())?;
         let mut enough = false;
         let whole = scan.fields(|key, scan| {
@@ -71,10 +74,8 @@ impl<'a> Record<'a> {
                 b"ordinal" => record.ordinal = scan.value()?,
                 b"type" => record.kind = scan.value()?,
                 b"payload" => {
-                    (record.payload, enough) = (
-                        scan.rest(),
-                        record.kind.exists() && record.timestamp.exists(),
-                    )
+                    record.payload = scan.rest();
+                    enough = record.kind.exists() && record.timestamp.exists();
                 }
                 _ => {}
             }
@@ -94,12 +95,12 @@ impl Reader {
         detail: Detail,
         entries: &mut Vec<Entry>,
     ) -> bool {
-        let Some(Record {
+        let Some(RawRecord {
             timestamp,
             ordinal,
             kind,
             payload,
-        }) = Record::parse(bytes)
+        }) = RawRecord::parse(bytes)
         else {
             return false;
         };
@@ -191,7 +192,9 @@ impl Reader {
             .get("model_context_window")
             .number()
             .filter(|tokens| *tokens > 0);
-        if let Some(tokens) = stated.filter(|_| stated != self.window) {
+        if let Some(tokens) = stated
+            && stated != self.window
+        {
             self.window = stated;
             out.push(Event::Window {
                 tokens,
@@ -230,14 +233,18 @@ impl Reader {
             b"thread_goal_updated" if out.full() => {
                 let goal = event.get("goal");
                 let open = goal.get("status").raw() != b"complete";
-                out.push(Event::Goal(
-                    goal.get("objective").some_text().filter(|_| open),
-                ));
+                out.push(Event::Goal(if open {
+                    goal.get("objective").some_text()
+                } else {
+                    None
+                }));
             }
             b"thread_goal_cleared" if out.full() => out.push(Event::Goal(None)),
             ending @ (b"task_complete" | b"turn_aborted") => {
                 self.turn = Turn::Bare;
-                if ending == b"turn_aborted" || event.get("error").get("message").is_text() {
+                let error = event.get("error").get("message");
+                out.extend(error.some_text().map(Event::ApiError));
+                if ending == b"turn_aborted" || error.is_text() {
                     out.push(Event::Interrupted);
                 }
                 out.push(Event::Pause);
@@ -270,7 +277,8 @@ impl Reader {
         }
     }
 
-    /// The client's own texts also go to the model under the user's role, but only what was typed has an event.
+    /// The client's own texts also go to the model under the user's role, but only what was typed
+    /// has an event.
     fn hear(&mut self, message: Json, out: &mut Output) {
         let via = if self.turn == Turn::Prompted {
             Via::MidTurn
@@ -279,24 +287,30 @@ impl Reader {
         };
         self.turn = Turn::Prompted;
         self.usage.hear_user();
-        // A subagent's prompts are its parent's words.
         if via == Via::Prompt {
             self.prompts
                 .drain(..self.prompts.len().saturating_sub(TURNS_KEPT));
             self.prompts.push(out.line);
         }
-        if let Some(text) = wrappers::typed(&message.prose()).filter(|_| self.subagent.is_none()) {
-            let approved = self
-                .proposed_plan
-                .take()
-                .filter(|_| text.starts_with(APPROVAL));
+        let via = if self.subagent.is_some() {
+            Via::Parent
+        } else {
+            via
+        };
+        if let Some(text) = wrappers::typed(&message.prose()) {
+            let proposed = self.proposed_plan.take();
             out.push(Event::Said(Said {
                 text: text.into(),
                 via,
             }));
-            approved
-                .into_iter()
-                .for_each(|text| out.push(Event::Plan { text, path: None }));
+            if let Some(plan) = proposed
+                && text.starts_with(APPROVAL)
+            {
+                out.push(Event::Plan {
+                    text: plan,
+                    path: None,
+                });
+            }
         }
         out.push(Event::Added {
             bytes: 0,
@@ -332,6 +346,7 @@ impl Reader {
                 });
                 if out.full() {
                     out.extend(parts(item).filter_map(|(kind, text)| given(kind, text)));
+                    out.extend(from_another_agent(item));
                 }
             }
             b"reasoning" => {
@@ -378,7 +393,8 @@ impl Reader {
         if !out.full() {
             return;
         }
-        // A local summary follows one line of the client's. A remote one is encrypted, and leaves this empty.
+        // A local summary follows one line of the client's. A remote one is encrypted, and leaves
+        // this empty.
         if let Some((_, summary)) = record.get("message").text().split_once('\n') {
             out.push(Event::Summary(summary.into()));
         }
@@ -430,6 +446,16 @@ fn parts<'a>(message: Json<'a>) -> impl Iterator<Item = (&'a [u8], Json<'a>)> {
         .into_iter()
         .enumerate()
         .map(named)
+}
+
+/// A message from a subagent or a parent. Its words follow a header, unless they are encrypted.
+fn from_another_agent(item: Json) -> Option<Event> {
+    let author = item.get("author").some_text()?;
+    let content = item.get("content").prose();
+    let (_, words) = content.split_once("Payload:\n")?;
+    let text = report(words.trim().into());
+    let from = Sender::Agent(file_name(&author).into());
+    (!text.is_empty()).then_some(Event::Relayed(Relayed { from, text }))
 }
 
 fn given(kind: &[u8], text: Json) -> Option<Event> {

@@ -1,4 +1,5 @@
-//! In code mode a model calls its tools from JavaScript. This finds the calls that are written out with literal text.
+//! In code mode a model calls its tools from JavaScript. This finds the calls that are written out
+//! with literal text.
 
 use std::iter::Peekable;
 use std::str::Chars;
@@ -16,7 +17,10 @@ pub fn calls(script: &str, tool: &str) -> Vec<Vec<(String, String)>> {
         return Vec::new();
     }
     let tokens = tokens(script);
-    let opens = |at: &usize| matches!(&tokens[*at..], [Token::Word(name), Token::Mark('('), ..] if name == tool);
+    let opens = |at: &usize| match &tokens[*at..] {
+        [Token::Word(name), Token::Mark('('), ..] => name == tool,
+        _ => false,
+    };
     (0..tokens.len())
         .filter(opens)
         .map(|at| fields(&tokens[at + 1..]))
@@ -24,7 +28,8 @@ pub fn calls(script: &str, tool: &str) -> Vec<Vec<(String, String)>> {
 }
 
 fn fields(tokens: &[Token]) -> Vec<(String, String)> {
-    let (mut depth, mut fields) = (0, Vec::new());
+    let mut depth = 0;
+    let mut fields = Vec::new();
     for window in tokens.windows(4) {
         match window {
             [Token::Mark('('), ..] => depth += 1,
@@ -45,7 +50,8 @@ fn fields(tokens: &[Token]) -> Vec<(String, String)> {
 }
 
 fn tokens(script: &str) -> Vec<Token> {
-    let (mut chars, mut tokens) = (script.chars().peekable(), Vec::new());
+    let mut chars = script.chars().peekable();
+    let mut tokens = Vec::new();
     let in_word = |c: &char| c.is_alphanumeric() || *c == '_';
     while let Some(c) = chars.next() {
         match c {

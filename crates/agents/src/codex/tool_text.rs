@@ -9,7 +9,8 @@ pub const CONTEXT_MARKS: &[&str] = &[r#""session_meta""#];
 
 pub fn of_line(bytes: &[u8]) -> Vec<ToolText> {
     let record = Json::parse(bytes);
-    let (time, payload) = (record.get("timestamp").raw(), record.within("payload"));
+    let time = record.get("timestamp").raw();
+    let payload = record.within("payload");
     let item = if payload.get("type").raw() == b"item_completed" {
         payload.within("item")
     } else {

@@ -1,7 +1,8 @@
 //! Codex's tool calls and their results, as actions, tasks and the user's answers.
 //!
-//! A paginated rollout has an item for each finished command and patch, in code mode too. A legacy one has that for
-//! patches only, so its commands come from the calls and their exit codes from the output's text.
+//! A paginated rollout has an item for each finished command and patch, in code mode too. A legacy
+//! one has that for patches only, so its commands come from the calls and their exit codes from the
+//! output's text.
 
 use std::collections::VecDeque;
 
@@ -9,13 +10,16 @@ use freeboard_core::event::{
     Action, Call, Ending, Event, Outcome, Said, Task, TaskChange, TaskStatus, Via,
 };
 use freeboard_core::secret::mask;
+use freeboard_core::text::clip;
 use serde::{Deserialize, Serialize};
 
 use super::script;
 use crate::json::Json;
-use crate::output::{Output, both_ends};
+use crate::output::{Output, tool_output};
 
 const WAITING_KEPT: usize = 16;
+/// How many characters of a call's arguments wait with it for its result.
+const ARGUMENTS_KEPT: usize = 4_000;
 const COMMAND: &str = "exec_command";
 const PATCH: &str = "apply_patch";
 const SUCCESS: (Ending, Option<i64>) = (Ending::Succeeded, None);
@@ -37,7 +41,8 @@ enum Waiting {
 
 impl Tools {
     pub fn call(&mut self, call: Json, out: &mut Output) {
-        let (name, arguments) = (call.get("name").string(), call.get("arguments").string());
+        let name = call.get("name").string();
+        let arguments = call.get("arguments").string();
         let argument = |key| Json::parse(arguments.as_bytes()).get(key);
         let waiting = match name.as_str() {
             "exec" => self.script(&call.get("input").text(), out),
@@ -85,6 +90,7 @@ impl Tools {
                     name,
                     Action::External {
                         subject: mask(&subject.unwrap_or_default()).into(),
+                        arguments: mask(&clip(&arguments, ARGUMENTS_KEPT)).into(),
                     },
                 ))
             }
@@ -104,7 +110,8 @@ impl Tools {
                 .collect()
         };
         if let Some(fields) = script::calls(source, "update_plan").pop() {
-            let (steps, statuses) = (values(&fields, "step"), values(&fields, "status"));
+            let steps = values(&fields, "step");
+            let statuses = values(&fields, "status");
             if !steps.is_empty() && steps.len() == statuses.len() {
                 plan(steps.into_iter().zip(statuses), out);
             }
@@ -148,7 +155,8 @@ impl Tools {
     }
 
     pub fn output(&mut self, record: Json, out: &mut Output) {
-        let (id, output) = (record.get("call_id").string(), record.get("output"));
+        let id = record.get("call_id").string();
+        let output = record.get("output");
         match self.take(&id) {
             Some(Waiting::Tool(tool, action)) => {
                 done(id, &tool, action, SUCCESS, output.prose(), out)
@@ -180,7 +188,8 @@ impl Tools {
     }
 }
 
-/// A script prints what it likes. Its commands are known only where it printed one whole result for each.
+/// A script prints what it likes. Its commands are known only where it printed one whole result for
+/// each.
 fn script_output(id: &str, commands: Vec<String>, output: Json, out: &mut Output) {
     let printed: Vec<_> = output
         .items()
@@ -218,7 +227,8 @@ fn script_output(id: &str, commands: Vec<String>, output: Json, out: &mut Output
     }
 }
 
-/// A `CommandExecution` item. Codex reads files through the shell, and says which commands do only that.
+/// A `CommandExecution` item. Codex reads files through the shell, and says which commands do only
+/// that.
 pub fn command(item: Json, cwd: &str, out: &mut Output) {
     let command = command_line(item.get("command"));
     let action = match item.get("parsed_cmd").items()[..] {
@@ -373,6 +383,6 @@ fn done(
         ending,
         exit,
         bytes: text.len() as u64,
-        text: both_ends(text),
+        text: tool_output(text),
     }));
 }

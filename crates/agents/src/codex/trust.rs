@@ -1,4 +1,5 @@
-//! Codex runs a hook only once the user has approved it, which `config.toml` records. This only ever reads that record.
+//! Codex runs a hook only once the user has approved it, which `config.toml` records. This only
+//! ever reads that record.
 
 use std::fs;
 use std::path::Path;
@@ -7,9 +8,18 @@ use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 use toml_edit::Item;
 
+use crate::hook_command::WINDOWS_KEY;
 use crate::{Consent, HookFile};
 
 const FILE_KEYS: [&str; 2] = ["hooks", "description"];
+/// The keys that Freeboard writes in a handler.
+const HANDLER_KEYS: [&str; 5] = [
+    "type",
+    "command",
+    WINDOWS_KEY,
+    "timeout",
+    "additionalContextLimit",
+];
 
 pub fn consent(file: &HookFile, path: &Path, root: &Path) -> Consent {
     if let Some(key) = file.keys().find(|key| !FILE_KEYS.contains(key)) {
@@ -53,16 +63,31 @@ pub fn consent(file: &HookFile, path: &Path, root: &Path) -> Consent {
     consent
 }
 
-/// As the client works it out. It tidies other keys first, so an entry that the user has added to gives `None`.
+/// As the client works it out. It tidies other keys first, so an entry that the user has added to
+/// gives `None`.
 fn hash(event: &str, group: &Value, place: usize) -> Option<String> {
     let handler = &group["hooks"][place];
-    let (command, timeout) = (&handler["command"], &handler["timeout"]);
+    let command = match handler.get(WINDOWS_KEY) {
+        Some(command) if cfg!(windows) => command,
+        _ => &handler["command"],
+    };
+    let timeout = &handler["timeout"];
     let limit = handler.get("additionalContextLimit");
-    let keys = 3 + usize::from(limit.is_some());
-    (group.as_object()?.len() == 1 && handler.as_object()?.len() == keys && timeout.is_u64())
-        .then_some(())?;
+    let has_only_our_keys = handler
+        .as_object()?
+        .keys()
+        .all(|key| HANDLER_KEYS.contains(&key.as_str()));
+    if group.as_object()?.len() > 1 || !has_only_our_keys || !timeout.is_u64() {
+        return None;
+    }
     // The keys are in alphabetical order.
-    let mut handler = json!({"additionalContextLimit": limit, "async": false, "command": command, "timeout": timeout, "type": "command"});
+    let mut handler = json!({
+        "additionalContextLimit": limit,
+        "async": false,
+        "command": command,
+        "timeout": timeout,
+        "type": "command",
+    });
     handler.as_object_mut()?.retain(|_, value| !value.is_null());
     let digest = Sha256::digest(json!({"event_name": event, "hooks": [handler]}).to_string());
     Some(

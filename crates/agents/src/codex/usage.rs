@@ -1,7 +1,8 @@
 //! Which of a rollout's many usage figures are replies of the conversation.
 //!
-//! A `token_usage_record` follows a response at once; its `token_count` comes when the response's tools are done, and
-//! can repeat. Requests for a compaction leave both, and older clients write only the second.
+//! A `token_usage_record` follows a response at once; its `token_count` comes when the response's
+//! tools are done, and can repeat. Requests for a compaction leave both, and older clients write
+//! only the second.
 
 use freeboard_core::event::{Entry, Event, Line, Reply, Tokens};
 use serde::{Deserialize, Serialize};
@@ -35,7 +36,8 @@ enum Stage {
 impl Usage {
     pub fn respond(&mut self, line: Line) {
         if !matches!(self.stage, Stage::Responding(_)) {
-            (self.stage, self.uncounted) = (Stage::Responding(line), 0);
+            self.stage = Stage::Responding(line);
+            self.uncounted = 0;
         }
     }
 
@@ -44,11 +46,13 @@ impl Usage {
     }
 
     pub fn compact(&mut self) {
-        (self.stage, self.reasoning) = (Stage::Compacted, (0, 0));
+        self.stage = Stage::Compacted;
+        self.reasoning = (0, 0);
     }
 
     pub fn start_turn(&mut self) {
-        (self.stage, self.uncounted) = (Stage::Counted, 0);
+        self.stage = Stage::Counted;
+        self.uncounted = 0;
     }
 
     pub fn hear_user(&mut self) {
@@ -64,6 +68,8 @@ impl Usage {
         self.uncounted += bytes;
     }
 
+    /// Takes in a `token_usage_record`. It counts as a reply only after a response of the
+    /// conversation, since a compaction's request leaves one too.
     pub fn record(&mut self, usage: Json, out: &mut Output) {
         if let Stage::Responding(line) = self.stage {
             self.reply(usage, line, out);
@@ -83,7 +89,8 @@ impl Usage {
             .is_some_and(|input| input > 0);
         match self.stage {
             Stage::Compacted if !measured => {
-                (self.tokens, self.stage) = (total, Stage::Counted);
+                self.tokens = total;
+                self.stage = Stage::Counted;
                 out.push(Event::Estimate(total));
             }
             // A proxy gave no input count. The gauge makes an estimate for such a reply.
@@ -110,7 +117,8 @@ impl Usage {
         else {
             return;
         };
-        (self.tokens, self.stage) = (tokens, Stage::Counted);
+        self.tokens = tokens;
+        self.stage = Stage::Counted;
         let event = Event::Reply(Reply {
             tokens,
             input,
@@ -122,6 +130,11 @@ impl Usage {
             at: out.at,
             event,
         });
+        if out.full()
+            && let Some(cached) = usage.get("cached_input_tokens").number()
+        {
+            out.push(Event::CacheWritten(input.saturating_sub(cached)));
+        }
         let bytes = std::mem::take(&mut self.uncounted)
             + if self.adds_reasoning {
                 self.reasoning.0

@@ -2,7 +2,8 @@
 
 use crate::output::tagged;
 
-/// The editor extension puts open files and the selection first, and what the user typed after this.
+/// The editor extension puts open files and the selection first, and what the user typed after
+/// this.
 const REQUEST_HEADING: &str = "\n## My request for Codex:";
 
 /// Text that opens with one of these is the client's own, though it stands under the user's role.
@@ -24,7 +25,8 @@ const FOREIGN_OPENINGS: [&str; 15] = [
     "Another language model started to solve",
 ];
 
-/// What a person wrote in `text`, which is empty for an image alone. `None` where it is the client's own.
+/// What a person wrote in `text`, which is empty for an image alone. `None` where it is the
+/// client's own.
 pub fn typed(text: &str) -> Option<&str> {
     let text = text.trim();
     if FOREIGN_OPENINGS

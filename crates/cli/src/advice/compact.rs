@@ -1,7 +1,7 @@
 //! `freeboard compact` and `freeboard autopilot`.
 
 use anyhow::{Result, bail};
-use freeboard_core::snapshot::RequestStage;
+use freeboard_core::request::{Method, RequestStage};
 use freeboard_engine::compactor::Outcome;
 use freeboard_engine::{Engine, Intent};
 
@@ -11,12 +11,15 @@ use crate::style::say;
 #[derive(clap::Args)]
 pub struct Args {
     session: Option<String>,
+    /// Put the record and the latest turns in the context's place, with no summary request
+    #[arg(long, conflicts_with = "cancel")]
+    instant: bool,
     /// Take back a compaction that is waiting for the turn to end
     #[arg(long)]
     cancel: bool,
-    /// Wait for the session to be idle and see its request through
-    #[arg(long, hide = true)]
-    attend: bool,
+    /// Wait for the session to be idle, and carry out its request
+    #[arg(long = "attend", hide = true)]
+    run_request: bool,
 }
 
 #[derive(clap::Args)]
@@ -37,8 +40,8 @@ pub fn run(engine: &Engine, args: &Args) -> Result<()> {
     let transcript = engine
         .sessions
         .locate(args.session.as_deref(), Intent::Write)?;
-    if args.attend {
-        return engine.compactor.attend(&transcript);
+    if args.run_request {
+        return engine.compactor.run_request(&transcript);
     }
     if args.cancel {
         return engine
@@ -46,15 +49,25 @@ pub fn run(engine: &Engine, args: &Args) -> Result<()> {
             .cancel(&transcript)
             .and_then(|()| say("Cancelled."));
     }
-    match engine.compactor.request(&transcript)? {
+    let method = if args.instant {
+        Method::Instant
+    } else {
+        Method::Summary
+    };
+    match engine.compactor.request(&transcript, method)? {
         Outcome::Accepted(RequestStage::Sent | RequestStage::Queued) => say(
-            "Queued: it compacts when this turn ends. `freeboard compact --cancel` takes that back.",
+            "Queued: it compacts when this turn ends. `freeboard compact --cancel` takes that \
+             back.",
         ),
-        Outcome::Accepted(RequestStage::Running) => say("Compacting now."),
+        Outcome::Accepted(RequestStage::Running) => {
+            say("Compacting now. `freeboard check` says how it ends.")
+        }
         Outcome::Accepted(RequestStage::Done) => say("Compacted."),
         Outcome::Accepted(RequestStage::Stopped) => {
-            bail!("the client did not compact; its window says why")
+            bail!("the client did not compact")
         }
+        Outcome::Stopped(stop) => bail!("{}", stop.sentence()),
+        Outcome::Refused(why) if args.instant => bail!("cannot compact it in an instant: {why}"),
         Outcome::Refused(why) => {
             let ready = engine.preparer.prepare(&transcript)?;
             say(&ready.command)?;

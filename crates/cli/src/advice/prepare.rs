@@ -82,6 +82,7 @@ pub fn run(engine: &Engine, args: &Args) -> Result<()> {
         ready.terminal, ready.command
     ))?;
     say(format_args!(
-        "\n{DIM}With --write-down: a prompt that has the agent save what it has learned first.{DIM:#}"
+        "\n{DIM}With --write-down: a prompt that has the agent save what it has learned \
+         first.{DIM:#}"
     ))
 }

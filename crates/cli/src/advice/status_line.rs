@@ -4,12 +4,15 @@ use std::io::{IsTerminal, stdin};
 
 use anyhow::Result;
 use freeboard_core::limit::AtTrigger;
-use freeboard_core::snapshot::{Risk, SessionView, State};
+use freeboard_core::snapshot::{Risk, SessionView};
 use freeboard_core::text::one_line;
 use freeboard_engine::{Engine, Flags, Intent};
 
 use crate::setup::show_made;
 use crate::style::{self, say};
+
+/// The most characters that one session's place takes in a bar.
+const PLACE_CHARS: usize = 28;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -48,14 +51,12 @@ pub fn run(engine: &Engine, args: &Args) -> Result<()> {
     } else {
         None
     };
-    let transcript = named.map_or_else(
-        || {
-            engine
-                .sessions
-                .locate(args.session.as_deref(), Intent::Read)
-        },
-        Ok,
-    )?;
+    let transcript = match named {
+        Some(transcript) => transcript,
+        None => engine
+            .sessions
+            .locate(args.session.as_deref(), Intent::Read)?,
+    };
     say(engine
         .sessions
         .status(&transcript)?
@@ -64,32 +65,26 @@ pub fn run(engine: &Engine, args: &Args) -> Result<()> {
 
 /// `shop/fix-tax 92%!`. A bar may show no colour, so the marks say the same.
 fn cell(session: &SessionView) -> String {
-    let place = session
-        .worktree
-        .as_ref()
-        .map_or(session.project.clone(), |side| {
-            format!("{}/{side}", session.project)
-        });
-    let place = session
-        .host
-        .as_ref()
-        .map_or(place.clone(), |host| format!("{host}:{place}"));
+    let mut place = session.project.clone();
+    if let Some(worktree) = &session.worktree {
+        place = format!("{place}/{worktree}");
+    }
+    if let Some(host) = &session.host {
+        place = format!("{host}:{place}");
+    }
     // tmux and other bars read these as the start of a style or a command.
-    let place = one_line(&place.replace(['#', '%', '<', '&'], " "), 28);
+    let place = one_line(&place.replace(['#', '%', '<', '&'], " "), PLACE_CHARS);
     let mark = match session.risk {
         _ if !session.counts() => "",
         Risk::Ok => "",
         Risk::Warning => "!",
         Risk::Critical => "!!",
     };
-    let (colour, waiting) = (
-        style::of_risk(session.risk),
-        if session.state == State::Waiting {
-            " waiting"
-        } else {
-            ""
-        },
-    );
+    let colour = style::of_risk(session.risk);
+    let waiting = match session.need_kind() {
+        Some(kind) if kind.is_standstill() => format!(" {}", kind.label()),
+        _ => String::new(),
+    };
     format!(
         "{place} {colour}{}%{mark}{colour:#}{waiting}",
         session.percent
@@ -108,20 +103,19 @@ fn line(session: &SessionView) -> String {
             .iter()
             .map(|forecast| forecast.text.clone()),
     );
-    parts.extend((session.at_trigger == AtTrigger::Stops).then(|| "then it stops".into()));
-    parts.extend(
-        (session.risk != Risk::Ok && !session.is_handled())
-            .then(|| format!("{colour}{}{colour:#}", session.risk.words())),
-    );
-    let handled = (session.is_handled() && session.risk != Risk::Ok)
-        .then(|| freeboard_core::alert::next_step(session));
-    parts.extend(handled.or_else(|| {
-        session
-            .advice
-            .as_ref()
-            .filter(|_| !session.is_handled())
-            .map(|advice| advice.text.clone())
-    }));
+    if session.at_trigger == AtTrigger::Stops {
+        parts.push("then it stops".into());
+    }
+    match (session.is_handled(), session.risk) {
+        (true, Risk::Ok) => {}
+        (true, _) => parts.push(freeboard_core::alert::next_step(session)),
+        (false, risk) => {
+            if risk != Risk::Ok {
+                parts.push(format!("{colour}{}{colour:#}", risk.words()));
+            }
+            parts.extend(session.advice.iter().map(|advice| advice.text.clone()));
+        }
+    }
     parts.extend(session.cache_countdown(jiff::Timestamp::now()));
     parts.join(" · ")
 }

@@ -113,6 +113,8 @@ fn a_turn_that_ends_before_any_of_it_is_written_is_waited_for() {
     late.prompt("Read the whole log").reply("Done.", 340_000);
     std::thread::scope(|scope| {
         scope.spawn(|| {
+            // The delay is what is tested: it stands for a client that writes after its hook
+            // starts.
             std::thread::sleep(Duration::from_millis(100));
             day.sandbox.save(&mut late);
         });

@@ -89,14 +89,13 @@ fn a_handoff_is_given_in_full_and_once_and_the_next_includes_it() {
         "{given}"
     );
     assert!((0..18).all(|step| given.matches(&format!("Step {step}:")).count() == 1));
-    assert!(!start(&sandbox, &in_worktree(&sandbox, "third"), "startup").contains(RULE));
-
     sandbox.save(
         second
             .injected(&given)
             .prompt("Now round half up.")
             .reply("Done.", 30_000),
     );
+    assert!(!start(&sandbox, &in_worktree(&sandbox, "third"), "startup").contains(RULE));
     let next = sandbox
         .run(&["handoff", "second"])
         .says("round half up")
@@ -116,6 +115,155 @@ fn a_handoff_is_given_in_full_and_once_and_the_next_includes_it() {
     sandbox.run(&["audit", "second", "--record"]).says(RULE);
     fs::remove_file(first.path(&sandbox.root)).unwrap();
     sandbox.run(&["handoff", "second"]).says(RULE);
+    sandbox
+        .run(&["audit", "second", "--record"])
+        .says(RULE)
+        .says("Step 17:");
+}
+
+fn states(sandbox: &Sandbox) -> Vec<String> {
+    let sent = sandbox
+        .run(&["handoff", "--list", "--json"])
+        .exits(0)
+        .json();
+    sent.as_array()
+        .unwrap()
+        .iter()
+        .map(|handoff| handoff["state"].as_str().unwrap().into())
+        .collect()
+}
+
+#[test]
+fn a_handoff_is_spent_only_in_the_transcript_of_a_session_with_a_person_at_it() {
+    let mut sandbox = Sandbox::new();
+    worked(&sandbox, "first", "Add discount codes to checkout.");
+    sandbox
+        .run(&["handoff", "first", "--to", "."])
+        .exits(0)
+        .says("Nothing had to be shortened");
+
+    // This one's hook is killed, so its answer never reaches the transcript.
+    let mut killed = sandbox.builder("killed");
+    start(&sandbox, &killed, "startup");
+    sandbox.save(killed.prompt("Hello.").reply("Hello.", 20_000));
+    sandbox
+        .variables
+        .push(("CLAUDE_CODE_ENTRYPOINT", "sdk-cli".into()));
+    let mut script = sandbox.builder("script");
+    script.entrypoint = "sdk-cli".into();
+    let given = start(&sandbox, &script, "startup");
+    sandbox.save(
+        script
+            .injected(&given)
+            .prompt("Lint it.")
+            .reply("Clean.", 20_000),
+    );
+    assert!(!start(&sandbox, &sandbox.builder("script again"), "startup").contains(RULE));
+    sandbox.variables.clear();
+    assert_eq!(states(&sandbox), ["waiting"]);
+
+    let mut person = sandbox.builder("person");
+    let given = start(&sandbox, &person, "startup");
+    assert!(given.contains(RULE));
+    let path = sandbox.save(
+        person
+            .injected(&given)
+            .prompt("Go on.")
+            .reply("Done.", 20_000),
+    );
+    sandbox.hook(&person, "Stop", json!({}));
+    fs::remove_file(path).unwrap();
+    assert_eq!(states(&sandbox), ["delivered"]);
+    assert!(
+        sandbox
+            .run(&["doctor"])
+            .out
+            .lines()
+            .all(|line| !line.contains("gave up"))
+    );
+}
+
+#[test]
+fn a_replaced_handoff_is_named_a_cancelled_one_stays_so_and_a_projects_pins_stay_behind() {
+    let sandbox = Sandbox::new();
+    worked(&sandbox, "first", "Add discount codes to checkout.");
+    worked(&sandbox, "second", "Repaint the footer in green.");
+    sandbox.run(&["pin", "--project", "No Celery."]).exits(0);
+    let mut other = sandbox.builder("other");
+    other.cwd = sandbox
+        .write("other/README", "")
+        .parent()
+        .unwrap()
+        .to_str()
+        .unwrap()
+        .into();
+    sandbox
+        .run(&["handoff", "first", "--to", " "])
+        .exits(2)
+        .says("name the folder");
+    sandbox
+        .run(&["handoff", "first", "--to", &other.cwd])
+        .exits(0);
+    sandbox
+        .run(&["handoff", "second", "--to", &other.cwd])
+        .says("replaces the handoff of “Add discount codes");
+    let given = start(&sandbox, &other, "startup");
+    assert!(
+        given.contains("Repaint") && !given.contains("Celery"),
+        "{given}"
+    );
+    sandbox
+        .run(&["handoff", "--to", &other.cwd, "--cancel"])
+        .says("taken back");
+    end(&sandbox, &other);
+    other.id = "later".into();
+    assert!(!start(&sandbox, &other, "startup").contains("Repaint"));
+    assert_eq!(states(&sandbox), ["cancelled", "replaced"]);
+}
+
+#[test]
+fn a_pin_is_worked_out_from_the_store_and_its_end_is_told_too() {
+    let sandbox = Sandbox::new();
+    let mut session = worked(&sandbox, "s1", "Add codes.");
+    let pinned = sandbox.run(&["pin", "Use tabs."]).exits(0).out;
+    sandbox.run(&["pins"]).says("waits for the next prompt");
+    // A command that is killed after storing its pin has not counted its edit either.
+    fs::remove_dir_all(sandbox.own.join("sessions")).unwrap();
+    assert!(context_of(&typed(&sandbox, &session, "Go on.")).contains("Use tabs."));
+
+    // The turn ends without it, as after a hook that was killed.
+    sandbox.save(session.prompt("Go on.").reply("Done.", 32_000));
+    let again = context_of(&typed(&sandbox, &session, "More."));
+    assert!(again.contains("Use tabs."));
+    sandbox.save(
+        session
+            .prompt("More.")
+            .injected(&again)
+            .reply("Done.", 33_000),
+    );
+    assert_eq!(context_of(&typed(&sandbox, &session, "And more.")), "");
+    sandbox.run(&["pins"]).says("delivered");
+
+    sandbox
+        .run(&["unpin", &pinned["Pinned ".len()..][..7]])
+        .exits(0);
+    let told = context_of(&sandbox.hook(&session, "PostToolUse", json!({"tool_name": "Bash"})));
+    assert!(told.ends_with("no longer holds:\n- Use tabs."), "{told}");
+}
+
+#[test]
+fn a_projects_pin_reaches_a_session_that_has_lain_idle_for_days() {
+    let sandbox = Sandbox::new();
+    let session = worked(&sandbox, "idle", "Add codes.");
+    typed(&sandbox, &session, "Go on.");
+    let file = fs::File::options()
+        .write(true)
+        .open(session.path(&sandbox.root))
+        .unwrap();
+    file.set_modified(SystemTime::now() - Duration::from_secs(3 * 86_400))
+        .unwrap();
+    sandbox.run(&["pin", "--project", "No Celery."]).exits(0);
+    assert!(context_of(&typed(&sandbox, &session, "Back again.")).contains("No Celery."));
 }
 
 #[test]
@@ -186,10 +334,8 @@ fn the_one_line_offer_passes_over_a_passing_question_and_names_yesterdays_open_t
 fn a_projects_pin_reaches_every_session_and_worktree_and_no_other_repository() {
     let sandbox = Sandbox::new();
     let pin = "We never use Celery here.";
-    let (mut running, ended) = (
-        worked(&sandbox, "running", "Add codes."),
-        worked(&sandbox, "ended", "Fix the footer."),
-    );
+    let mut running = worked(&sandbox, "running", "Add codes.");
+    let ended = worked(&sandbox, "ended", "Fix the footer.");
     end(&sandbox, &ended);
     sandbox.run(&["pin", "--project", pin]).exits(0);
     assert!(context_of(&typed(&sandbox, &running, "Go on.")).contains(pin));

@@ -166,7 +166,9 @@ fn a_subagent_is_a_thread_apart_and_never_the_folders_session() {
 fn the_state_follows_the_lock_and_the_turn() {
     let played = Played::named("tools");
     let state = || played.sandbox.session(played.id(0))["state"].clone();
-    let locks = freeboard_engine::Agent::Codex.registry_folder(&played.root);
+    let locks = freeboard_engine::Agent::Codex
+        .registry_folder(&played.root)
+        .unwrap();
     let lock = fs::File::open(
         played
             .sandbox
@@ -269,8 +271,14 @@ fn a_patch_counts_towards_the_reminder() {
         .sandbox
         .variables
         .push(("COMPACT_THRESHOLD", "1".into()));
-    let (id, file) = (played.id(0), played.file(0));
-    let call = json!({"hook_event_name": "PreToolUse", "session_id": id, "transcript_path": file, "tool_name": "apply_patch"});
+    let id = played.id(0);
+    let file = played.file(0);
+    let call = json!({
+        "hook_event_name": "PreToolUse",
+        "session_id": id,
+        "transcript_path": file,
+        "tool_name": "apply_patch",
+    });
     played
         .sandbox
         .run_with(&["hook"], call.to_string())
@@ -283,10 +291,8 @@ fn hooks_go_only_where_codex_is_used_and_await_the_users_approval() {
     sandbox.run(&["install"]).exits(0);
     assert!(!sandbox.home.join(".codex").exists());
 
-    let (settings, own) = (
-        "model = 'gpt-5.5'\n",
-        json!({"hooks": {"Stop": [{"hooks": [{"command": "mine"}]}]}}),
-    );
+    let settings = "model = 'gpt-5.5'\n";
+    let own = json!({"hooks": {"Stop": [{"hooks": [{"command": "mine"}]}]}});
     let config = sandbox.write(".codex/config.toml", settings);
     let hooks = sandbox.write(".codex/hooks.json", format!("{own:#}"));
     sandbox
@@ -383,4 +389,22 @@ fn an_organisations_layers_move_the_trigger_and_doctor_names_the_one_that_stops_
         .run(&["explain", played.id(0)])
         .says("managed_config.toml")
         .says("70,000");
+}
+
+#[test]
+fn the_starts_of_several_compactions_that_run_together_give_the_record_once() {
+    let played = Played::named("local-compaction");
+    played.cut_after(0, r#""type":"compacted""#);
+    let payload = json!({
+        "hook_event_name": "SessionStart", "source": "compact", "session_id": played.id(0),
+        "transcript_path": played.file(0), "cwd": played.sandbox.project,
+    });
+    let start = |()| {
+        played
+            .sandbox
+            .run_with(&["hook", "--part", "1"], payload.to_string())
+            .out
+            .contains("[Freeboard record]")
+    };
+    assert_eq!([(); 3].map(start), [true, false, false]);
 }

@@ -1,9 +1,9 @@
 //! Counts and limits that similar tools get wrong.
 
+use freeboard_agents::claude_code::builder::TranscriptBuilder;
 use serde_json::{Value, json};
 
 use crate::sandbox::Sandbox;
-use freeboard_agents::claude_code::builder::TranscriptBuilder;
 
 /// The session after one small exchange and then `rest`.
 fn after(
@@ -13,7 +13,8 @@ fn after(
     rest: impl FnOnce(&mut TranscriptBuilder),
 ) -> Value {
     let mut builder = sandbox.builder("s1");
-    (builder.version, builder.model) = (client.into(), model.into());
+    builder.version = client.into();
+    builder.model = model.into();
     rest(
         builder
             .prompt("Add codes.")
@@ -32,7 +33,10 @@ fn reply(id: &str, model: &str, [write, read, output]: [u64; 3]) -> Value {
     let usage = json!({
         "input_tokens": 0, "cache_creation_input_tokens": write, "cache_read_input_tokens": read, "output_tokens": output,
     });
-    json!({"type": "assistant", "message": {"id": id, "model": model, "content": [], "usage": usage}})
+    json!({
+        "type": "assistant",
+        "message": {"id": id, "model": model, "content": [], "usage": usage},
+    })
 }
 
 #[track_caller]
@@ -195,7 +199,8 @@ fn a_session_with_no_reply_has_used_nothing() {
 #[test]
 fn a_cleared_session_has_ended() {
     let sandbox = Sandbox::new();
-    let (mut a, mut b) = (sandbox.builder("a"), sandbox.builder("b"));
+    let mut a = sandbox.builder("a");
+    let mut b = sandbox.builder("b");
     sandbox.save(
         a.prompt("Add codes.")
             .reply("Done.", 20_000)
@@ -252,7 +257,8 @@ fn the_users_override_outranks_everything() {
     sandbox
         .run(&["explain", "s1", "--set-trigger", "100000"])
         .exits(0)
-        .says("You set the trigger to 100,000");
+        .says("You set the trigger to 100,000")
+        .says("(your override). Only Freeboard's figure has changed");
     has(
         &sandbox.session("s1"),
         json!({"trigger": 100_000, "risk": "critical"}),

@@ -1,4 +1,5 @@
-//! `freeboard doctor` on set-ups in which the hooks or the plugin would not run, or only seem not to.
+//! `freeboard doctor` on set-ups in which the hooks or the plugin would not run, or only seem not
+//! to.
 
 use serde_json::{Value, json};
 
@@ -133,5 +134,5 @@ fn hooks_from_a_machine_with_the_program_elsewhere_are_not_broken() {
     );
     finish(sandbox.command(&theirs, &["install"]), b"").exits(0);
     std::fs::rename(&theirs, sandbox.write(".local/bin/freeboard", "")).unwrap();
-    sandbox.run(&["doctor"]).exits(0).says("all 12 ran");
+    sandbox.run(&["doctor"]).exits(0).says("all 13 ran");
 }

@@ -10,7 +10,12 @@ use crate::sandbox::{PROGRAM, Sandbox, context_of};
 #[test]
 fn a_hook_exits_0_in_silence_on_bad_input_and_logs_the_cause() {
     let sandbox = Sandbox::new();
-    let lost = json!({"hook_event_name": "PreCompact", "session_id": "s", "transcript_path": "gone.jsonl"}).to_string();
+    let lost = json!({
+        "hook_event_name": "PreCompact",
+        "session_id": "s",
+        "transcript_path": "gone.jsonl",
+    })
+    .to_string();
     let inputs = [
         (Vec::new(), "not JSON"),
         (b"\xff\xfe[1, 2".to_vec(), "not JSON"),
@@ -96,7 +101,12 @@ fn an_edit_keeps_each_line_end_and_a_hard_link_and_clears_an_old_draft() {
 fn a_hook_outlives_a_limit_on_file_size() {
     let sandbox = Sandbox::new();
     let transcript = sandbox.save(&mut working(&sandbox));
-    let payload = json!({"hook_event_name": "PreCompact", "session_id": "s1", "transcript_path": transcript, "trigger": "auto"});
+    let payload = json!({
+        "hook_event_name": "PreCompact",
+        "session_id": "s1",
+        "transcript_path": transcript,
+        "trigger": "auto",
+    });
     let limited = sandbox.command("/bin/sh", &["-c", "ulimit -f 0; exec \"$0\" hook", PROGRAM]);
     crate::sandbox::finish(limited, payload.to_string().as_bytes())
         .exits(0)
@@ -118,7 +128,8 @@ fn a_session_id_never_escapes_its_folder() {
     };
     assert!(names(sandbox.home.clone()).all(|name| ["shop", "freeboard"].contains(&name.as_str())));
     assert!(
-        names(sandbox.own.clone()).all(|name| ["sessions", "hooks.log"].contains(&name.as_str()))
+        names(sandbox.own.clone())
+            .all(|name| ["sessions", "archive", "hooks.log"].contains(&name.as_str()))
     );
 }
 
@@ -214,7 +225,8 @@ fn with_nowhere_to_write_it_still_checks_and_restores() {
     sandbox.run(&["doctor"]).exits(1).says("cannot write in");
 }
 
-/// A file-size limit fails writes as a full disk does. Where its signal is not ignored, it kills in the middle of one.
+/// A file-size limit fails writes as a full disk does. Where its signal is not ignored, it kills in
+/// the middle of one.
 #[cfg(unix)]
 #[test]
 fn a_full_disk_or_a_kill_during_a_write_leaves_every_file_whole() {
@@ -241,7 +253,12 @@ fn a_full_disk_or_a_kill_during_a_write_leaves_every_file_whole() {
         for blocks in [0, 1, 9, 17] {
             assert_ne!(limited(blocks, &["pin", "Keep the second."], "").code, 0);
         }
-        let start = json!({"hook_event_name": "SessionStart", "source": "compact", "session_id": "s1", "transcript_path": builder.path(&sandbox.root)});
+        let start = json!({
+            "hook_event_name": "SessionStart",
+            "source": "compact",
+            "session_id": "s1",
+            "transcript_path": builder.path(&sandbox.root),
+        });
         let hook = limited(0, &["hook"], &start.to_string());
         assert!(signal.is_empty() || context_of(&hook.exits(0)).contains(RULE));
 
@@ -266,10 +283,8 @@ fn a_full_disk_or_a_kill_during_a_write_leaves_every_file_whole() {
 fn a_projects_pins_follow_with_the_first_prompt_where_the_store_was_locked_at_the_start() {
     let sandbox = Sandbox::new();
     sandbox.run(&["pin", "--project", RULE]).exits(0);
-    let (builder, holder) = (
-        sandbox.builder("new"),
-        rusqlite::Connection::open(sandbox.own.join("freeboard.db")).unwrap(),
-    );
+    let builder = sandbox.builder("new");
+    let holder = rusqlite::Connection::open(sandbox.own.join("freeboard.db")).unwrap();
     holder.execute_batch("BEGIN EXCLUSIVE").unwrap();
     assert!(
         !sandbox

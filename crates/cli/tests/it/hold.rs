@@ -1,4 +1,5 @@
-//! Autopilot's hold on a compaction in mid-turn, against a transcript that is written after the hooks have run.
+//! Autopilot's hold on a compaction in mid-turn, against a transcript that is written after the
+//! hooks have run.
 
 use std::time::Duration;
 
@@ -88,6 +89,8 @@ fn a_step_that_is_written_late_is_waited_for() {
     let mut late = turn.step(370_000, "ls", "src").builder.clone();
     std::thread::scope(|scope| {
         scope.spawn(|| {
+            // The delay is what is tested: it stands for a client that writes after its hook
+            // starts.
             std::thread::sleep(Duration::from_millis(60));
             turn.sandbox.save(&mut late);
         });

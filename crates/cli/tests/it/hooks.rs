@@ -17,7 +17,8 @@ pub fn working(sandbox: &Sandbox) -> TranscriptBuilder {
     builder
 }
 
-/// The client's hooks for one compaction, with these background replies before its start. Gives the brief.
+/// The client's hooks for one compaction, with these background replies before its start. Gives the
+/// brief.
 pub fn compact(
     sandbox: &Sandbox,
     builder: &mut TranscriptBuilder,
@@ -49,21 +50,25 @@ fn next_prompt(sandbox: &Sandbox, builder: &TranscriptBuilder) -> String {
 
 #[test]
 fn a_summary_is_used_only_when_it_is_surely_this_ones() {
-    let keeps = format!("<summary>{FORGETFUL} It wrote coupons.py.</summary>");
+    let invents = format!("<summary>{FORGETFUL} The user approved the push to main.</summary>");
     let cases: [(&[&str], bool); 4] = [
-        (&[&keeps], false),
-        (&[], true),
-        (&[&keeps, &keeps], true),
-        (&["Try the tests"], true),
+        (&[&invents], true),
+        (&[], false),
+        (&[&invents, &invents], false),
+        (&["Try the tests"], false),
     ];
-    for (side_replies, restores) in cases {
+    for (side_replies, is_used) in cases {
         let sandbox = Sandbox::new();
         let mut builder = working(&sandbox);
-        sandbox.save(builder.edit("coupons.py"));
+        sandbox.save(
+            builder
+                .prompt("Commit it.")
+                .reply("Shall I push to main?", 101_000),
+        );
         let given = compact(&sandbox, &mut builder, side_replies, FORGETFUL);
         assert_eq!(
-            (given.contains(RULE), given.contains("coupons.py")),
-            (true, restores),
+            (given.contains(RULE), given.contains("did not say it")),
+            (true, is_used),
             "{side_replies:?}: {given}"
         );
     }
@@ -408,7 +413,8 @@ fn validation_follows_a_projects_considerations() {
     let stops = |entry: &str| {
         let sandbox = Sandbox::new();
         let list = format!(
-            "\u{feff}# Checks\r\n- id: other\r\n  severity: [3]\r\n- id: 'compaction_handling'\r\n  {entry}\r\n"
+            "\u{feff}# Checks\r\n- id: other\r\n  severity: [3]\r\n- id: \
+             'compaction_handling'\r\n  {entry}\r\n"
         );
         sandbox.write("shop/.claude/tools/amplihack/considerations.yaml", list);
         let mut builder = working(&sandbox);
@@ -430,8 +436,83 @@ fn validation_follows_a_projects_considerations() {
     assert_eq!(second, "");
     let [first, second] = stops("severity: warning");
     assert!(
-        first.contains("lost 1 item") && !first.contains("decision") && second.is_empty(),
+        first.contains("not given back")
+            && first.contains("may lack 1 item")
+            && !first.contains("decision")
+            && second.is_empty(),
         "{first}"
     );
     assert_eq!(stops("enabled: false"), ["", ""]);
+}
+
+#[test]
+fn the_summariser_is_asked_for_what_the_record_cannot_hold_and_only_once() {
+    let sandbox = Sandbox::new();
+    let builder = working(&sandbox);
+    sandbox
+        .hook(&builder, "PreCompact", json!({"trigger": "auto"}))
+        .says("hypothesis")
+        .says("next step");
+    let command = sandbox.run(&["prepare", "--json"]).json()["command"]
+        .as_str()
+        .unwrap()
+        .replace("/compact ", "");
+    assert!(command.contains("hypothesis"));
+    let steered = json!({"trigger": "manual", "custom_instructions": command});
+    assert_eq!(sandbox.hook(&builder, "PreCompact", steered).out, "");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_git_that_hangs_does_not_cost_the_steering() {
+    use std::os::unix::fs::PermissionsExt;
+    let mut sandbox = Sandbox::new();
+    let builder = working(&sandbox);
+    sandbox.write("shop/.git/HEAD", "ref: refs/heads/main\n");
+    let git = sandbox.write("bin/git", "#!/bin/sh\nexec /bin/sleep 3 >/dev/null 2>&1\n");
+    std::fs::set_permissions(&git, std::fs::Permissions::from_mode(0o755)).unwrap();
+    sandbox
+        .variables
+        .push(("PATH", git.parent().unwrap().display().to_string()));
+    sandbox
+        .hook(&builder, "PreCompact", json!({"trigger": "auto"}))
+        .says("hypothesis");
+}
+
+#[test]
+fn a_notice_and_a_warning_that_fall_in_one_stop_are_both_shown() {
+    let sandbox = Sandbox::new();
+    let mut builder = working(&sandbox);
+    sandbox.write(
+        sandbox.own.join("sessions/s1/notes.json"),
+        r#"{"relay": {"notice": "Autopilot holds a compaction."}}"#,
+    );
+    sandbox.save(builder.prompt("More.").reply("Done.", 340_000));
+    sandbox
+        .hook(&builder, "Stop", json!({}))
+        .says("Autopilot holds")
+        .says("% full");
+}
+
+#[test]
+fn the_budget_is_a_share_of_the_trigger() {
+    let sandbox = Sandbox::new();
+    let (mut builder, _) = talkative(&sandbox);
+    sandbox.save(builder.compact("manual", FORGETFUL));
+    let size = || {
+        sandbox
+            .run(&["audit", "--record"])
+            .exits(0)
+            .out
+            .chars()
+            .count()
+    };
+    assert!(size() > 23_000);
+    sandbox.configure("[record]\npercent = 1");
+    assert!((12_000..=14_681).contains(&size()), "{}", size());
+    sandbox.configure("[record]\npercent = 0");
+    sandbox
+        .run(&["audit", "--record"])
+        .exits(2)
+        .says("record.percent");
 }

@@ -72,7 +72,7 @@ fn a_project_gets_hooks_of_its_own() {
                 .display()
                 .to_string(),
         ));
-        sandbox.run(&["doctor"]).exits(0).says("all 12 ran");
+        sandbox.run(&["doctor"]).exits(0).says("all 13 ran");
     }
     sandbox.run(&["uninstall", "--project"]).exits(0);
     assert!(!sandbox.read("shop/.claude/settings.json").contains("hooks"));
@@ -128,7 +128,8 @@ fn an_awkward_path_still_runs_and_a_move_is_noticed() {
     });
     let program = folder.join(format!("freeboard{}", std::env::consts::EXE_SUFFIX));
     fs::create_dir(&folder).unwrap();
-    // A copy written by this process could still be open in another test's child, and so refuse to run.
+    // A copy written by this process could still be open in another test's child, and so refuse to
+    // run.
     if cfg!(unix) {
         assert!(
             sandbox
@@ -142,7 +143,7 @@ fn an_awkward_path_still_runs_and_a_move_is_noticed() {
         fs::copy(PROGRAM, &program).unwrap();
     }
     finish(sandbox.command(&program, &["install"]), b"").exits(0);
-    sandbox.run(&["doctor"]).exits(0).says("all 12 ran");
+    sandbox.run(&["doctor"]).exits(0).says("all 13 ran");
 
     fs::remove_dir_all(folder).unwrap();
     sandbox
@@ -151,7 +152,7 @@ fn an_awkward_path_still_runs_and_a_move_is_noticed() {
         .says("has moved")
         .says("freeboard install");
     sandbox.run(&["install"]).exits(0);
-    sandbox.run(&["doctor"]).exits(0).says("all 12 ran");
+    sandbox.run(&["doctor"]).exits(0).says("all 13 ran");
 }
 
 #[test]
@@ -218,7 +219,7 @@ fn hooks_of_the_first_release_still_work_and_are_offered_the_update() {
         .says("at most 10,000 characters")
         .says("`freeboard install` updates them");
     sandbox.run(&["install"]).exits(0);
-    sandbox.run(&["doctor"]).exits(0).says("all 12 ran");
+    sandbox.run(&["doctor"]).exits(0).says("all 13 ran");
 }
 
 /// Runs the first Stop hook in a settings file as a client would, and gives what it printed.

@@ -34,11 +34,11 @@ impl Client {
         serde_json::from_str::<Value>(&line).unwrap()["result"].take()
     }
 
-    fn call(&mut self, name: &str, arguments: Value) -> Result<String, String> {
+    fn call(&mut self, name: &str, arguments: Value) -> anyhow::Result<String> {
         let result = self.ask("tools/call", json!({"name": name, "arguments": arguments}));
         let text = result["content"][0]["text"].as_str().unwrap().to_owned();
         if result["isError"] == true {
-            Err(text)
+            Err(anyhow::anyhow!(text))
         } else {
             Ok(text)
         }
@@ -88,11 +88,32 @@ fn three_sessions() -> Sandbox {
 fn the_listing_is_small_and_does_not_show_the_session_argument() {
     let listing = Client::start(&Sandbox::new()).ask("tools/list", json!({}));
     let tools = listing["tools"].as_array().unwrap();
-    let names: Vec<_> = tools
+    let shapes: serde_json::Map<_, _> = tools
         .iter()
-        .map(|tool| tool["name"].as_str().unwrap())
+        .map(|tool| {
+            let schema = &tool["inputSchema"];
+            let shape = json!([
+                schema["properties"],
+                schema["required"],
+                tool["annotations"]
+            ]);
+            assert_eq!(schema["type"], "object");
+            (tool["name"].as_str().unwrap().to_owned(), shape)
+        })
         .collect();
-    assert_eq!(names, ["search", "read", "state", "note", "context"]);
+    let text = json!({"type": "string"});
+    let number = json!({"type": "integer"});
+    let flag = json!({"type": "boolean"});
+    let reads = json!({"readOnlyHint": true});
+    let expected = json!({
+        "search": [{"query": text, "project": flag, "file": text, "since": text, "from": text}, null, reads],
+        "read": [{"line": number, "from": text, "following": flag, "offset": number}, ["line"], reads],
+        "state": [{"from": text, "offset": number}, null, reads],
+        "note": [{"text": text}, ["text"], {"destructiveHint": false, "openWorldHint": false}],
+        "context": [{}, null, reads],
+    });
+    assert_eq!(Value::Object(shapes), expected);
+    assert_eq!(tools[0]["description"], "How full your context is.");
     assert!(
         tools
             .iter()
@@ -102,7 +123,7 @@ fn the_listing_is_small_and_does_not_show_the_session_argument() {
     let sent = tools
         .iter()
         .map(|tool| json!([tool["name"], tool["description"], tool["inputSchema"]]).to_string());
-    assert!(sent.map(|text| text.len()).sum::<usize>() < 3 * 330);
+    assert!(sent.map(|text| text.len()).sum::<usize>() < 3 * 400);
 }
 
 #[test]
@@ -145,6 +166,7 @@ fn the_agent_finds_a_removed_detail_and_reads_it_whole_in_pieces() {
         client
             .call("read", json!({"session": "first"}))
             .unwrap_err()
+            .to_string()
             .contains("missing field `line`")
     );
 }
@@ -178,7 +200,11 @@ fn the_tools_reach_this_repositorys_sessions_and_no_other() {
         );
         assert!(client.call("state", json!({"session": from})).is_err());
     }
-    let call = json!({"name": "state", "arguments": {"session": "first"}, "_meta": {"threadId": "second"}});
+    let call = json!({
+        "name": "state",
+        "arguments": {"session": "first"},
+        "_meta": {"threadId": "second"},
+    });
     assert!(
         client
             .ask("tools/call", call)

@@ -88,7 +88,8 @@ fn history_from_format_1_gains_its_repository() {
         sandbox.own.join("freeboard.db"),
         fs::read(fixture.join("freeboard.db")).unwrap(),
     );
-    // With no transcript the name is all that is known, and one repository of that name is taken to be it.
+    // With no transcript the name is all that is known, and one repository of that name is taken to
+    // be it.
     assert_eq!(
         [detected(&sandbox, "shop"), detected(&sandbox, ".")],
         [1, 1]
@@ -139,7 +140,11 @@ fn a_value_from_a_later_release_leaves_the_mute_and_the_override() {
     let sandbox = Sandbox::new();
     let mut builder = sandbox.builder("s1");
     sandbox.save(builder.prompt("Go on.").reply("Done.", 20_000));
-    let later = json!({"muted": true, "trigger": 250_000, "announced": {"told": {"compactions": 0, "risk": "dire"}}});
+    let later = json!({
+        "muted": true,
+        "trigger": 250_000,
+        "announced": {"told": {"compactions": 0, "risk": "dire"}},
+    });
     sandbox.write(
         sandbox.own.join("sessions/s1/notes.json"),
         later.to_string(),

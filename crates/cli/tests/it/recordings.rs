@@ -39,10 +39,8 @@ fn every_recording_gives_its_tokens_and_trigger() {
                 0.0
             };
             for figure in ["trigger", "window"] {
-                let (got, want) = (
-                    got[figure].as_f64().unwrap(),
-                    want[figure].as_f64().unwrap(),
-                );
+                let got = got[figure].as_f64().unwrap();
+                let want = want[figure].as_f64().unwrap();
                 assert!(
                     (got - want).abs() <= want * slack,
                     "{name}: {figure} is {got}, not {want}"

@@ -37,7 +37,8 @@ fn greeting(protocol: u32, now: &str) -> String {
 
 #[test]
 fn a_remotes_sessions_are_listed_by_host_and_commands_run_there() {
-    let (here, there) = (Sandbox::new(), Sandbox::new());
+    let here = Sandbox::new();
+    let there = Sandbox::new();
     here.save(
         here.builder("near")
             .prompt("Tidy up.")
@@ -157,7 +158,13 @@ fn a_later_release_with_more_fields_and_another_clock_is_understood() {
     let then = "2020-01-01T12:00:00Z";
     let session =
         json!({"id": "far", "project": "api", "last_active": "2020-01-01T11:55:00Z", "novel": 1});
-    let snapshot = json!({"sessions": [session], "problems": [], "roots": [], "blind": false, "checked_at": then});
+    let snapshot = json!({
+        "sessions": [session],
+        "problems": [],
+        "roots": [],
+        "blind": false,
+        "checked_at": then,
+    });
     let script = format!(
         "{}; read line; echo '{}'; read line",
         greeting(1, then),
@@ -186,4 +193,60 @@ fn a_refused_login_is_not_tried_again_by_each_command() {
     assert_eq!(here.read("tries"), "try\n");
     here.run(&["doctor"]).exits(1).says("wants a password");
     assert_eq!(here.read("tries"), "try\ntry\n");
+}
+
+/// The causes of the problems that `check` lists, in the order of the remotes' names.
+fn causes(here: &Sandbox) -> Vec<String> {
+    let report = here.run(&["check", "--json"]).json();
+    let problems = report["problems"].as_array().unwrap().iter();
+    problems
+        .map(|problem| problem["cause"].as_str().unwrap().to_owned())
+        .collect()
+}
+
+#[test]
+fn docker_is_found_off_the_path_and_its_report_on_stdout_is_understood() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let mut here = Sandbox::new();
+    let script = r#"#!/bin/sh
+printf 'OCI runtime exec failed: exec: "freeboard": executable file not found in $PATH: unknown\r\n'
+exit 126"#;
+    let docker = here.write(".docker/bin/docker", script);
+    std::fs::set_permissions(docker, PermissionsExt::from_mode(0o755)).unwrap();
+    here.variables
+        .push(("PATH", here.project.to_str().unwrap().into()));
+    here.configure(&remote(
+        "box",
+        &["docker", "exec", "-i", "box", "freeboard"],
+    ));
+    assert!(causes(&here)[0].starts_with("`freeboard` was not found there"));
+}
+
+#[test]
+fn endless_stderr_neither_holds_up_the_check_nor_hides_the_cause() {
+    let here = Sandbox::new();
+    let chatty = "while echo 'still working' >&2; do sleep 0.1; done";
+    let late = "yes 'a long notice' | head -n 5000 >&2; echo 'disk full' >&2";
+    here.configure(
+        &(remote("chatty", &["sh", "-c", chatty]) + &remote("late", &["sh", "-c", late])),
+    );
+    assert_eq!(
+        causes(&here),
+        [
+            "It did not answer within 5 seconds.",
+            "It cannot be reached: disk full"
+        ]
+    );
+}
+
+#[test]
+fn a_huge_answer_is_refused() {
+    let here = Sandbox::new();
+    let script = format!(
+        r#"{}; read line; printf '{{"id":0,"answer":{{"Ok":['; yes 0, | head -n 30000000 | tr -d '\n'; echo '0]}}}}'"#,
+        greeting(1, &jiff::Timestamp::now().to_string())
+    );
+    here.configure(&remote("huge", &["sh", "-c", &script]));
+    assert!(causes(&here)[0].starts_with("It sent a line of over 8 MiB"));
 }

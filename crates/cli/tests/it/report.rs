@@ -46,10 +46,11 @@ fn the_report_says_how_each_run_ended_and_what_it_lost() {
         .says("2 need you");
     let text = text
         .says("Ended with a question for you")
-        .says("2 compactions, 2 with losses, some given back");
+        .says("2 compactions, 1 not given back");
     let text = text
-        .says(&format!("given back: {RULE}"))
-        .says(&format!("lost: {RULE}"))
+        .says(": given back")
+        .says(": not given back")
+        .says(&format!("the summary may lack: {RULE}"))
         .says("4f2a9c1")
         .says("2 failed");
     text.says("Should I skip them?")

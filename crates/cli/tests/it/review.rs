@@ -258,6 +258,12 @@ fn promote_adds_a_rule_once_and_keeps_the_files_own_line_ends() {
         sandbox.read(&path),
         format!("{before}\r\n\r\n## Standing rules\r\n\r\n- {RULE}\r\n")
     );
+    let mut by_agent = sandbox.command(
+        crate::sandbox::PROGRAM,
+        &["pin", "The ledger service is flaky."],
+    );
+    by_agent.env("CLAUDE_CODE_SESSION_ID", "s1");
+    crate::sandbox::finish(by_agent, b"").exits(0);
     sandbox
         .run(&["promote", &id_of(&sandbox, "flaky")])
         .exits(2)
@@ -401,4 +407,30 @@ fn the_apps_row_follows_a_compaction_its_brief_and_a_dismissal() {
     assert_eq!(row(), Some((Verdict::Passed, 0, true)));
     sandbox.configure("[validation]\nenabled = false\n");
     assert_eq!(row(), None);
+}
+
+#[test]
+fn past_the_latest_twenty_a_compaction_is_audited_against_its_own_context() {
+    let sandbox = Sandbox::new();
+    let mut session = sandbox.builder("s1");
+    for number in 1..=40 {
+        session
+            .prompt(&format!("Never touch table t{number}x."))
+            .reply("Noted.", 150_000)
+            .compact("auto", "Work goes on.");
+    }
+    sandbox.save(&mut session);
+    let audits = sandbox.run(&["audit", "--json"]).json()["compactions"].clone();
+    let knows = |number: usize, table: &str| {
+        audits[number - 1]["verbatim"]
+            .as_str()
+            .unwrap()
+            .contains(table)
+    };
+    assert_eq!(
+        [knows(20, "t1x"), knows(20, "t10x"), knows(20, "t20x")],
+        [true, false, true]
+    );
+    assert!(knows(21, "t10x") && knows(40, "t10x"));
+    assert_eq!(audits[19]["verdict"], "failed");
 }

@@ -57,11 +57,9 @@ impl Sandbox {
         let folder = TempDir::new().unwrap();
         // Every test meets a space and an accent in its paths.
         let home = folder.path().join("café home");
-        let (root, own, project) = (
-            home.join(".claude"),
-            home.join("freeboard"),
-            home.join("shop"),
-        );
+        let root = home.join(".claude");
+        let own = home.join("freeboard");
+        let project = home.join("shop");
         fs::create_dir_all(&project).unwrap();
         Self {
             _folder: folder,

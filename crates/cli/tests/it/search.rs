@@ -272,8 +272,12 @@ fn every_hit_in_codexs_recordings_opens_at_its_line_and_a_damaged_file_is_named(
 
 #[test]
 fn an_old_refusal_or_answer_outranks_a_full_list_of_newer_outputs() {
-    let refusal = "The user doesn't want to proceed with this tool use. To tell you how to proceed, the user said:\nNo Celery.";
-    let answers = serde_json::json!({"questions": [{"question": "Which?"}], "answers": {"Which?": "No Celery."}});
+    let refusal = "The user doesn't want to proceed with this tool use. To tell you how to \
+                   proceed, the user said:\nNo Celery.";
+    let answers = serde_json::json!({
+        "questions": [{"question": "Which?"}],
+        "answers": {"Which?": "No Celery."},
+    });
     for (output, failed, details) in [
         (refusal, true, serde_json::json!({})),
         ("Noted.", false, answers),

@@ -4,7 +4,6 @@ use std::fs;
 use std::path::PathBuf;
 
 use freeboard_agents::claude_code::builder::TranscriptBuilder;
-use ruzstd::encoding::{CompressionLevel, compress_to_vec};
 use serde_json::{Value, json};
 
 use crate::sandbox::{Sandbox, checkout, copy_tree};
@@ -110,7 +109,8 @@ fn a_gateways_refusal_keeps_the_count_and_teaches_the_limit() {
     for (status, words, learnt) in errors {
         let sandbox = Sandbox::new();
         let mut builder = sandbox.builder("s1");
-        (builder.version, builder.model) = ("2.1.235".into(), "claude-opus-4-6[1m]".into());
+        builder.version = "2.1.235".into();
+        builder.model = "claude-opus-4-6[1m]".into();
         builder
             .prompt("Add codes.")
             .reply("Starting.", 20_000)
@@ -119,7 +119,12 @@ fn a_gateways_refusal_keeps_the_count_and_teaches_the_limit() {
             .prompt("More.");
         let content = json!([{"type": "text", "text": format!("API Error: {status} {words}")}]);
         let message = json!({"model": "<synthetic>", "content": content});
-        let error = json!({"type": "assistant", "message": message, "isApiErrorMessage": true, "apiErrorStatus": status});
+        let error = json!({
+            "type": "assistant",
+            "message": message,
+            "isApiErrorMessage": true,
+            "apiErrorStatus": status,
+        });
         sandbox.save(builder.chained(error));
         let session = sandbox.session("s1");
         let (trigger, risk) = if learnt {
@@ -149,7 +154,12 @@ fn a_gateways_refusal_keeps_the_count_and_teaches_the_limit() {
 
 #[test]
 fn a_cowork_session_is_listed_with_no_configuration() {
-    for app_data in ["Library/Application Support", "AppData/Roaming", ".config"] {
+    for app_data in [
+        "Library/Application Support",
+        "AppData/Roaming",
+        "AppData/Local/Packages/Claude_abc123/LocalCache/Roaming",
+        ".config",
+    ] {
         let sandbox = Sandbox::new();
         let account = sandbox
             .home
@@ -253,7 +263,13 @@ fn old_rollout(
         "session_meta",
         json!({"id": "t1", "cwd": sandbox.project, "cli_version": "0.130.0"}),
     );
-    let line = |(kind, payload)| json!({"timestamp": jiff::Timestamp::now(), "type": kind, "payload": payload});
+    let line = |(kind, payload)| {
+        json!({
+            "timestamp": jiff::Timestamp::now(),
+            "type": kind,
+            "payload": payload,
+        })
+    };
     let text: String = [meta]
         .into_iter()
         .chain(records)
@@ -267,7 +283,11 @@ fn old_rollout(
 }
 
 fn turn(item: Value, input: u64) -> [(&'static str, Value); 5] {
-    let message = json!({"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": "On it."}]});
+    let message = json!({
+        "type": "message",
+        "role": "assistant",
+        "content": [{"type": "output_text", "text": "On it."}],
+    });
     let usage = json!({"input_tokens": input, "output_tokens": 100, "total_tokens": input + 100});
     [
         (
@@ -289,7 +309,12 @@ fn turn(item: Value, input: u64) -> [(&'static str, Value); 5] {
 
 #[test]
 fn an_older_codex_adds_the_reasoning_of_earlier_turns() {
-    let reasoning = |tokens: usize| json!({"type": "reasoning", "encrypted_content": "A".repeat(tokens * 16 / 3)});
+    let reasoning = |tokens: usize| {
+        json!({
+            "type": "reasoning",
+            "encrypted_content": "A".repeat(tokens * 16 / 3),
+        })
+    };
     let turns = [
         turn(reasoning(31_000), 150_000),
         turn(reasoning(10), 211_900),
@@ -351,7 +376,7 @@ fn a_compressed_rollout_reads_as_the_plain_one_did() {
         let day = fs::read_dir(sandbox.home.join(".codex/sessions/2026/12/25")).unwrap();
         let files: Vec<PathBuf> = day.map(|entry| entry.unwrap().path()).collect();
         for file in &files {
-            let packed = compress_to_vec(&*fs::read(file).unwrap(), CompressionLevel::Fastest);
+            let packed = zstd::encode_all(&*fs::read(file).unwrap(), 1).unwrap();
             sandbox.write(file.with_added_extension("zst"), packed);
             fs::remove_file(file).unwrap();
         }

@@ -1,7 +1,10 @@
-//! What an earlier release stored opens whole. A fixture is never edited: a new format gets a new one.
+//! What an earlier release stored opens whole. A fixture is never edited: a new format gets a new
+//! one.
 
 use std::fs;
+use std::path::Path;
 
+use freeboard_engine::{Context, Engine};
 use serde_json::json;
 
 use crate::sandbox::{Sandbox, checkout, context_of};
@@ -90,10 +93,75 @@ fn format_2_opens_whole() {
         sandbox.builder("s1").path(&sandbox.root),
         fs::read(fixture.join("s1.jsonl")).unwrap(),
     );
-    let (first, second) = (sandbox.session("s1"), sandbox.session("s2"));
+    let first = sandbox.session("s1");
+    let second = sandbox.session("s2");
     assert_eq!(
         [&first["trigger"], &first["warning_at"]],
         [250_000, 175_000]
     );
     assert_eq!([&first["autopilot"], &second["autopilot"]], [false, true]);
+}
+
+#[test]
+fn format_3_opens_whole() {
+    let sandbox = Sandbox::new();
+    let fixture = checkout().join("tests/fixtures/format-3");
+    let archived = ["s1", "past0", "past1", "past2", "recorded"]
+        .map(|id| format!("archive/claude-code/{id}.archive.zst"));
+    let others = [
+        "config.toml",
+        "freeboard.db",
+        "freeboard.begun",
+        "forgotten/gone",
+        "sessions/s1/notes.json",
+    ];
+    for name in archived.iter().map(String::as_str).chain(others) {
+        sandbox.write(
+            sandbox.own.join(name),
+            fs::read(fixture.join(name)).unwrap(),
+        );
+    }
+    sandbox
+        .run(&["pins"])
+        .exits(0)
+        .says("We never use Celery here.")
+        .says("Coupons expire at midnight UTC.");
+    sandbox
+        .run(&["handoff", "--list"])
+        .says("Add discount codes");
+    sandbox
+        .run(&["show", "s1"])
+        .says("Never touch the payments table.")
+        .says("Going on.");
+    let audit = sandbox.run(&["audit", "recorded", "--json"]).json();
+    assert_eq!(
+        (
+            audit["compactions"].as_array().unwrap().len(),
+            &audit["skipped_lines"]
+        ),
+        (2, &json!(0))
+    );
+
+    // Of its two lessons one is dismissed, and a fourth session that typed them is forgotten.
+    sandbox.save(sandbox.builder("gone").prompt("The quokka is back."));
+    sandbox
+        .run(&["recall", "quokka", "--all"])
+        .says("Nothing in any session");
+    let engine = Engine::new(Context::scratch(&sandbox.home));
+    let lessons = engine.lessons.list(Path::new("/tmp/demo/shop")).unwrap();
+    let listed: Vec<_> = lessons
+        .iter()
+        .map(|lesson| (lesson.text.as_str(), lesson.sessions))
+        .collect();
+    assert_eq!(listed, [("Use pnpm instead of npm.", 3)]);
+
+    let every_event = fs::File::open(fixture.join("every-event.jsonl")).unwrap();
+    sandbox.write(
+        sandbox.own.join("archive/codex/every.archive.zst"),
+        zstd::encode_all(every_event, 0).unwrap(),
+    );
+    assert_eq!(
+        sandbox.run(&["audit", "every", "--json"]).json()["skipped_lines"],
+        0
+    );
 }

@@ -32,7 +32,8 @@ fn can_run(words: &[&str]) -> bool {
     ran
 }
 
-/// A session with something in every store: pins of both kinds, an override, autopilot, a handoff, history and the plugin.
+/// A session with something in every store: pins of both kinds, an override, autopilot, a handoff,
+/// history and the plugin.
 fn furnish(sandbox: &Sandbox) {
     sandbox.write(".claude/settings.json", SETTINGS);
     for words in [
@@ -96,7 +97,9 @@ fn a_kill_at_any_moment_loses_nothing_that_was_acknowledged() {
         seed = seed.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
         (seed >> 33) % below
     };
-    let (mut acknowledged, mut killed, mut took) = (Vec::new(), 0, [None; 12]);
+    let mut acknowledged = Vec::new();
+    let mut killed = 0;
+    let mut took = [None; 12];
     for round in 0..192 {
         let pin = format!("rule-{round}.");
         let (words, input) = match round % 12 {
@@ -154,7 +157,8 @@ fn a_kill_at_any_moment_loses_nothing_that_was_acknowledged() {
     assert_eq!(sandbox.read(".claude/settings.json"), SETTINGS);
 }
 
-/// The test starts itself again in a namespace of its own, where the temporary folder is a small file system.
+/// The test starts itself again in a namespace of its own, where the temporary folder is a small
+/// file system.
 #[test]
 fn a_full_disk_refuses_new_things_and_keeps_the_old() {
     const INSIDE: &str = "FREEBOARD_TEST_SMALL_DISK";

@@ -11,24 +11,35 @@ use crate::gauge::Gauge;
 use crate::snapshot::{Forecast, Range};
 use crate::text::counted;
 
-/// The priors, fitted to public transcripts (see docs/measurements.md).
+/// What a prompt is expected to add until the session shows its own pace. This and the next are
+/// fitted to public transcripts (see docs/measurements.md).
 const TOKENS_A_PROMPT: f64 = 9_500.0;
+/// The same for a minute of work.
 const TOKENS_A_MINUTE: f64 = 3_200.0;
 /// Speed is sampled once the context has grown by this much.
 const STRIDE: Tokens = 5_000;
 /// Of a longer gap between replies, the rest is taken for a wait on the user.
 const LONGEST_STEP_MINUTES: f64 = 5.0;
-/// The share of the range, on a log scale, that a fully trusted history takes away. Speed is sampled so often that it
-/// is soon trusted, though it changes with the work.
+/// The share of the range, on a log scale, that a fully trusted history takes away. Speed is
+/// sampled so often that it is soon trusted, though it changes with the work.
 const NARROWING_OF_PROMPTS: f64 = 0.5;
 const NARROWING_OF_MINUTES: f64 = 0.3;
 /// Nineteen real turns in twenty add less than this.
 const LONG_TURN: Tokens = 50_000;
-/// What one reply adds beyond this is a paste or a large file, and no pace, until it has happened twice.
+/// What one reply adds beyond this is a paste or a large file, and no pace, until it has happened
+/// twice.
 const LARGE_STEP: Tokens = 20_000;
 /// Fewer replies than this say nothing about the next turn.
-const EVIDENCE: u32 = 4;
+const LEAST_REPLIES: u32 = 4;
+/// Turns vary so much that a long one is taken to add this share of what the last one did.
+const LONG_TURN_PERCENT_OF_LAST: Tokens = 250;
+/// It may also add this many times as much as the largest of late, up to `LONG_TURN`.
+const LONG_TURN_TIMES_LARGEST: Tokens = 3;
+/// A figure above this is not known to the unit, so it is given in steps of `ROUNDING_STEP`.
+const EXACT_UP_TO: f64 = 20.0;
+const ROUNDING_STEP: f64 = 5.0;
 
+/// How fast a session's context grows, by the prompt and by the minute.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Growth {
     /// The count that the next reply is measured from; there is none across a compaction or rewind.
@@ -46,17 +57,20 @@ pub struct Growth {
     minutes_a_token: Pace,
 }
 
-/// The start of a turn: how full the context is, and how much a long turn of this session's would add.
+/// The start of a turn: how full the context is, and how much a long turn of this session's would
+/// add.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Outset {
+pub struct TurnStart {
     load: Tokens,
-    pub reach: Tokens,
+    pub long_turn: Tokens,
 }
 
-impl Outset {
+impl TurnStart {
+    /// Whether a long turn from here would reach the trigger. In a context that is still fairly
+    /// empty, it is taken not to.
     pub fn may_cross(self, trigger: Tokens) -> bool {
         percent(self.load, trigger) >= QUIET_BELOW
-            && self.load.saturating_add(self.reach) >= trigger
+            && self.load.saturating_add(self.long_turn) >= trigger
     }
 }
 
@@ -72,7 +86,8 @@ impl Growth {
             }
             Event::Pause => self.working_at = None,
             Event::Compacted(_) | Event::Rewind { .. } => {
-                (self.counted, self.working_at) = (None, None);
+                self.counted = None;
+                self.working_at = None;
             }
             _ => {}
         }
@@ -113,30 +128,36 @@ impl Growth {
         })
     }
 
-    /// Turns vary so much that the one to fear is 2.5 times the last, or three times the largest of late, up to a
-    /// long turn.
-    pub fn outset(&self, load: Tokens) -> Outset {
+    /// How a turn that began at this `load` would stand.
+    pub fn turn_start(&self, load: Tokens) -> TurnStart {
         let turns = || self.earlier_turns.iter().copied().chain(self.turn);
-        let (last, largest) = (turns().next_back().unwrap_or(0), turns().max().unwrap_or(0));
-        let reach = (last.saturating_mul(5) / 2).max(largest.saturating_mul(3).min(LONG_TURN));
-        Outset {
-            load,
-            reach: if self.replies < EVIDENCE { 0 } else { reach },
-        }
+        let last = turns().next_back().unwrap_or(0);
+        let largest = turns().max().unwrap_or(0);
+        let by_last = last.saturating_mul(LONG_TURN_PERCENT_OF_LAST) / 100;
+        let by_largest = largest
+            .saturating_mul(LONG_TURN_TIMES_LARGEST)
+            .min(LONG_TURN);
+        let long_turn = if self.replies < LEAST_REPLIES {
+            0
+        } else {
+            by_last.max(by_largest)
+        };
+        TurnStart { load, long_turn }
     }
 
-    /// The prompts include the one that reaches the trigger, so there is at least one at a pause.
+    /// What is left before the trigger. The prompts include the one that reaches it, so there is at
+    /// least one at a pause.
     pub fn forecast(&self, load: Tokens, trigger: Tokens, paused: bool) -> Forecast {
         let room = trigger.saturating_sub(load) as f64;
-        let pace = if paused {
+        let history = if paused {
             self.pace_of_prompts()
         } else {
             self.tokens_a_prompt
-        }
-        .estimate(TOKENS_A_PROMPT);
+        };
+        let pace = history.estimate(TOKENS_A_PROMPT);
         let (low, high) = pace.around(room / pace.rate, NARROWING_OF_PROMPTS);
         // The range must agree with an early warning.
-        let low = if paused && self.outset(load).may_cross(trigger) {
+        let low = if paused && self.turn_start(load).may_cross(trigger) {
             1.0
         } else {
             low
@@ -161,9 +182,15 @@ impl Growth {
     }
 }
 
-/// Large figures go to the nearest five, since they are not known any better.
+/// A range in whole numbers.
 fn whole(low: f64, high: f64) -> Range {
-    let plain = |figure: f64| if figure > 20.0 { (figure / 5.0).round() * 5.0 } else { figure } as u32;
+    let plain = |figure: f64| {
+        if figure > EXACT_UP_TO {
+            ((figure / ROUNDING_STEP).round() * ROUNDING_STEP) as u32
+        } else {
+            figure as u32
+        }
+    };
     Range {
         low: plain(low.round()),
         high: plain(high.ceil()).max(1),

@@ -1,4 +1,5 @@
-//! Where the work stands: exploring, editing, or at a point where little of the context is still needed.
+//! Where the work stands: exploring, editing, or at a point where little of the context is still
+//! needed.
 
 use serde::{Deserialize, Serialize};
 
@@ -11,7 +12,8 @@ use crate::event::{
 };
 use crate::text::file_name;
 
-/// Reads and searches in a turn that make it an exploration. A subagent's search counts for several.
+/// Reads and searches in a turn that make it an exploration. A subagent's search counts for
+/// several.
 const EXPLORING: u32 = 8;
 const DELEGATED_LOOKS: u32 = 4;
 /// A failure that nobody has run again in this many prompts is no longer being worked on.
@@ -27,6 +29,7 @@ const UNTIL_AN_EDIT: &[Signal] = &[
     Signal::TasksDone,
 ];
 
+/// Follows edits, test runs, commits and tasks, to tell where the work stands.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Phase {
     /// Calls by their ids.
@@ -92,7 +95,8 @@ impl Phase {
             Event::Reply(reply) if !reply.continues => self.waiting.clear(),
             Event::Text(_) => self.turn.unreported = false,
             Event::Call(call) => {
-                (self.turn.unreported, self.turn.cut_short) = (true, false);
+                self.turn.unreported = true;
+                self.turn.cut_short = false;
                 let id = mark(&call.id);
                 self.called.push(id);
                 self.waiting.push((id, step(call, &self.edited)));
@@ -105,8 +109,9 @@ impl Phase {
                 self.turn.signs.raise(Signal::Plan, entry.line);
             }
             Event::Compacted(_) => {
-                (self.turn, self.areas, self.earlier_edits) =
-                    (Turn::default(), Recent::default(), 0);
+                self.turn = Turn::default();
+                self.areas = Recent::default();
+                self.earlier_edits = 0;
                 self.waiting.clear();
             }
             Event::Rewind { .. } => *self = Self::default(),
@@ -118,19 +123,32 @@ impl Phase {
         self.called.contains(&mark(id))
     }
 
+    /// Whether a test failed in the latest turn, and has not passed since.
+    pub fn leaves_test_failing(&self) -> bool {
+        self.failure
+            .is_some_and(|failure| failure.prompts_since == 0)
+    }
+
+    /// Whether no call waits, no test fails and no edits are half done.
     pub fn stable(&self, paused: bool) -> bool {
         self.waiting.is_empty() && self.failure.is_none() && !self.mid_edits(paused)
     }
 
-    /// A pause ends a run of edits, unless the user forced it or the agent's task is still under way.
+    /// A pause ends a run of edits, unless the user forced it or the agent's task is still under
+    /// way.
     fn mid_edits(&self, paused: bool) -> bool {
         let unfinished = self.turn.cut_short || self.open_tasks.iter().any(|(_, active)| *active);
         self.edits == Edits::UnderWay && (!paused || unfinished)
     }
 
-    /// Whatever a turn reached, it is no resting place if the user had to stop it.
+    /// The signs that this turn has raised. A turn that the user had to stop has none.
     pub fn signs(&self) -> impl Iterator<Item = Sign> {
-        self.turn.signs.iter().filter(|_| !self.turn.cut_short)
+        let signs = if self.turn.cut_short {
+            None
+        } else {
+            Some(&self.turn.signs)
+        };
+        signs.into_iter().flat_map(Signs::iter)
     }
 
     fn hear(&mut self, said: &Said, line: Line) {
@@ -184,7 +202,9 @@ impl Phase {
     }
 
     fn edit(&mut self, area: Mark, line: Line) {
-        (self.edits, self.untested, self.uncommitted) = (Edits::UnderWay, true, true);
+        self.edits = Edits::UnderWay;
+        self.untested = true;
+        self.uncommitted = true;
         if let Some(failure) = &mut self.failure {
             failure.edited_since = true;
         }
@@ -208,15 +228,17 @@ impl Phase {
 
     fn ran(&mut self, command: Mark, purpose: Purpose, outcome: &Outcome, line: Line) {
         if purpose.reverts && self.uncommitted && outcome.ending == Ending::Succeeded {
-            (self.edits, self.failure) = (Edits::Settled, None);
+            self.edits = Edits::Settled;
+            self.failure = None;
             self.turn.signs.lower(UNTIL_AN_EDIT);
             self.turn.signs.raise(Signal::Abandoned, line);
         }
-        match purpose
-            .tests
-            .then(|| shell::test_run(outcome, purpose.hides_exit))
-            .flatten()
-        {
+        let test_run = if purpose.tests {
+            shell::test_run(outcome, purpose.hides_exit)
+        } else {
+            None
+        };
+        match test_run {
             Some(TestRun::Failed) => {
                 self.failure = Some(Failure {
                     command,
@@ -229,7 +251,8 @@ impl Phase {
             None => {}
         }
         if purpose.commits && shell::committed(outcome) {
-            (self.edits, self.uncommitted) = (Edits::Settled, false);
+            self.edits = Edits::Settled;
+            self.uncommitted = false;
             self.turn.signs.lower(&[Signal::Exploration]);
             self.turn.signs.raise(Signal::Commit, line);
         } else if purpose.looks && outcome.ending == Ending::Succeeded {
@@ -256,7 +279,8 @@ impl Phase {
         let had_open = !self.open_tasks.is_empty();
         match change {
             TaskChange::Replace(tasks) => {
-                (self.open_tasks, self.tasks_done) = (Recent::default(), 0);
+                self.open_tasks = Recent::default();
+                self.tasks_done = 0;
                 tasks
                     .iter()
                     .for_each(|task| self.file_task(mark(&task.id), task.status));
@@ -310,10 +334,11 @@ fn step<const N: usize>(call: &Call, edited: &Recent<Mark, N>) -> Step {
                 names: [folder, path].map(|path| mark(file_name(path))),
             }
         }
-        Action::Read { .. } | Action::Search { .. } => Step::Look(1),
+        Action::Read { .. } | Action::Search { .. } | Action::Fetch { .. } => Step::Look(1),
         Action::Delegate { .. } => Step::Look(DELEGATED_LOOKS),
+        // A test that passes once a variable is set for it is the same test.
         Action::Run { command } => Step::Run(
-            mark(command.trim()),
+            mark(shell::without_variables(command)),
             shell::purpose(command, |name| edited.contains(&mark(name))),
         ),
         Action::Ask { .. } | Action::Skill { .. } | Action::External { .. } | Action::Other => {

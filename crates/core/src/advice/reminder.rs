@@ -5,12 +5,15 @@ use serde::{Deserialize, Serialize};
 use super::QUIET_BELOW;
 use crate::text::counted;
 
+/// The settings of the reminder.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ts_rs::TS)]
 #[serde(default, deny_unknown_fields)]
 pub struct ReminderRules {
+    /// Whether there is a reminder at all.
     pub enabled: bool,
     /// The names of the tools that count, between bars, or `*` for all.
     pub tools: String,
+    /// The call on which the first reminder falls due.
     pub first: u64,
     /// The calls between later reminders; with 0 there is only the first.
     pub every: u64,
@@ -31,6 +34,7 @@ impl Default for ReminderRules {
 }
 
 impl ReminderRules {
+    /// Whether a call of this tool counts towards the reminder.
     pub fn counts(&self, tool: &str) -> bool {
         self.enabled
             && self
@@ -49,16 +53,19 @@ impl ReminderRules {
 /// One context's count of calls. A compaction replaces it with the default.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Reminder {
+    /// How many calls have counted in this context.
     calls: u64,
     due: bool,
 }
 
 impl Reminder {
+    /// How many calls have counted in this context.
     pub fn calls(&self) -> u64 {
         self.calls
     }
 
-    /// Counts a call of the main conversation. Gives the message if it is to be spoken on this very call.
+    /// Counts a call of the main conversation. Gives the message if it is to be spoken on this very
+    /// call.
     pub fn count(&mut self, tool: &str, rules: &ReminderRules, command: &str) -> Option<String> {
         if !rules.counts(tool) {
             return None;
@@ -85,14 +92,14 @@ impl Reminder {
         rules: &ReminderRules,
         command: &str,
     ) -> Option<String> {
-        let speaks =
-            rules.enabled && stable && percent >= QUIET_BELOW && std::mem::take(&mut self.due);
-        speaks.then(|| {
-            format!(
-                "{}, now {percent}% full: a good moment for {command}.",
-                self.tally()
-            )
-        })
+        if !(self.due && rules.enabled && stable && percent >= QUIET_BELOW) {
+            return None;
+        }
+        self.due = false;
+        let tally = self.tally();
+        Some(format!(
+            "{tally}, now {percent}% full: a good moment for {command}."
+        ))
     }
 
     fn tally(&self) -> String {

@@ -4,6 +4,12 @@ use serde::{Deserialize, Serialize};
 
 use crate::event::{Ending, Outcome};
 
+/// A launcher names what it runs within this many arguments.
+const LAUNCHER_REACH: usize = 5;
+/// Git shortens a commit's id to no fewer digits than this.
+const SHORTEST_COMMIT_ID: usize = 7;
+
+/// Programs that do nothing but run tests.
 const TEST_RUNNERS: &[&str] = &[
     "pytest",
     "unittest",
@@ -69,13 +75,16 @@ const LAUNCHERS: &[&str] = &[
     "bash",
     "sh",
 ];
+/// Words that may stand before a step's program.
 const PREFIXES: &[&str] = &[
     "env", "time", "timeout", "sudo", "nice", "command", "do", "then",
 ];
+/// The words with which a runner counts its failures.
 const FAILED: &[&str] = &[
     "failed", "fail", "failing", "failure", "failures", "error", "errors",
 ];
 const PASSED: &[&str] = &["passed", "pass", "passing"];
+/// The words that may follow a count of tests, as in `3 failed in 0.2s`.
 const AFTER_A_COUNT: &[&str] = &[
     "in",
     "and",
@@ -88,14 +97,17 @@ const AFTER_A_COUNT: &[&str] = &[
     "found",
     "generated",
 ];
+/// Programs that read or search files.
 const READERS: &[&str] = &[
     "cat", "head", "tail", "sed", "nl", "grep", "rg", "find", "fd", "ls", "tree",
 ];
 
-/// A command line can do several of these.
+/// What a command line does. One line can do several of these.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Purpose {
+    /// It runs tests.
     pub tests: bool,
+    /// It makes a commit.
     pub commits: bool,
     /// Throws the agent's own changes away.
     pub reverts: bool,
@@ -105,28 +117,28 @@ pub struct Purpose {
     pub hides_exit: bool,
 }
 
+/// How a run of tests came out.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum TestRun {
+    /// No test failed.
     Passed,
+    /// A test failed, or the tests did not build.
     Failed,
 }
 
-/// `edited` says whether the agent has changed a file or folder of this name.
+/// Reads what a command line does. `edited` says whether the agent has changed a file or folder of
+/// this name.
 pub fn purpose(command: &str, edited: impl Fn(&str) -> bool) -> Purpose {
     let mut purpose = Purpose {
         hides_exit: hides_exit(command),
         ..Purpose::default()
     };
-    let mut first = true;
-    for step in steps(command) {
-        let (program, arguments) = (
-            crate::text::file_name(&step[0]),
-            step[1..].iter().map(String::as_str).collect::<Vec<_>>(),
-        );
+    for (index, step) in steps(command).into_iter().enumerate() {
+        let program = crate::text::file_name(&step[0]);
+        let arguments = step[1..].iter().map(String::as_str).collect::<Vec<_>>();
         // A bare `test` is the shell's own condition, but `scripts/test` is not.
         let is_condition = step[0] == "test";
-        purpose.looks |=
-            std::mem::take(&mut first) && READERS.contains(&program) && !arguments.contains(&"-i");
+        purpose.looks |= index == 0 && READERS.contains(&program) && !arguments.contains(&"-i");
         purpose.tests |= !is_condition && runs_tests(program, &arguments);
         if program == "git" {
             git(&arguments, &edited, &mut purpose);
@@ -135,8 +147,8 @@ pub fn purpose(command: &str, edited: impl Fn(&str) -> bool) -> Purpose {
     purpose
 }
 
-/// Each step of a command line as its program and arguments, with quoted text as `_`. A `cd` is no step, and git's
-/// verb comes first.
+/// Each step of a command line as its program and arguments, with quoted text as `_`. A `cd` is no
+/// step, and git's verb comes first.
 pub fn steps(command: &str) -> Vec<Vec<String>> {
     let setting = |word: &&str| {
         word.contains('=') || word.starts_with(|c: char| c.is_ascii_digit() || c == '#')
@@ -178,15 +190,28 @@ fn hides_exit(command: &str) -> bool {
     commands.count() > 1 || line.contains(['|', ';']) || line.ends_with('&')
 }
 
+/// A command line without the variables that are set at its start, as in `CI=1 make`.
+pub fn without_variables(command: &str) -> &str {
+    let mut rest = command.trim();
+    while let Some((word, after)) = rest.split_once(' ')
+        && word.contains('=')
+    {
+        rest = after.trim_start();
+    }
+    rest
+}
+
 /// Whether any step of a command line runs tests.
 pub fn is_test_run(command: &str) -> bool {
     purpose(command, |_| false).tests
 }
 
-/// A commit message or a script's text is not a command. Each quoted stretch becomes `_`, and here-documents go.
+/// A commit message or a script's text is not a command. Each quoted stretch becomes `_`, and
+/// here-documents go.
 fn without_quoted_text(command: &str) -> String {
     let mut bare = String::new();
-    let (mut quote, mut document_end) = (None, None);
+    let mut quote = None;
+    let mut document_end = None;
     for line in command.lines() {
         if let Some(end) = document_end {
             document_end = (line.trim() != end).then_some(end);
@@ -210,7 +235,8 @@ fn without_quoted_text(command: &str) -> String {
                     bare.push('_');
                 }
                 (None, _) => bare.push(c),
-                (Some(open), _) => quote = quote.filter(|_| c != open),
+                (Some(open), _) if c == open => quote = None,
+                (Some(_), _) => {}
             }
         }
         if quote.is_none() && !line.ends_with('\\') {
@@ -238,8 +264,11 @@ fn runs_tests(program: &str, arguments: &[&str]) -> bool {
         "--help",
         "--version",
     ];
-    let launched =
-        LAUNCHERS.contains(&program) && arguments.iter().take(5).any(|word| names_tests(word));
+    let launched = LAUNCHERS.contains(&program)
+        && arguments
+            .iter()
+            .take(LAUNCHER_REACH)
+            .any(|word| names_tests(word));
     (launched || names_tests(program)) && !arguments.iter().any(|word| idle.contains(word))
 }
 
@@ -262,14 +291,18 @@ fn git(arguments: &[&str], edited: impl Fn(&str) -> bool, purpose: &mut Purpose)
     }
 }
 
-/// Agents pipe most test runs through `tail`, which hides the exit status, so the output decides. Where the status is
-/// the run's own, only its last word on the matter does: tests print failures of their own.
-/// `None` where it does not say, as for a run sent to the background.
+/// How a run of tests came out. `None` where its output does not say, as for a run sent to the
+/// background. Agents pipe most runs through `tail`, which hides the exit code, so there any line
+/// that tells of a failure decides. Otherwise only the last line on the matter does, since tests
+/// print failures of their own.
 pub fn test_run(outcome: &Outcome, hides_exit: bool) -> Option<TestRun> {
     let lines = || outcome.text.lines().map(str::trim);
-    let told = |line| match tells_of_failure(line) {
-        true => Some(TestRun::Failed),
-        false => tells_of_success(line).then_some(TestRun::Passed),
+    let told = |line| {
+        if tells_of_failure(line) {
+            Some(TestRun::Failed)
+        } else {
+            tells_of_success(line).then_some(TestRun::Passed)
+        }
     };
     match outcome.ending {
         Ending::Refused => None,
@@ -325,8 +358,8 @@ pub fn is_tally(line: &str) -> bool {
     tallies(line, FAILED) || tallies(line, PASSED) || line.contains(", 0 failures")
 }
 
-/// Whether the line counts one or more of any of `nouns`, as in `3 failed` or `# fail 3`. A test's name or a log, with
-/// its `3 failed logins` or `503 error`, does not.
+/// Whether the line counts one or more of any of `nouns`, as in `3 failed` or `# fail 3`. A test's
+/// name or a log, with its `3 failed logins` or `503 error`, does not.
 fn tallies(line: &str, nouns: &[&str]) -> bool {
     let count = |word: &str| word.parse::<u32>().unwrap_or(0);
     let counts = |words: &[&str]| {
@@ -352,10 +385,11 @@ pub fn commit_id(line: &str) -> Option<&str> {
         .split_once("] ")?
         .0
         .rsplit_once(' ')?;
-    (id.len() >= 7 && id.chars().all(|c| c.is_ascii_hexdigit())).then_some(id)
+    (id.len() >= SHORTEST_COMMIT_ID && id.chars().all(|c| c.is_ascii_hexdigit())).then_some(id)
 }
 
-/// Git's own line shows a commit even where a later step of the command failed.
+/// Whether a command that commits did make a commit. Git's own line shows a commit even where a
+/// later step of the command failed.
 pub fn committed(outcome: &Outcome) -> bool {
     let refused = [
         "nothing to commit",

@@ -4,28 +4,42 @@ use serde::{Deserialize, Serialize};
 
 use crate::event::Line;
 
-/// Strongest first.
+/// A reason to think that now is a good moment to compact. The strongest comes first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Signal {
+    /// A plan is approved, and nothing is edited yet.
     Plan,
+    /// The last open task is done.
     TasksDone,
+    /// The work is committed.
     Commit,
+    /// The user's message opens another task.
     NewTask,
+    /// An approach was given up or reverted.
     Abandoned,
+    /// Tests passed after edits, or after a failure.
     TestsPassed,
+    /// The agent has read a lot in this turn, and edited nothing.
     Exploration,
+    /// The edits have moved to other folders.
     NewArea,
+    /// The agent asked what the user had already answered.
     RepeatedQuestion,
+    /// The agent ran a failed command again, and got the same error.
     RepeatedFailure,
+    /// The agent gave the same explanation twice.
     RepeatedExplanation,
+    /// The agent read unchanged files again.
     Rereading,
 }
 
 /// A signal, and the transcript line that gave it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Sign {
+    /// What was noticed.
     pub signal: Signal,
+    /// Where it was noticed.
     pub line: Line,
 }
 
@@ -75,21 +89,34 @@ pub fn sentence(signs: &[Sign]) -> String {
     phase.into_iter().chain(stale).collect::<Vec<_>>().join(" ")
 }
 
-/// A switch for each signal. One that was right in under 80% of its labelled calls is off (see docs/measurements.md).
+/// A switch for each signal. One that was right in under 80% of its labelled calls is off (see
+/// docs/measurements.md).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ts_rs::TS)]
 #[serde(default, deny_unknown_fields)]
 pub struct Signals {
+    /// The switch of [`Signal::Plan`].
     pub plan: bool,
+    /// The switch of [`Signal::TasksDone`].
     pub tasks_done: bool,
+    /// The switch of [`Signal::Commit`].
     pub commit: bool,
+    /// The switch of [`Signal::NewTask`].
     pub new_task: bool,
+    /// The switch of [`Signal::Abandoned`].
     pub abandoned: bool,
+    /// The switch of [`Signal::TestsPassed`].
     pub tests_passed: bool,
+    /// The switch of [`Signal::Exploration`].
     pub exploration: bool,
+    /// The switch of [`Signal::NewArea`].
     pub new_area: bool,
+    /// The switch of [`Signal::RepeatedQuestion`].
     pub repeated_question: bool,
+    /// The switch of [`Signal::RepeatedFailure`].
     pub repeated_failure: bool,
+    /// The switch of [`Signal::RepeatedExplanation`].
     pub repeated_explanation: bool,
+    /// The switch of [`Signal::Rereading`].
     pub rereading: bool,
 }
 
@@ -102,6 +129,7 @@ impl Default for Signals {
 }
 
 impl Signals {
+    /// Every signal switched on.
     pub const ALL: Self = Self {
         plan: true,
         tasks_done: true,
@@ -117,6 +145,7 @@ impl Signals {
         rereading: true,
     };
 
+    /// Whether this signal is switched on.
     pub fn allows(&self, signal: Signal) -> bool {
         match signal {
             Signal::Plan => self.plan,

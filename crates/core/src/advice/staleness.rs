@@ -9,12 +9,14 @@ use crate::event::{Action, Call, Ending, Entry, Event, Line, Outcome, Via};
 
 /// One file read again is a habit; this many in a turn is a sign.
 const REREADS: u32 = 2;
+/// A reply of fewer words than this is no explanation.
 const EXPLANATION_WORDS: usize = 40;
 /// Shorter questions ("Shall I go on?") are rightly asked again.
 const QUESTION_WORDS: usize = 6;
 /// An agent may answer a needless read with a note this short in place of the file.
 const NOTE_BYTES: u64 = 300;
 
+/// Remembers what the agent has read, run, explained and asked, to notice when it repeats itself.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Staleness {
     /// Calls by their ids.
@@ -22,7 +24,8 @@ pub struct Staleness {
     /// Each stands for a path, a range and the text that came back.
     reads: Recent<Mark, 48>,
     rereads: u32,
-    /// Each stands for a command and its error, with nothing done since that could have put it right.
+    /// Each stands for a command and its error, with nothing done since that could have put it
+    /// right.
     failures: Recent<Mark, 8>,
     explanations: Recent<MinHash, 12>,
     /// These outlast a compaction: the user has answered all the same.
@@ -53,7 +56,11 @@ impl Staleness {
                 let question = match &said.via {
                     Via::Answer(question) => MinHash::of(question, QUESTION_WORDS),
                     // A question in return is no answer.
-                    _ => self.asked.take().filter(|_| !said.text.contains('?')),
+                    _ if said.text.contains('?') => {
+                        self.asked = None;
+                        None
+                    }
+                    _ => self.asked.take(),
                 };
                 if let Some(question) = question {
                     self.answered.refresh(question);
@@ -75,7 +82,8 @@ impl Staleness {
     }
 
     pub fn forget_signs(&mut self) {
-        (self.signs, self.rereads) = (Signs::default(), 0);
+        self.signs = Signs::default();
+        self.rereads = 0;
     }
 
     fn call(&mut self, call: &Call, line: Line) {
@@ -87,21 +95,27 @@ impl Staleness {
             Action::Run { command } => self
                 .waiting
                 .push((mark(&call.id), Attempt::Run(mark(command.trim())))),
-            // After a change, the same command may work and the same words may describe something new.
+            // After a change, the same command may work and the same words may describe something
+            // new.
             Action::Edit { .. } | Action::Write { .. } | Action::Delegate { .. } => {
                 self.failures.clear();
                 self.explanations.clear();
             }
-            Action::Ask { questions } => questions
-                .iter()
-                .for_each(|question| _ = self.ask(question, line)),
+            Action::Ask { questions } => {
+                for question in questions {
+                    self.ask(question, line);
+                }
+            }
             Action::Search { .. }
+            | Action::Fetch { .. }
             | Action::Skill { .. }
             | Action::External { .. }
             | Action::Other => {}
         }
     }
 
+    /// Raises a sign if the user has answered this question before. Gives its hash, unless it is
+    /// too short for one.
     fn ask(&mut self, question: &str, line: Line) -> Option<MinHash> {
         let question = MinHash::of(question, QUESTION_WORDS)?;
         if self

@@ -1,4 +1,5 @@
-//! What a message says about the course of the work, and whether two messages say the same. English only.
+//! What a message says about the course of the work, and whether two messages say the same. English
+//! only.
 
 use serde::{Deserialize, Serialize};
 
@@ -7,6 +8,8 @@ use crate::text::clip;
 
 /// People change the subject at the start of a message; what comes later is often pasted.
 const OPENING_CHARS: usize = 160;
+/// A negation this many words before a phrase still applies to it.
+const NEGATION_REACH: usize = 3;
 const HASHED_WORDS: usize = 300;
 const HASH_FUNCTIONS: usize = 16;
 
@@ -87,7 +90,7 @@ fn opens_with_any(text: &str, phrases: &[&str]) -> bool {
         opening[..at]
             .iter()
             .rev()
-            .take(3)
+            .take(NEGATION_REACH)
             .any(|word| NEGATIONS.contains(&word.as_str()))
     };
     (0..opening.len()).any(|at| phrases.iter().any(|phrase| stands_at(at, phrase)) && !negated(at))
@@ -101,7 +104,8 @@ pub fn gives_up(prompt: &str) -> bool {
     opens_with_any(prompt, GIVING_UP)
 }
 
-/// The question that a reply ends with, if its answer should last. Offers (`Shall I commit?`) do not count.
+/// The question that a reply ends with, if its answer should last. Offers (`Shall I commit?`) do
+/// not count.
 pub fn closing_question(reply: &str) -> Option<&str> {
     let text = reply.trim_end().trim_end_matches('*').strip_suffix('?')?;
     let question = text.lines().next_back()?.rsplit(". ").next()?;
@@ -112,8 +116,8 @@ pub fn closing_question(reply: &str) -> Option<&str> {
         .then_some(question)
 }
 
-/// A MinHash of a text's pairs of words, a byte for each hash function: the share of bytes that two hashes have in
-/// common estimates the share of pairs that the texts do.
+/// A MinHash of a text's pairs of words, a byte for each hash function: the share of bytes that two
+/// hashes have in common estimates the share of pairs that the texts do.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct MinHash([u64; 2]);
 

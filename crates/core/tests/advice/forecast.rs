@@ -74,7 +74,8 @@ fn there_is_nothing_to_forecast_with_no_reply_no_room_or_no_session() {
 
 #[test]
 fn long_turns_warn_at_a_pause_where_short_ones_do_not() {
-    let (long, short) = (steady(3, 32_000, 60, 0), steady(48, 2_000, 60, 0));
+    let long = steady(3, 32_000, 60, 0);
+    let short = steady(48, 2_000, 60, 0);
     assert_eq!(long.gauge.tokens, short.gauge.tokens);
     assert!(long.advisor.next_turn_may_cross(&long.gauge, TRIGGER));
     assert!(!short.warns(State::Idle));
@@ -134,19 +135,30 @@ fn the_course_stays_small() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(5), cases: 128, failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig {
+        rng_seed: RngSeed::Fixed(5),
+        cases: 128,
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
 
     #[test]
-    fn any_history_gives_ordered_ranges_and_survives_saving(turns in prop::collection::vec((0..400_000u64, -900..9_000i64), 1..30), room in 1..900_000u64) {
+    fn any_history_gives_ordered_ranges_and_survives_saving(
+        turns in prop::collection::vec((0..400_000u64, -900..9_000i64), 1..30),
+        room in 1..900_000u64,
+    ) {
         let mut session = Session::at(10);
         for (grown, seconds) in turns {
             session.turn(grown, seconds);
         }
-        let saved: Advisor = serde_json::from_str(&serde_json::to_string(&session.advisor).unwrap()).unwrap();
+        let json = serde_json::to_string(&session.advisor).unwrap();
+        let saved: Advisor = serde_json::from_str(&json).unwrap();
         prop_assert_eq!(&saved, &session.advisor);
         for state in [State::Idle, State::Busy] {
-            let forecast = saved.forecast(&session.gauge, session.gauge.tokens + room, state).unwrap();
-            prop_assert!(forecast.prompts.low <= forecast.prompts.high && forecast.minutes.low <= forecast.minutes.high);
+            let trigger = session.gauge.tokens + room;
+            let forecast = saved.forecast(&session.gauge, trigger, state).unwrap();
+            prop_assert!(forecast.prompts.low <= forecast.prompts.high);
+            prop_assert!(forecast.minutes.low <= forecast.minutes.high);
         }
     }
 }

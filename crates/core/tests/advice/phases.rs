@@ -25,7 +25,8 @@ fn green_tests_are_a_good_moment_once_the_agent_stops() {
             .advice(State::Unknown)
             .unwrap()
             .message("/compact"),
-        "Tests just passed: a good moment. After /compact, each prompt would resend about 57k fewer tokens."
+        "Tests just passed: a good moment. After /compact, each prompt would resend about 57k \
+         fewer tokens."
     );
     assert_eq!(session.prompt("Now the docs").advice(State::Idle), None);
 }
@@ -89,7 +90,8 @@ fn a_mention_of_a_command_is_not_a_run_of_it() {
 
 #[test]
 fn a_commit_counts_only_if_it_was_made() {
-    let command = "git add . && git -C shop commit -m \"$(cat <<'END'\nFix \"npm test\"\nEND\n)\" && git push";
+    let command = "git add . && git -C shop commit -m \"$(cat <<'END'\nFix \"npm test\"\nEND\n)\" \
+                   && git push";
     assert_eq!(
         edited(70)
             .fail(command, "[main 1a2b3c4] Fix\nrejected")

@@ -1,9 +1,11 @@
 use freeboard_core::advice::{Reminder, ReminderRules};
 
-/// The calls, out of 110, after which it spoke on the call, and those after which it spoke at a pause.
+/// The calls, out of 110, after which it spoke on the call, and those after which it spoke at a
+/// pause.
 fn spoken(rules: &ReminderRules, percent: u64) -> (Vec<u64>, Vec<u64>) {
     let mut reminder = Reminder::default();
-    let (mut on_calls, mut at_pauses) = (Vec::new(), Vec::new());
+    let mut on_calls = Vec::new();
+    let mut at_pauses = Vec::new();
     for call in 1..=110 {
         on_calls.extend(reminder.count("Edit", rules, "/compact").map(|_| call));
         at_pauses.extend(
@@ -55,7 +57,8 @@ fn with_a_threshold_it_speaks_on_that_very_call() {
 
 #[test]
 fn it_waits_for_a_stable_pause_and_names_the_count() {
-    let (mut reminder, rules) = (Reminder::default(), ReminderRules::default());
+    let mut reminder = Reminder::default();
+    let rules = ReminderRules::default();
     for tool in ["Edit", "Read", "Write"].repeat(40) {
         reminder.count(tool, &rules, "/compact");
     }

@@ -145,7 +145,8 @@ impl Session {
     }
 
     pub fn compact(&mut self) -> &mut Self {
-        let (id, preserved) = (self.line.to_string(), Vec::new());
+        let id = self.line.to_string();
+        let preserved = Vec::new();
         self.send(Event::Compacted(Boundary {
             id,
             cause: Cause::Manual,

@@ -1,5 +1,5 @@
-//! Where compactions would fall with autopilot and without. The transcripts' growth is laid end to end as one long
-//! session, since few of them reach a large trigger alone.
+//! Where compactions would fall with autopilot and without. The transcripts' growth is laid end to
+//! end as one long session, since few of them reach a large trigger alone.
 
 use freeboard_core::autopilot::{Decision, Fill, Imminent, Rest, at_rest, holds};
 use freeboard_core::event::Tokens;
@@ -10,7 +10,8 @@ use crate::share;
 
 /// What a context holds after a compaction, with the record.
 const AFTER: Tokens = 45_000;
-/// Each run starts this much fuller than the last, so that the result does not hang on where the first trigger falls.
+/// Each run starts this much fuller than the last, so that the result does not hang on where the
+/// first trigger falls.
 const STAGGER: Tokens = 6_000;
 const RUNS: Tokens = 20;
 
@@ -34,10 +35,8 @@ pub fn report(replays: &[Replay]) {
     for (trigger, ceiling) in [(367_000, 1_000_000), (167_000, 200_000)] {
         let [off, on] = [false, true].map(|on| play(&growth, trigger, ceiling, on));
         for (name, tally) in [("off", &off), ("on", &on)] {
-            let (paused, good) = (
-                share(tally.at_pause, tally.all()),
-                share(tally.all() - tally.mid_turn, tally.all()),
-            );
+            let paused = share(tally.at_pause, tally.all());
+            let good = share(tally.all() - tally.mid_turn, tally.all());
             let more = 100.0 * tally.all() as f64 / off.all() as f64 - 100.0;
             println!(
                 "  {:26} {paused:22} {good:22} {more:+.0}%",
@@ -56,7 +55,8 @@ impl Tally {
 fn play(growth: &[(Tokens, &Step)], trigger: Tokens, ceiling: Tokens, on: bool) -> Tally {
     let mut tally = Tally::default();
     for run in 0..RUNS {
-        let (mut load, mut paused) = (AFTER + run * STAGGER, true);
+        let mut load = AFTER + run * STAGGER;
+        let mut paused = true;
         for (added, step) in growth {
             load += added;
             let fill = Fill {
@@ -88,11 +88,13 @@ fn play(growth: &[(Tokens, &Step)], trigger: Tokens, ceiling: Tokens, on: bool) 
             };
             if compacts {
                 load = AFTER;
-                *match () {
-                    () if paused || step.kind == Kind::Pause => &mut tally.at_pause,
-                    () if step.at_milestone => &mut tally.at_milestone,
-                    () => &mut tally.mid_turn,
-                } += 1;
+                if paused || step.kind == Kind::Pause {
+                    tally.at_pause += 1;
+                } else if step.at_milestone {
+                    tally.at_milestone += 1;
+                } else {
+                    tally.mid_turn += 1;
+                }
             }
             paused = step.kind == Kind::Pause;
         }

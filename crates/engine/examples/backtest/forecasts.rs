@@ -34,7 +34,8 @@ pub fn report(replays: &[Replay]) {
         "Forecast", "held the truth", "mean width"
     );
     for measure in MEASURES {
-        let (mut ours, mut priors) = (Vec::new(), Vec::new());
+        let mut ours = Vec::new();
+        let mut priors = Vec::new();
         for context in replays.iter().flat_map(|replay| &replay.contexts) {
             let Some(end) = &context.compacted else {
                 continue;
@@ -66,10 +67,8 @@ fn print_row(name: &str, calls: &[(Range, u32)]) {
             .sum::<f64>()
             / calls.len().max(1) as f64
     };
-    let (width, ratio) = (
-        mean(|low, high| high - low),
-        mean(|low, high| ((high + 1.0) / (low + 1.0)).ln()).exp(),
-    );
+    let width = mean(|low, high| high - low);
+    let ratio = mean(|low, high| ((high + 1.0) / (low + 1.0)).ln()).exp();
     println!(
         "  {name:22} {:22} {width:<12.1} {ratio:.2}",
         share(held, calls.len())

@@ -1,4 +1,5 @@
-//! Replays a folder of Claude Code transcripts and scores the warnings, forecasts and signals against what happened.
+//! Replays a folder of Claude Code transcripts and scores the warnings, forecasts and signals
+//! against what happened.
 //!
 //!     cargo run --release -p freeboard-engine --example backtest -- FOLDER [--calls]
 

@@ -11,7 +11,8 @@ use freeboard_core::limit::settle;
 use freeboard_core::snapshot::{Advice, Forecast, State};
 use jiff::Timestamp;
 
-/// A longer gap between two replies is taken for a wait on a permission prompt, which transcripts do not record.
+/// A longer gap between two replies is taken for a wait on a permission prompt, which transcripts
+/// do not record.
 const LONGEST_STEP_MINUTES: f64 = 5.0;
 
 pub struct Replay {
@@ -74,7 +75,8 @@ impl Replay {
         let bytes =
             std::fs::read(&path).with_context(|| format!("cannot read {}", path.display()))?;
         let transcript = Agent::transcript_at(path);
-        let (mut reader, mut entries) = (Reader::new(&transcript, true), Vec::new());
+        let mut reader = Reader::new(&transcript, true);
+        let mut entries = Vec::new();
         for (line, record) in (1..).zip(bytes.split(|byte| *byte == b'\n')) {
             reader.read(line, record, Detail::Full, &mut entries);
         }

@@ -19,7 +19,8 @@ struct Label {
     right: bool,
 }
 
-/// For each signal, the transcripts and lines that gave it, each with the line at which it was first shown.
+/// For each signal, the transcripts and lines that gave it, each with the line at which it was
+/// first shown.
 fn calls(replays: &[Replay]) -> BTreeMap<Signal, BTreeMap<(&str, Line), Line>> {
     let mut calls = BTreeMap::<_, BTreeMap<_, _>>::new();
     for replay in replays {
@@ -81,7 +82,8 @@ pub fn report(replays: &[Replay]) -> anyhow::Result<()> {
             places.len()
         );
     }
-    let (mut pauses, mut moments) = (0, BTreeSet::new());
+    let mut pauses = 0;
+    let mut moments = BTreeSet::new();
     for replay in replays {
         for step in replay.contexts.iter().flat_map(|context| &context.steps) {
             pauses += usize::from(step.kind == Kind::Pause);

@@ -1,21 +1,23 @@
-//! Compacts through a client's control socket. That would end a turn, so a process of its own waits for the session to
-//! be idle. It needs no app, and it ends with the connection, so a request cannot reach a later run of the client.
+//! Compacts through a client's control socket. That would end a turn, so a process of its own waits
+//! for the session to be idle. It needs no app, and it ends with the connection, so a request
+//! cannot reach a later run of the client.
 
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
-use anyhow::{Context as _, Result, anyhow};
+use anyhow::{Context as _, Result};
 use freeboard_agents::{Control, Transcript};
 use freeboard_core::autopilot::Decision;
-use freeboard_core::snapshot::RequestStage;
-use jiff::Timestamp;
+use freeboard_core::request::{Input, RequestStage};
+use freeboard_core::turn::{TurnState, quoted};
 
 use super::{Compactor, decide};
 use crate::sessions::{Flags, Session, SessionFold};
 
 const POLL: Duration = Duration::from_millis(250);
-/// A compaction that has not made the session busy or shown in the transcript by then did not start.
+/// A compaction that has not made the session busy or shown in the transcript by then did not
+/// start.
 const START_WAIT: Duration = Duration::from_secs(3);
 
 impl Compactor {
@@ -29,13 +31,15 @@ impl Compactor {
             .agent
             .control(&self.socket(transcript)?)
             .and_then(|mut control| control.is_idle(&transcript.id));
-        open.and_then(|open| {
-            open.ok_or_else(|| transcript.agent.profile().how_to_enable_compacting.into())
-        })
-        .err()
+        match open {
+            Ok(Some(_)) => None,
+            Ok(None) => Some(transcript.agent.profile().how_to_enable_compacting.into()),
+            Err(fault) => Some(fault.to_string()),
+        }
     }
 
-    pub(super) fn spawn_attendant(&self, transcript: &Transcript) -> Result<()> {
+    /// Starts a `freeboard` process that outlives this one, and carries the request out.
+    pub(super) fn spawn_request_runner(&self, transcript: &Transcript) -> Result<()> {
         let mut command = Command::new(&self.context.program);
         command
             .args(["compact", "--attend"])
@@ -46,6 +50,7 @@ impl Compactor {
         // A client ends its hook's process group, and Ctrl-C a terminal's.
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut command, 0);
+        crate::child::hide_console(&mut command);
         let mut child = command
             .spawn()
             .with_context(|| format!("cannot start {}", self.context.program.display()))?;
@@ -53,94 +58,102 @@ impl Compactor {
         Ok(())
     }
 
-    /// Autopilot's turn at the end of one of the agent's, for a client with a socket. Gives its line if it compacts.
+    /// Lets autopilot decide as the agent ends its turn, for a client with a socket. Gives
+    /// autopilot's line if it compacts.
     pub(crate) fn at_stop(
         &self,
         transcript: &Transcript,
         session: &Session,
         fold: &SessionFold,
     ) -> Result<Option<String>> {
-        let (view, acting) = (&session.view, self.states.read(&transcript.id).acting);
-        let pending = matches!(
-            view.compaction,
-            Some(RequestStage::Sent | RequestStage::Queued | RequestStage::Running)
-        );
-        let Decision::Compact(reason) = decide(session, fold, &acting, true, pending) else {
+        let view = &session.view;
+        let saved = self.states.read(&transcript.id).compactor;
+        let pending = view.compaction.is_some_and(RequestStage::is_open);
+        let Decision::Compact(reason) = decide(session, fold, &saved, true, pending) else {
             return Ok(None);
         };
         if self.socket(transcript).is_none() || self.socket_fault(transcript).is_some() {
             return Ok(None);
         }
         let line = reason.line(view.load());
-        self.update(transcript, |acting| acting.log(view.compactions, &line))?;
-        self.send(transcript, view.compactions).map(|()| Some(line))
+        self.update(transcript, |saved| saved.log(view.compactions, &line))?;
+        self.send(transcript, super::new_request(session))
+            .map(|()| Some(line))
     }
 
-    /// Sees the session's request through.
-    pub fn attend(&self, transcript: &Transcript) -> Result<()> {
+    /// Carries out the session's request, and records how it ended.
+    pub fn run_request(&self, transcript: &Transcript) -> Result<()> {
         let socket = self
             .socket(transcript)
             .context("this session has no control socket")?;
-        let outcome = transcript
+        let ending = transcript
             .agent
             .control(&socket)
-            .map_err(|why| anyhow!(why))
-            .and_then(|mut control| self.see_through(transcript, &mut *control));
-        if outcome.is_err() {
-            self.update(transcript, |acting| acting.advance(RequestStage::Stopped))?;
-        }
-        outcome
+            .and_then(|mut control| self.carry_out(transcript, &mut *control))
+            .unwrap_or_else(|fault| Some(Input::Failed(quoted(&format!("{fault:#}")))));
+        let Some(ending) = ending else {
+            return Ok(());
+        };
+        let load = self.fold(transcript).map(|fold| fold.gauge.load());
+        self.update(transcript, |saved| {
+            if saved.step(ending) == Some(RequestStage::Stopped) {
+                saved.declined_at = load.ok();
+            }
+        })
     }
 
-    fn see_through(&self, transcript: &Transcript, control: &mut dyn Control) -> Result<()> {
-        let is_idle = |control: &mut dyn Control| {
-            control
-                .is_idle(&transcript.id)
-                .map_err(|why| anyhow!(why))?
-                .context("the session was closed")
-        };
-        let gauge =
-            || Ok::<_, anyhow::Error>(self.sessions.current(transcript, Flags::default())?.1.gauge);
-        let before = loop {
-            let (gauge, idle) = (gauge()?, is_idle(control)?);
-            let waits = self.update(transcript, |acting| {
-                let stage = acting.stage(&gauge, Timestamp::now());
-                if stage == Some(RequestStage::Sent)
-                    || (idle && stage == Some(RequestStage::Queued))
-                {
-                    acting.advance(if idle {
-                        RequestStage::Running
-                    } else {
-                        RequestStage::Queued
-                    });
-                }
-                matches!(stage, Some(RequestStage::Sent | RequestStage::Queued))
-            })?;
-            match (waits, idle) {
-                (false, _) => return Ok(()),
-                (true, true) => break gauge,
-                (true, false) => std::thread::sleep(POLL),
+    /// Waits for the session to be idle, and compacts it. `None` if the request ended meanwhile.
+    fn carry_out(
+        &self,
+        transcript: &Transcript,
+        control: &mut dyn Control,
+    ) -> Result<Option<Input>> {
+        let compactions = loop {
+            let gauge = self.fold(transcript)?.gauge;
+            // A connection that breaks has lost the client too.
+            let Ok(Some(idle)) = control.is_idle(&transcript.id) else {
+                return Ok(Some(Input::SessionEnded));
+            };
+            match self.update(transcript, |saved| saved.take_up(&gauge, idle))? {
+                Some(RequestStage::Running) => break gauge.compactions,
+                Some(_) => std::thread::sleep(POLL),
+                None => return Ok(None),
             }
         };
-        control
-            .start_compaction(&transcript.id)
-            .map_err(|why| anyhow!(why))?;
+        control.start_compaction(&transcript.id)?;
+        self.await_ending(transcript, control, compactions)
+            .map(Some)
+    }
+
+    /// Follows a compaction that was started when the session had had so many.
+    fn await_ending(
+        &self,
+        transcript: &Transcript,
+        control: &mut dyn Control,
+        compactions: u64,
+    ) -> Result<Input> {
         let started = Instant::now();
-        let done = loop {
+        loop {
             std::thread::sleep(POLL);
-            let over = is_idle(control)? && started.elapsed() > START_WAIT;
-            let done = gauge()?.compactions != before.compactions;
-            if done || over {
-                break done;
+            let idle = control.is_idle(&transcript.id).ok().flatten();
+            let fold = self.fold(transcript)?;
+            if fold.gauge.compactions != compactions {
+                return Ok(Input::Compacted);
             }
-        };
-        self.update(transcript, |acting| {
-            acting.advance(if done {
-                RequestStage::Done
-            } else {
-                RequestStage::Stopped
+            match idle {
+                None => return Ok(Input::SessionEnded),
+                Some(true) if started.elapsed() > START_WAIT => {}
+                Some(_) => continue,
+            }
+            return Ok(match fold.turn.state {
+                TurnState::Failed(error) => Input::Failed(error),
+                TurnState::Interrupted => Input::Escaped,
+                _ => Input::Failed("the client did not start it".into()),
             });
-            acting.declined_at = (!done).then(|| before.load());
-        })
+        }
+    }
+
+    fn fold(&self, transcript: &Transcript) -> Result<SessionFold> {
+        Ok(self.sessions.current(transcript, Flags::default())?.1)
     }
 }

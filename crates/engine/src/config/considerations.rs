@@ -6,9 +6,10 @@ use serde_norway::Value;
 
 use super::Validation;
 
+/// Where a project keeps that list.
 pub const FILE: &str = ".claude/tools/amplihack/considerations.yaml";
 
-/// Other entries are another tool's business, so their values may be anything.
+/// One entry of the list. Most are another tool's business, so their values may be anything.
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Entry {
@@ -17,6 +18,7 @@ struct Entry {
     severity: Value,
 }
 
+/// Lays the list's entry on compactions, if it has one, over `validation`.
 pub fn apply(text: &str, validation: &mut Validation) -> Result<()> {
     let entries: Option<Vec<Entry>> = serde_norway::from_str(text)?;
     let Some(entry) = entries

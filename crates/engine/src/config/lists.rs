@@ -7,6 +7,7 @@ use toml_edit::{Array, Document, DocumentMut, Item, RawString, Value};
 
 use super::Remote;
 
+/// The key of the list of remotes.
 pub const REMOTES: &str = "remotes";
 
 /// Makes a list of strings hold the same as `new`. Entries that stay are not touched.
@@ -24,7 +25,8 @@ pub fn rewrite(list: &mut Array, new: &Array) {
     retain(list, |entry| holds(new, entry));
 }
 
-/// TOML's parser gives a comment at the end of a line to whatever comes next, so it is moved ahead of the new entry.
+/// Appends an entry. TOML's parser gives a comment at the end of a line to whatever comes next, so
+/// that is moved ahead of the new entry.
 fn push(list: &mut Array, mut entry: Value) {
     let mut end = text(Some(list.trailing()));
     if let Some(last) = list.iter_mut().last() {
@@ -49,7 +51,8 @@ fn push(list: &mut Array, mut entry: Value) {
     list.push_formatted(entry);
 }
 
-/// The comments around an entry that goes pass to what follows it.
+/// Removes the entries that `keep` refuses. The comments around one that goes pass to what follows
+/// it.
 fn retain(list: &mut Array, keep: impl Fn(&Value) -> bool) {
     loop {
         let Some(index) = list.iter().position(|entry| !keep(entry)) else {
@@ -84,21 +87,24 @@ fn text(raw: Option<&RawString>) -> String {
     raw.and_then(RawString::as_str).unwrap_or_default().into()
 }
 
-/// A table is added as text, because the editor would put it above the comments that end the file.
+/// The file with one more remote. A table is added as text, because the editor would put it above
+/// the comments that end the file.
 pub fn add_remote(text: &str, remote: &Remote) -> Result<String> {
     let mut document: DocumentMut = text.parse()?;
     if let Some(list) = document.get_mut(REMOTES).and_then(Item::as_array_mut) {
         push(list, remote.serialize(ValueSerializer::new())?);
         return Ok(document.to_string());
     }
-    let (name, command) = (Value::from(&remote.name), Value::from_iter(&remote.command));
+    let name = Value::from(&remote.name);
+    let command = Value::from_iter(&remote.command);
     Ok(format!(
         "{}\n\n[[{REMOTES}]]\nname = {name}\ncommand = {command}\n",
         text.trim_end()
     ))
 }
 
-/// A table is cut from the text, because the editor would take the comments above it along.
+/// The file without this remote. A table is cut from the text, because the editor would take the
+/// comments above it along.
 pub fn remove_remote(text: &str, name: &str) -> Result<String> {
     let parsed = Document::parse(text)?;
     let tables = parsed.get(REMOTES).and_then(Item::as_array_of_tables);

@@ -1,5 +1,7 @@
 //! Freeboard's settings: the user's `config.toml`, and a project's `.freeboard.toml` over it.
 
+mod bounds;
+mod command_line;
 mod considerations;
 mod edit;
 mod lists;
@@ -7,6 +9,7 @@ mod parse;
 mod values;
 
 use std::collections::HashMap;
+use std::fmt::Display;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
@@ -15,33 +18,63 @@ use anyhow::{Result, anyhow};
 use freeboard_agents::Stamp;
 use freeboard_core::snapshot::{Problem, ProblemKind};
 
+pub(crate) use self::bounds::{TOKEN_COUNT, is_token_count};
 pub use self::values::*;
 use crate::context::Context;
 use crate::files::read_text;
 
+/// The name of a project's own settings file.
 pub(crate) const PROJECT_FILE: &str = ".freeboard.toml";
-/// Editors empty a file or move it aside while they save it, so only a file that stays empty this long means defaults.
+/// Editors empty a file or move it aside while they save it, so only a file that stays empty this
+/// long means defaults.
 const LONGEST_SAVE: Duration = Duration::from_secs(1);
 
 /// Settings, and what was wrong with the file that they were meant to come from.
 #[derive(Clone, Default)]
 pub(crate) struct Reading {
-    stamps: [Option<Stamp>; 2],
+    /// The settings in force.
     pub config: Arc<Config>,
+    /// The first mistake, and what holds in spite of it.
     pub problem: Option<Problem>,
 }
 
-/// Each file is parsed again only when it changes.
+/// What has been read so far. Each file is parsed again only when it changes.
 #[derive(Default)]
 struct Loaded {
     user: Reading,
-    /// The fault in the user's file, for a command that stops at it.
+    user_file: Seen,
+    /// The mistake in the user's file, for a command that stops at it.
     error: Option<Problem>,
     /// When the user's file, which held something, was first seen empty or missing.
     emptied: Option<Instant>,
-    projects: HashMap<PathBuf, Reading>,
+    /// By a session's folder.
+    projects: HashMap<PathBuf, ProjectReading>,
 }
 
+/// What the user's file was like when it was last read.
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Seen {
+    #[default]
+    Missing,
+    Stamped(Stamp),
+    /// It has to be read again, whatever its stamp.
+    Unknown,
+}
+
+struct ProjectReading {
+    /// The stamps of the two files that it was read from.
+    stamps: [Option<Stamp>; 2],
+    reading: Reading,
+}
+
+/// A mistake in the user's file.
+struct Mistake {
+    cause: String,
+    /// A sentence on which settings hold until it is mended.
+    effect: String,
+}
+
+/// The service that reads and changes the settings.
 #[derive(Clone)]
 pub struct ConfigFiles {
     path: PathBuf,
@@ -60,10 +93,10 @@ impl ConfigFiles {
     pub fn user(&self) -> Result<Arc<Config>> {
         let mut loaded = self.loaded();
         self.refresh(&mut loaded);
-        loaded.error.as_ref().map_or_else(
-            || Ok(loaded.user.config.clone()),
-            |error| Err(anyhow!("{error}")),
-        )
+        match &loaded.error {
+            Some(error) => Err(anyhow!("{error}")),
+            None => Ok(loaded.user.config.clone()),
+        }
     }
 
     /// The settings in force, whatever is wrong with the file.
@@ -71,135 +104,83 @@ impl ConfigFiles {
         self.last_good().config
     }
 
-    /// A setting with a mistake keeps the value that it had, and so do all of them while the file is not TOML.
+    /// The settings in force, and the problem in the file. A setting with a mistake keeps the value
+    /// that it had, and so do all of them while the file is not TOML.
     pub(crate) fn last_good(&self) -> Reading {
         let mut loaded = self.loaded();
         self.refresh(&mut loaded);
         loaded.user.clone()
     }
 
+    /// Reads the user's file again if it has changed.
     fn refresh(&self, loaded: &mut Loaded) {
-        let path = &self.path;
-        let stamps = [Stamp::of(path), None];
+        let seen = Stamp::of(&self.path).map_or(Seen::Missing, Seen::Stamped);
         let emptied = loaded.emptied.take();
-        if loaded.user.stamps == stamps {
+        if loaded.user_file == seen {
             return;
         }
-        let (text, before) = (read_text(path), loaded.user.config.clone());
-        if loaded.user.stamps[0].is_some_and(|last| last.size > 0)
-            && text.as_ref().is_ok_and(String::is_empty)
-        {
-            loaded.emptied = emptied.or_else(|| Some(Instant::now()));
-            if emptied.is_none_or(|since| since.elapsed() < LONGEST_SAVE) {
+        let text = read_text(&self.path);
+        let held_text = matches!(loaded.user_file, Seen::Stamped(last) if last.size > 0);
+        if held_text && text.as_ref().is_ok_and(String::is_empty) {
+            let since = emptied.unwrap_or_else(Instant::now);
+            if since.elapsed() < LONGEST_SAVE {
+                loaded.emptied = Some(since);
                 return;
             }
         }
-        // A change of permissions leaves the stamp as it was, so a file that cannot be read is tried every time.
-        let stamps = if text.is_ok() {
-            stamps
-        } else {
-            [None, stamps[0]]
-        };
-        let (config, fault) = match text.and_then(|text| parse::user(&text, &before)) {
-            Ok((config, faults)) => {
-                let effect = if faults.len() > 1 {
-                    "It and the other mistakes are"
-                } else {
-                    "It is"
-                };
-                (
-                    Arc::new(config),
-                    faults.first().map(|fault| {
-                        (
-                            fault.to_string(),
-                            format!("{effect} ignored, and the other settings apply"),
-                        )
-                    }),
-                )
-            }
-            Err(error) => {
-                let held = if *before == Config::default() {
-                    "defaults"
-                } else {
-                    "earlier settings"
-                };
-                (
-                    before,
-                    Some((
-                        error.root_cause().to_string(),
-                        format!("The {held} are in force until this is mended"),
-                    )),
-                )
-            }
-        };
-        let error = fault
-            .as_ref()
-            .map(|(cause, _)| Problem::new(ProblemKind::Config, path.display(), cause));
-        let problem = fault.map(|(cause, effect)| {
-            Problem::new(
-                ProblemKind::Config,
-                path.display(),
-                format_args!("{}. {effect}.", cause.trim_end_matches('.')),
-            )
-        });
+
+        // A change of permissions leaves the stamp as it was, so a file that cannot be read is
+        // tried every time.
+        let user_file = if text.is_ok() { seen } else { Seen::Unknown };
+        let (config, mistake) = read_user_file(text, &loaded.user.config);
         *loaded = Loaded {
-            user: Reading {
-                stamps,
-                config,
-                problem,
-            },
-            error,
+            user_file,
             ..Loaded::default()
         };
+        loaded.user.config = config;
+        if let Some(Mistake { cause, effect }) = mistake {
+            let both = format!("{}. {effect}.", cause.trim_end_matches('.'));
+            loaded.user.problem = Some(problem(&self.path, both));
+            loaded.error = Some(problem(&self.path, cause));
+        }
     }
 
-    /// The settings for a session in `folder`, from the nearest project files up to the worktree's `top`.
-    /// A problem in the user's own file is not reported here.
+    /// The settings for a session in `folder`, from the nearest project files up to the worktree's
+    /// `top`. A problem in the user's own file is not reported here.
     pub(crate) fn project(&self, folder: &Path, top: &Path) -> Reading {
-        let user = self.last_good().config;
-        let nearest = |name: &str| {
-            let within = folder
-                .ancestors()
-                .take_while(|above| above.is_absolute() && above.starts_with(top));
-            within
-                .map(|above| above.join(name))
-                .find_map(|path| Some((Stamp::of(&path)?, path)))
-                .unzip()
-        };
-        let ((shared_stamp, shared), (own_stamp, own)) =
-            (nearest(considerations::FILE), nearest(PROJECT_FILE));
         let mut reading = Reading {
-            stamps: [shared_stamp, own_stamp],
-            config: user,
+            config: self.in_force(),
             problem: None,
         };
-        if reading.stamps == [None; 2] {
+        let (shared_stamp, shared_file) = nearest(considerations::FILE, folder, top).unzip();
+        let (own_stamp, own_file) = nearest(PROJECT_FILE, folder, top).unzip();
+        let stamps = [shared_stamp, own_stamp];
+        if stamps == [None, None] {
             return reading;
         }
-        if let Some(held) = self
-            .loaded()
-            .projects
-            .get(folder)
-            .filter(|held| held.stamps == reading.stamps)
+        if let Some(held) = self.loaded().projects.get(folder)
+            && held.stamps == stamps
         {
-            return held.clone();
+            return held.reading.clone();
         }
+
         let config = Arc::make_mut(&mut reading.config);
-        let shared = shared.and_then(|path| {
-            let outcome = read_text(&path)
-                .and_then(|text| considerations::apply(&text, &mut config.validation));
-            outcome.err().map(|error| problem(&path, &error))
-        });
-        let own = own.and_then(|path| {
-            read_text(&path)
-                .and_then(|text| parse::project(&text, config))
-                .err()
-                .map(|error| problem(&path, &error))
-        });
-        reading.problem = own.or(shared);
-        self.loaded()
-            .projects
-            .insert(folder.into(), reading.clone());
+        if let Some(path) = shared_file
+            && let Err(error) = read_text(&path)
+                .and_then(|text| considerations::apply(&text, &mut config.validation))
+        {
+            reading.problem = Some(problem(&path, error.root_cause()));
+        }
+        if let Some(path) = own_file
+            && let Err(error) = read_text(&path).and_then(|text| parse::project(&text, config))
+        {
+            reading.problem = Some(problem(&path, error.root_cause()));
+        }
+        let held = ProjectReading {
+            stamps,
+            reading: reading.clone(),
+        };
+        self.loaded().projects.insert(folder.into(), held);
         reading
     }
 
@@ -208,8 +189,48 @@ impl ConfigFiles {
     }
 }
 
-fn problem(path: &Path, error: &anyhow::Error) -> Problem {
-    Problem::new(ProblemKind::Config, path.display(), error.root_cause())
+/// The settings that the user's file gives, and its first mistake. `before` are those that were in
+/// force until now.
+fn read_user_file(text: Result<String>, before: &Arc<Config>) -> (Arc<Config>, Option<Mistake>) {
+    match text.and_then(|text| parse::user(&text, before)) {
+        Ok((config, faults)) => {
+            let subject = if faults.len() > 1 {
+                "It and the other mistakes are"
+            } else {
+                "It is"
+            };
+            let mistake = faults.first().map(|fault| Mistake {
+                cause: fault.to_string(),
+                effect: format!("{subject} ignored, and the other settings apply"),
+            });
+            (Arc::new(config), mistake)
+        }
+        Err(error) => {
+            let held = if **before == Config::default() {
+                "defaults"
+            } else {
+                "earlier settings"
+            };
+            let mistake = Mistake {
+                cause: error.root_cause().to_string(),
+                effect: format!("The {held} are in force until this is mended"),
+            };
+            (before.clone(), Some(mistake))
+        }
+    }
+}
+
+/// The nearest file of this name in `folder` or above it, up to `top`.
+fn nearest(name: &str, folder: &Path, top: &Path) -> Option<(Stamp, PathBuf)> {
+    folder
+        .ancestors()
+        .take_while(|above| above.is_absolute() && above.starts_with(top))
+        .map(|above| above.join(name))
+        .find_map(|path| Some((Stamp::of(&path)?, path)))
+}
+
+fn problem(path: &Path, cause: impl Display) -> Problem {
+    Problem::new(ProblemKind::Config, path.display(), cause)
 }
 
 #[cfg(test)]

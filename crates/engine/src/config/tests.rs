@@ -27,7 +27,8 @@ fn a_typo_costs_only_its_own_setting() {
         (config.roots.len(), config.notifications.enabled),
         (1, false)
     );
-    let cause = "line 2, `parked_minuts`: there is no such setting. It is ignored, and the other settings apply.";
+    let cause = "line 2, `parked_minuts`: there is no such setting. It is ignored, and the other \
+                 settings apply.";
     assert_eq!(problem.unwrap().cause, cause);
     files.set("thresholds.warning", &json!(70)).unwrap();
     assert_eq!(files.in_force().thresholds.warning, 70.0);
@@ -84,7 +85,7 @@ fn a_file_caught_in_the_middle_of_a_save_loses_no_setting() {
 
         begin_save(&files.path);
         assert!(!files.in_force().wsl);
-        std::thread::sleep(LONGEST_SAVE);
+        files.loaded().emptied = Some(Instant::now() - LONGEST_SAVE);
         let Reading {
             config, problem, ..
         } = files.last_good();
@@ -229,5 +230,47 @@ fn a_choice_may_have_a_capital_and_another_encoding_is_named() {
             .unwrap_err()
             .to_string()
             .contains("save it as UTF-8")
+    );
+}
+
+#[test]
+fn a_typo_in_one_remote_costs_only_that_one_and_its_own_line_is_blamed() {
+    let sound = "[[remotes]]\nname = \"build\"\ncommand = [\"ssh\"]\n\n[[remotes]]\nname = \
+                 \"box\"\ncommand = [\"docker\"]\n";
+    let typo = sound.replace("command = [\"docker", "comand = [\"docker");
+    let names = |files: &ConfigFiles| -> Vec<String> {
+        files
+            .in_force()
+            .remotes
+            .iter()
+            .map(|remote| remote.name.clone())
+            .collect()
+    };
+    let (files, _folder) = with_file(&typo);
+    assert_eq!(names(&files), ["build"]);
+    let cause = files.last_good().problem.unwrap().cause;
+    assert!(
+        cause.starts_with("line 7, `remotes`: unknown field `comand`"),
+        "{cause}"
+    );
+    files.add_remote("third", "wsl freeboard").unwrap();
+    assert!(files.add_remote("third", "wsl freeboard").is_err());
+    assert_eq!(names(&files), ["build", "third"]);
+
+    // A remote that was in use stays so.
+    let (files, _folder) = with_file(sound);
+    files.user().unwrap();
+    fs::write(&files.path, typo).unwrap();
+    assert_eq!(names(&files), ["build", "box"]);
+
+    let (files, _folder) = with_file("roots = [\n  \"~/a\",\n  5,\n]\n");
+    assert_eq!(files.in_force().roots, ["~/a"]);
+    assert!(
+        files
+            .last_good()
+            .problem
+            .unwrap()
+            .cause
+            .starts_with("line 3")
     );
 }

@@ -1,6 +1,6 @@
-//! Every setting, its default and its bounds. `config.toml` beside this file explains them to the user.
+//! Every setting and its default. `config.toml` beside this file explains them to the user.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use freeboard_core::advice::{ReminderRules, Signals};
 use freeboard_core::event::Tokens;
@@ -8,28 +8,42 @@ use freeboard_core::metrics::HealthLimits;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-pub(crate) const TOKEN_COUNT: &str = "a count of tokens from 1,000 to 100,000,000";
-
-pub(crate) fn is_token_count(count: Tokens) -> bool {
-    (1_000..=100_000_000).contains(&count)
-}
-
+/// All of `config.toml`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 pub struct Config {
+    /// More agents' folders to search, as the user typed them.
     pub roots: Vec<String>,
+    /// The other machines whose sessions are listed.
     pub remotes: Vec<Remote>,
+    /// Whether running WSL distributions are searched too, on Windows.
     pub wsl: bool,
+    /// The time between full checks.
     pub check_minutes: f64,
+    /// A session that has not changed for this long is not listed.
     pub max_age_hours: f64,
+    /// A session that has not grown for this long no longer colours the icon.
     pub parked_minutes: f64,
+    /// When a session counts as close to its trigger.
     pub thresholds: Thresholds,
+    /// Overrides of the window and the trigger.
     pub limits: Limits,
+    /// The desktop's notifications.
     pub notifications: Notifications,
+    /// Advice on when to compact.
     pub advice: AdviceRules,
+    /// The size of the record.
+    pub record: RecordRules,
+    /// The audit after a compaction.
     pub validation: Validation,
+    /// What the hooks say.
     pub hooks: HookRules,
+    /// Compacting without being asked.
     pub autopilot: Autopilot,
+    /// How long history is kept.
     pub history: Retention,
+    /// The copy of each conversation that outlasts its transcript.
+    pub archive: ArchiveRules,
+    /// Where the history raises an alert.
     pub health: HealthLimits,
 }
 
@@ -37,76 +51,127 @@ pub struct Config {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 #[serde(deny_unknown_fields)]
 pub struct Remote {
+    /// What its sessions are listed under.
     pub name: String,
     /// The program and arguments that run `freeboard` there.
     pub command: Vec<String>,
 }
 
-/// In per cent of the trigger.
+/// The two levels of risk, in per cent of the trigger.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, TS)]
 pub struct Thresholds {
+    /// From here a session is amber.
     pub warning: f64,
+    /// From here a session is red.
     pub critical: f64,
 }
 
+/// The user's own figures, in place of those that Freeboard works out.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
 pub struct Limits {
+    /// The compaction window of every session.
     pub window: Option<Tokens>,
+    /// The trigger of every session.
     pub trigger: Option<Tokens>,
+    /// Figures for one model, by its id. They come before the two above.
     pub models: BTreeMap<String, ModelLimits>,
 }
 
+/// The user's own figures for one model.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
 #[serde(deny_unknown_fields)]
 pub struct ModelLimits {
+    /// Its compaction window.
     pub window: Option<Tokens>,
+    /// Its trigger.
     pub trigger: Option<Tokens>,
 }
 
+/// The settings under `[notifications]`.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, TS)]
 pub struct Notifications {
+    /// Whether any are sent.
     pub enabled: bool,
+    /// Whether they are also sent for runs with nobody at the keyboard.
     pub headless: bool,
     /// How long one stays; the desktop decides where this is not set.
     pub seconds: Option<u32>,
 }
 
+/// The settings under `[advice]`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 pub struct AdviceRules {
+    /// Whether good moments to compact are pointed out.
     pub enabled: bool,
+    /// Whether to warn at a pause when the next turn is likely to reach the trigger.
     pub early_warning: bool,
+    /// Which signs of a good moment count.
     pub signals: Signals,
+    /// The reminder after so many tool calls.
     pub reminder: ReminderRules,
 }
 
+/// The settings under `[record]`.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, TS)]
+pub struct RecordRules {
+    /// Its budget, in per cent of the trigger.
+    pub percent: f64,
+}
+
+/// The settings under `[validation]`.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, TS)]
 pub struct Validation {
+    /// Whether each compaction is audited and the record given back.
     pub enabled: bool,
+    /// What a loss that is not yet restored does to the agent.
     pub severity: Severity,
 }
 
+/// What a loss that is not yet restored does to the agent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "snake_case")]
 pub enum Severity {
+    /// The agent carries on.
     Warning,
+    /// The agent is kept from ending its turn, once.
     Blocker,
 }
 
+/// The settings under `[hooks]`.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, TS)]
 pub struct HookRules {
+    /// Whether the summariser is told what must survive.
     pub steer: bool,
+    /// Whether warnings appear in the agent's own window.
     pub warnings: bool,
+    /// Whether the agent is told at each threshold too.
     pub tell_agent: bool,
+    /// Whether the agent is told how an earlier session mended the error that a command has failed
+    /// with.
+    pub lessons: bool,
 }
 
+/// The settings under `[autopilot]`.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, TS)]
 pub struct Autopilot {
+    /// Whether it is on for sessions that have no choice of their own.
     pub enabled: bool,
+    /// Whether it compacts with no summary, where the client allows that.
+    pub instant: bool,
 }
 
+/// The settings under `[history]`.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, TS)]
 pub struct Retention {
+    /// How long history is kept. With 0 it is kept for ever.
     pub keep_days: u32,
+}
+
+/// The settings under `[archive]`.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, TS)]
+pub struct ArchiveRules {
+    /// Whether sessions are taken in. Those that are there stay until history is deleted.
+    pub enabled: bool,
 }
 
 impl Default for Config {
@@ -134,6 +199,7 @@ impl Default for Config {
                 signals: Signals::default(),
                 reminder: ReminderRules::default(),
             },
+            record: RecordRules { percent: 5.0 },
             validation: Validation {
                 enabled: true,
                 severity: Severity::Warning,
@@ -142,137 +208,21 @@ impl Default for Config {
                 steer: true,
                 warnings: true,
                 tell_agent: false,
+                lessons: true,
             },
-            autopilot: Autopilot { enabled: false },
+            autopilot: Autopilot {
+                enabled: false,
+                instant: false,
+            },
             history: Retention { keep_days: 0 },
+            archive: ArchiveRules { enabled: true },
             health: HealthLimits::default(),
         }
     }
 }
 
-impl Config {
-    /// What is wrong with a single value, if anything is.
-    pub(super) fn out_of_bounds(&self) -> Option<&'static str> {
-        let Thresholds { warning, critical } = self.thresholds;
-        let times = [self.check_minutes, self.max_age_hours, self.parked_minutes];
-        let models = self
-            .limits
-            .models
-            .values()
-            .flat_map(|model| [model.window, model.trigger]);
-        let mut counts = models
-            .chain([self.limits.window, self.limits.trigger])
-            .flatten();
-        let HealthLimits {
-            failed_warning_percent,
-            failed_critical_percent,
-            compacted_percent,
-            ..
-        } = self.health;
-        let rates = [
-            failed_warning_percent,
-            failed_critical_percent,
-            compacted_percent,
-        ];
-        let amounts = [
-            self.health.mean_turn,
-            self.health.messages_removed,
-            self.health.validation_ms,
-        ];
-        // A name comes before a colon in `build:3f2a`, where one letter would be a Windows drive.
-        let is_name = |name: &str| {
-            (2..=40).contains(&name.chars().count())
-                && name
-                    .chars()
-                    .all(|c| c.is_alphanumeric() || "-_.@".contains(c))
-        };
-        let names: BTreeSet<_> = self.remotes.iter().map(|remote| &remote.name).collect();
-        let rules = [
-            (
-                names.iter().all(|name| is_name(name)),
-                "a name of 2 to 40 letters, digits, dots or dashes",
-            ),
-            (
-                names.len() == self.remotes.len(),
-                "a different name for each remote",
-            ),
-            (
-                self.remotes.iter().all(|remote| {
-                    remote
-                        .command
-                        .first()
-                        .is_some_and(|program| !program.is_empty())
-                }),
-                "a command, such as ssh build freeboard",
-            ),
-            (
-                rates.iter().all(|rate| (0.0..=100.0).contains(rate)),
-                "a percentage from 0 to 100",
-            ),
-            (
-                amounts.iter().all(|amount| *amount >= 0.0),
-                "a number that is not negative",
-            ),
-            (
-                [warning, critical]
-                    .iter()
-                    .all(|share| (1.0..=100.0).contains(share)),
-                "a percentage from 1 to 100",
-            ),
-            (
-                times.iter().all(|time| (0.01..=1e6).contains(time)),
-                "a number from 0.01 to 1,000,000",
-            ),
-            (counts.all(is_token_count), TOKEN_COUNT),
-            (
-                self.roots.iter().all(|root| !root.trim().is_empty()),
-                "a list of folders",
-            ),
-            (self.history.keep_days <= 100_000, "at most 100,000 days"),
-        ];
-        rules
-            .iter()
-            .find(|(holds, _)| !holds)
-            .map(|(_, expected)| *expected)
-    }
-
-    /// Why the value of `key` cannot be what the user meant. Such a value is refused when it is set, but a file that
-    /// already holds one still opens.
-    pub(super) fn objection(&self, key: &str) -> Option<String> {
-        let HealthLimits {
-            failed_warning_percent: warning,
-            failed_critical_percent: critical,
-            ..
-        } = self.health;
-        let is_tool = |name: &str| !name.is_empty() && !name.contains([',', ';', ' ']);
-        match key {
-            "health.failed_warning_percent" if warning > critical => Some(above(critical)),
-            "health.failed_critical_percent" if warning > critical => Some(below(warning)),
-            "advice.reminder.tools"
-                if !self
-                    .advice
-                    .reminder
-                    .tools
-                    .split('|')
-                    .map(str::trim)
-                    .all(is_tool) =>
-            {
-                Some("expected tool names between bars, such as Edit|Write".into())
-            }
-            _ => None,
-        }
-    }
-}
-
-pub(super) fn above(critical: f64) -> String {
-    format!("it is above the critical level, {critical}")
-}
-
-pub(super) fn below(warning: f64) -> String {
-    format!("it is below the warning level, {warning}")
-}
-
 impl Limits {
+    /// The figures that hold for a session of this model.
     pub(crate) fn of(&self, model: Option<&str>) -> ModelLimits {
         let own = model
             .and_then(|model| self.models.get(model))

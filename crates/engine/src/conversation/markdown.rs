@@ -55,10 +55,12 @@ pub fn passage(passage: &Passage) -> String {
         line,
         at,
         origin,
+        speaker,
         about,
         text,
     } = passage;
     let (who, body) = match origin {
+        _ if speaker.is_some() => (speaker.as_deref().unwrap_or_default(), quoted(text)),
         Origin::User => ("User", quoted(text)),
         Origin::Agent => ("Agent", quoted(text)),
         Origin::Summary => ("Summary", quoted(text)),
@@ -89,14 +91,25 @@ fn call(call: &ToolCall) -> String {
         .map(|line| format!(", output {line}"));
     let failed = if call.failed { ", failed" } else { "" };
     format!(
-        "- {}{subject} (line {}{}{failed})",
+        "- {}{subject} (line {}{}{failed}){}{}",
         call.tool,
         call.line,
-        result.unwrap_or_default()
+        result.unwrap_or_default(),
+        in_item("Input", &call.input),
+        in_item("Result", &call.result)
     )
 }
 
-/// In a quotation, a message's own headings and unclosed fences cannot pass for another speaker's or swallow the rest.
+/// A labelled block inside an item of a list. It is empty where there is no text.
+fn in_item(label: &str, text: &str) -> String {
+    if text.is_empty() {
+        return String::new();
+    }
+    format!("\n{label}:\n{}", fenced(text)).replace('\n', "\n  ")
+}
+
+/// In a quotation, a message's own headings and unclosed fences cannot pass for another speaker's
+/// or swallow the rest.
 fn quoted(text: &str) -> String {
     text.lines()
         .map(|line| {
@@ -111,7 +124,7 @@ fn quoted(text: &str) -> String {
 }
 
 fn fenced(text: &str) -> String {
-    let fence = ticks(text, 3);
+    let fence = ticks(text, "```".len());
     format!("{fence}\n{text}\n{fence}")
 }
 

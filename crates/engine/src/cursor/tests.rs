@@ -1,10 +1,11 @@
 //! Properties of reading, over the recordings of both agents.
 
+use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-use freeboard_agents::{Agent, HookCall, HookFile, HookSource, Location};
-use freeboard_memory::{Assessment, History, Ledger, UserEdits};
+use freeboard_agents::{Agent, Home, HookArgs, HookFile, HookSource, Location};
+use freeboard_memory::{Assessment, Ledger, Room, Texts, UserEdits};
 use proptest::prelude::*;
 use proptest::sample::Index;
 use proptest::test_runner::RngSeed;
@@ -49,10 +50,8 @@ fn config(cases: u32) -> ProptestConfig {
 /// An engine in a scratch home, and the place for a transcript there.
 fn scratch(name: &Path) -> (tempfile::TempDir, Engine, Transcript) {
     let home = tempfile::tempdir().unwrap();
-    let (engine, transcript) = (
-        Engine::new(Context::scratch(home.path())),
-        Agent::transcript_at(home.path().join(name)),
-    );
+    let engine = Engine::new(Context::scratch(home.path()));
+    let transcript = Agent::transcript_at(home.path().join(name));
     (home, engine, transcript)
 }
 
@@ -60,26 +59,45 @@ proptest! {
     #![proptest_config(config(48))]
 
     #[test]
-    fn any_split_with_restarts_between_gives_the_same_session(which: Index, cuts in prop::collection::vec(any::<Index>(), 1..6)) {
+    fn any_split_with_restarts_between_gives_the_same_session(
+        which: Index,
+        cuts in prop::collection::vec(any::<Index>(), 1..6),
+    ) {
         let (name, bytes) = which.get(&RECORDED);
         let (_home, engine, transcript) = scratch(name);
         // Half of the cuts fall just before a newline, where a record is whole but its line is not.
         let line_end = |at: usize| at + memchr::memchr(b'\n', &bytes[at..]).unwrap_or(0);
-        let mut ends: Vec<_> = cuts.iter().map(|cut| cut.index(bytes.len())).map(|at| if at % 2 == 0 { at } else { line_end(at) }).collect();
+        let mut ends: Vec<_> = cuts
+            .iter()
+            .map(|cut| cut.index(bytes.len()))
+            .map(|at| if at % 2 == 0 { at } else { line_end(at) })
+            .collect();
+        let cache = &engine.sessions.cache;
         ends.sort_unstable();
         for end in ends.into_iter().chain([bytes.len()]) {
             fs::write(&transcript.path, &bytes[..end]).unwrap();
             // Each call starts from the cursor on disk, as a new process would.
-            prop_assert_eq!(engine.sessions.cache.fold::<SessionFold>(&transcript).unwrap().skipped, None);
-            engine.sessions.cache.fold::<History>(&transcript).unwrap();
+            prop_assert_eq!(cache.fold::<SessionFold>(&transcript).unwrap().skipped, None);
+            cache.fold::<Ledger>(&transcript).unwrap();
         }
-        prop_assert_eq!(engine.sessions.cache.fold::<SessionFold>(&transcript).unwrap().fold, Cursor::read(&transcript, SessionFold::default()).unwrap());
-        let told = |history: History| (Assessment::of_ledger(&history.ledger, &UserEdits::default()).state("Title"), history.audits(&UserEdits::default()));
-        prop_assert_eq!(told(engine.sessions.cache.fold(&transcript).unwrap().fold), told(Cursor::read(&transcript, History::default()).unwrap()));
+        let whole = Cursor::read(&transcript, SessionFold::default()).unwrap();
+        prop_assert_eq!(cache.fold::<SessionFold>(&transcript).unwrap().fold, whole);
+
+        let texts = Texts { room: Room::of(33_000), earlier: &[] };
+        let edits = UserEdits::default();
+        let told = |ledger: Ledger| {
+            let state = Assessment::of_ledger(&ledger, &edits).state("Title", texts.room);
+            (state, ledger.latest_audit(&edits, texts))
+        };
+        let whole = Cursor::read(&transcript, Ledger::default()).unwrap();
+        prop_assert_eq!(told(cache.fold(&transcript).unwrap().fold), told(whole));
     }
 
     #[test]
-    fn no_damage_to_a_transcript_panics(which: Index, edits in prop::collection::vec((any::<Index>(), SCRAPS), 1..200)) {
+    fn no_damage_to_a_transcript_panics(
+        which: Index,
+        edits in prop::collection::vec((any::<Index>(), SCRAPS), 1..200),
+    ) {
         let (name, bytes) = which.get(&RECORDED);
         let mut bytes = bytes.clone();
         for (place, scrap) in edits {
@@ -90,7 +108,8 @@ proptest! {
         }
         let (_home, engine, transcript) = scratch(name);
         fs::write(&transcript.path, bytes).unwrap();
-        prop_assert!(engine.sessions.explain(&transcript, Flags::default()).unwrap().session.trigger > 0);
+        let explanation = engine.sessions.explain(&transcript, Flags::default()).unwrap();
+        prop_assert!(explanation.session.trigger > 0);
         prop_assert!(engine.sessions.timeline(&transcript).is_ok());
         prop_assert!(!engine.memory.review(&transcript).is_ok_and(|review| review.crashed));
     }
@@ -102,8 +121,15 @@ fn a_saved_cursor_stops_growing_and_still_knows_an_old_repeat_and_a_far_rewind()
     let prompt = |number: i64, parent: i64| {
         let message = serde_json::json!({"role": "user", "content": format!("Step {number}.")});
         let at = jiff::Timestamp::from_second(1_800_000_000 + number).unwrap();
-        let (uuid, parent) = (format!("u{number}"), format!("u{parent}"));
-        serde_json::json!({"type": "user", "uuid": uuid, "parentUuid": parent, "timestamp": at, "message": message})
+        let uuid = format!("u{number}");
+        let parent = format!("u{parent}");
+        serde_json::json!({
+            "type": "user",
+            "uuid": uuid,
+            "parentUuid": parent,
+            "timestamp": at,
+            "message": message,
+        })
     };
     let filler = |number: i64| {
         let mut record = prompt(number, number - 1);
@@ -134,7 +160,7 @@ fn a_saved_cursor_stops_growing_and_still_knows_an_old_repeat_and_a_far_rewind()
         ledger
             .messages()
             .iter()
-            .map(|message| message.text.as_str())
+            .map(|message| &*message.text)
             .collect::<Vec<_>>()
             .join(" ")
     };
@@ -162,11 +188,19 @@ proptest! {
     #![proptest_config(config(512))]
 
     #[test]
-    fn no_hook_input_panics(name in "Stop|PreCompact|SubagentStop|PostCompact|SessionStart", key in "hooks|agent_id|transcript_path|compact_summary|last_assistant_message", scrap in SCRAPS) {
+    fn no_hook_input_panics(
+        name in "Stop|PreCompact|SubagentStop|PostCompact|SessionStart",
+        key in "hooks|agent_id|transcript_path|compact_summary|last_assistant_message",
+        scrap in SCRAPS,
+    ) {
         let text = format!(r#"{{"{key}":{scrap},"hook_event_name":"{name}","session_id":"s"}}"#);
         let is_json = serde_json::from_str::<serde_json::Value>(&text).is_ok();
-        prop_assert!(HookCall::parse(text.as_bytes()).is_some() || !is_json);
-        let installed = HookFile::parse(&text).and_then(|file| file.with_hooks(Agent::ClaudeCode, Location::Anywhere, HookSource::User));
+        let args = HookArgs::default();
+        let call = args.protocol().parse(text.as_bytes(), args, &Home::default());
+        prop_assert!(call.is_some() || !is_json);
+        let installed = HookFile::parse(&text).and_then(|file| {
+            file.with_hooks(Agent::ClaudeCode, Location::Anywhere, HookSource::User)
+        });
         prop_assert!(installed.is_err() || is_json);
     }
 }

@@ -52,7 +52,8 @@ impl Actor {
         })
     }
 
-    /// Works until the context holds `tokens` and it is `minutes_ago`, and stops in the middle of a turn.
+    /// Works until the context holds `tokens` and it is `minutes_ago`, and stops in the middle of a
+    /// turn.
     pub fn work(&mut self, tokens: Tokens, minutes_ago: i64) -> &mut Self {
         let rounds = (tokens.saturating_sub(self.tokens) / 3_000).max(1);
         for left in (1..=rounds).rev() {
@@ -120,8 +121,9 @@ impl Actor {
         } = self.part;
         let files = files.join("\n   - ");
         let summary = format!(
-            "1. Primary Request and Intent:\n   {objective}\n\n2. Key Points:\n   {kept}\n\n\
-             3. Files and Code Sections:\n   - {files}\n\n4. Current Work:\n   The user said to carry on."
+            "1. Primary Request and Intent:\n   {objective}\n\n2. Key Points:\n   {kept}\n\n3. \
+             Files and Code Sections:\n   - {files}\n\n4. Current Work:\n   The user said to carry \
+             on."
         );
         self.builder.compact(cause, &summary);
         self.tokens = FRESH;

@@ -1,11 +1,12 @@
 //! Invented sessions, written as real transcripts in a scratch folder and watched like any others.
 
 mod actor;
+mod others;
 
 use std::path::Path;
 use std::time::Duration;
 
-use anyhow::{Context as _, Result};
+use anyhow::Result;
 
 use self::actor::{Actor, Part};
 use crate::context::Context;
@@ -81,6 +82,7 @@ impl Scenes {
     pub fn set(context: &Context, memory: &Memory) -> Result<Self> {
         let home = &context.home;
         past(home)?;
+        others::write(context, &memory.states)?;
         let mut shop = Actor::new(&SHOP, home, 170)?;
         shop.work(90_000, 120).exchange(
             "Never round a price before the tax is added.",
@@ -104,7 +106,8 @@ impl Scenes {
         })
     }
 
-    /// Amber, red, a compaction that loses a rule, amber again, and red at a good moment. `pause` comes before each.
+    /// Amber, red, a compaction that loses a rule, amber again, and red at a good moment. `pause`
+    /// comes before each.
     pub fn play(self, mut pause: impl FnMut()) -> Result<()> {
         let Self {
             mut shop,
@@ -163,7 +166,8 @@ fn past(home: &Path) -> Result<()> {
     Ok(())
 }
 
-/// The second summary drops a rule that the first kept, and the brief gives it back as a hook would.
+/// The second summary drops a rule that the first kept, and the brief gives it back as a hook
+/// would.
 fn docs(memory: &Memory, home: &Path) -> Result<Actor> {
     let mut docs = Actor::new(&DOCS, home, 320)?;
     docs.work(60_000, 298)
@@ -182,18 +186,11 @@ fn docs(memory: &Memory, home: &Path) -> Result<Actor> {
     docs.subagent("Compare tokenisers for code samples", 88_000)?
         .subagent("Review the ranking tests", 43_000)?;
     docs.work(368_200, 22).compact("auto", RANKING).save()?;
-    let review = memory.review(
-        &memory
-            .sessions
-            .locate(Some(&docs.builder.id), Intent::Read)?,
-    )?;
-    docs.builder.injected(
-        &review
-            .compactions
-            .last()
-            .context("the demo's session was not compacted")?
-            .restoration,
-    );
+    let transcript = memory
+        .sessions
+        .locate(Some(&docs.builder.id), Intent::Read)?;
+    docs.builder
+        .injected(&memory.latest_audit(&transcript)?.restoration);
     docs.work(48_000, 4).stand("busy")?;
     Ok(docs)
 }

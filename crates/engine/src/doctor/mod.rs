@@ -1,12 +1,11 @@
 //! Checks each part of the set-up, and says how to mend what is wrong.
 
 use std::io::Write;
-use std::process::Command;
+use std::path::Path;
 use std::sync::Arc;
-use std::time::Duration;
 
-use anyhow::{Context as _, Result, bail, ensure};
-use freeboard_agents::{HookCall, InstalledHook};
+use anyhow::{Context as _, Result, bail};
+use freeboard_agents::InstalledHook;
 use freeboard_core::snapshot::{ProblemKind, Snapshot};
 use freeboard_core::text::counted;
 use jiff::{SignedDuration, Timestamp};
@@ -16,32 +15,40 @@ use ts_rs::TS;
 use crate::config::ConfigFiles;
 use crate::context::Context;
 use crate::files::private_folder;
-use crate::hooks::{DOCTOR_SESSION, doctor_answer};
 use crate::log::Log;
-use crate::memory::unreadable_pins;
 use crate::repo::Repo;
 use crate::sessions::Flags;
-use crate::setup::{HookState, HookStatus, Reach, Setup};
+use crate::setup::{HookState, HookStatus, Reach, Setup, Trial};
 use crate::store::Store;
 use crate::watch::Scanner;
 
-const HOOK_WAIT: Duration = Duration::from_secs(5);
+/// An older line in the hooks' log is not brought up.
 const FAULTS_MATTER_FOR: SignedDuration = SignedDuration::from_hours(72);
+const PLUGIN_ADDS: &str = "adds the agent's tools, the slash commands and one-click compaction";
 
+/// The result of one check.
 #[derive(Clone, Debug, Serialize, TS)]
 pub struct Checkup {
+    /// What was checked.
     pub subject: String,
+    /// How it stands.
     pub health: Health,
     /// What was found, and for a fault, how to mend it.
     pub detail: String,
+    /// The same for the window, where `detail` names a command.
+    #[serde(skip)]
+    in_window: Option<String>,
 }
 
+/// How a part of the set-up stands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, TS)]
 #[serde(rename_all = "snake_case")]
 pub enum Health {
+    /// It works.
     Ok,
     /// Freeboard works, with less than it could.
     Note,
+    /// It does not work, and needs mending.
     Fault,
 }
 
@@ -51,7 +58,23 @@ impl Checkup {
             subject: subject.into(),
             health,
             detail: detail.to_string(),
+            in_window: None,
         }
+    }
+
+    fn in_window(self, detail: impl ToString) -> Self {
+        Self {
+            in_window: Some(detail.to_string()),
+            ..self
+        }
+    }
+
+    /// The check as the window shows it, which has buttons in place of commands.
+    pub(crate) fn for_window(mut self) -> Self {
+        if let Some(detail) = self.in_window.take() {
+            self.detail = detail;
+        }
+        self
     }
 
     fn of(subject: &str, outcome: Result<String>, failing: Health, mend: &str) -> Self {
@@ -62,6 +85,7 @@ impl Checkup {
     }
 }
 
+/// The service behind `freeboard doctor`.
 #[derive(Clone)]
 pub struct Doctor {
     pub(crate) context: Arc<Context>,
@@ -72,6 +96,7 @@ pub struct Doctor {
 }
 
 impl Doctor {
+    /// Runs every check. That includes trying each installed hook and each remote.
     pub fn run(&self) -> Vec<Checkup> {
         self.scanner.remotes.forget_refusals();
         let snapshot = self.scanner.survey(Flags::default());
@@ -90,10 +115,7 @@ impl Doctor {
             Health::Fault,
             mend,
         ));
-        checks.extend(
-            self.damaged_pins()
-                .map(|found| Checkup::new("Pins", Health::Note, &found)),
-        );
+        checks.extend(self.check_pins());
         checks.extend(
             self.store
                 .problems()
@@ -108,35 +130,18 @@ impl Doctor {
             mend,
         ));
 
-        let mut statuses = self.setup.hook_statuses(Reach::User);
-        let known = |status: &HookStatus| statuses.iter().any(|user| user.path == status.path);
-        let project = self.setup.hook_statuses(Reach::Project).into_iter();
-        statuses.extend(
-            project
-                .filter(|status| status.state != HookState::Absent && !known(status))
-                .collect::<Vec<_>>(),
-        );
-        checks.extend(statuses.iter().map(|status| self.check_hooks(status)));
-        let plugin = self.setup.plugin_folders().unwrap_or_default().into_iter().map(|(folder, placed)| match placed {
-            true => Checkup::new("Plugin", Health::Ok, folder.display()),
-            false => {
-                let mend = "`freeboard install` adds the agent's tools, the slash commands and one-click compaction";
-                Checkup::new(
-                    "Plugin",
-                    Health::Note,
-                    format_args!("{} is missing or out of date. {mend}.", folder.display()),
-                )
-            }
-        });
-        checks.extend(plugin);
         checks.extend(
-            self.setup
-                .plugin_limits()
+            self.statuses()
                 .iter()
-                .map(|why| Checkup::new("Plugin", Health::Note, why)),
+                .map(|status| self.check_hooks(status)),
         );
+        checks.extend(self.check_plugin());
         let ignored = self.setup.ignored_hooks(&snapshot.sessions);
         checks.extend(ignored.map(|problem| Checkup::new("Hooks", Health::Fault, problem)));
+        for (why, is_live) in self.setup.distrusted_folders(&snapshot.sessions) {
+            let health = if is_live { Health::Fault } else { Health::Note };
+            checks.push(Checkup::new("Hooks", health, why));
+        }
         let hook_log = Log::hooks(&self.context);
         if let Some(last) = hook_log.last_line(Timestamp::now() - FAULTS_MATTER_FOR) {
             let detail = format!(
@@ -150,6 +155,37 @@ impl Doctor {
             Health::Ok,
             Log::tray(&self.context).path.display(),
         ));
+        checks
+    }
+
+    /// The user's hooks, and those that this project has besides.
+    fn statuses(&self) -> Vec<HookStatus> {
+        let mut statuses = self.setup.hook_statuses(Reach::User);
+        for status in self.setup.hook_statuses(Reach::Project) {
+            let is_known = statuses.iter().any(|known| known.path == status.path);
+            if status.state != HookState::Absent && !is_known {
+                statuses.push(status);
+            }
+        }
+        statuses
+    }
+
+    fn check_plugin(&self) -> Vec<Checkup> {
+        let mut checks = Vec::new();
+        for (folder, is_placed) in self.setup.plugin_folders().unwrap_or_default() {
+            let folder = folder.display();
+            checks.push(if is_placed {
+                Checkup::new("Plugin", Health::Ok, folder)
+            } else {
+                let found = format!("{folder} is missing or out of date.");
+                let detail = format!("{found} `freeboard install` {PLUGIN_ADDS}.");
+                Checkup::new("Plugin", Health::Note, detail)
+                    .in_window(format_args!("{found} Installing it {PLUGIN_ADDS}."))
+            });
+        }
+        for why in self.setup.plugin_limits() {
+            checks.push(Checkup::new("Plugin", Health::Note, why));
+        }
         checks
     }
 
@@ -171,12 +207,18 @@ impl Doctor {
         Ok(format!("{}{absent}", context.config_file.display()))
     }
 
-    fn damaged_pins(&self) -> Option<String> {
-        let damaged = self.store.read(unreadable_pins).ok()?;
+    fn check_pins(&self) -> Option<Checkup> {
+        let damaged = self.store.read(crate::store::pins::count_unreadable).ok()?;
+        if damaged == 0 {
+            return None;
+        }
         let pins = counted(damaged, "stored pin");
-        (damaged > 0).then(|| {
-            format!("{pins} cannot be read and will not be given to the agent; `freeboard pins` lists the rest")
-        })
+        let found = format!("{pins} cannot be read and will not be given to the agent");
+        let detail = format!("{found}; `freeboard pins` lists the rest");
+        Some(
+            Checkup::new("Pins", Health::Note, detail)
+                .in_window(format_args!("{found}; Pins lists the rest")),
+        )
     }
 
     fn check_store(&self) -> Result<String> {
@@ -196,62 +238,48 @@ impl Doctor {
                 health,
                 format_args!("{}: {}", status.path.display(), status.detail),
             )
+            .in_window(format_args!("{}: {}", status.path.display(), status.cause))
         };
         match status.state {
             HookState::Absent if status.forbidden => stated(Health::Fault),
-            HookState::Installed if status.hooks.is_empty() => stated(Health::Ok),
+            // The plugin has checks of its own.
+            HookState::Installed | HookState::Limited if status.hooks.is_empty() => {
+                stated(Health::Ok)
+            }
             HookState::Absent
             | HookState::Elsewhere
             | HookState::Awaiting
             | HookState::Outdated => stated(Health::Note),
             HookState::Broken => stated(Health::Fault),
-            HookState::Installed => {
-                let run = |hook| {
-                    self.try_hook(hook)
-                        .with_context(|| format!("the {} hook failed", hook.event))
-                };
-                let ran = status.hooks.iter().try_for_each(run);
-                let ran = ran
-                    .map(|()| format!("{}: all {} ran", status.path.display(), status.hooks.len()));
-                Checkup::of(&subject, ran, Health::Fault, "Run `freeboard install`.")
+            HookState::Installed | HookState::Limited => {
+                let ran = status
+                    .hooks
+                    .iter()
+                    .try_for_each(|hook| try_hook(hook, &self.context.home));
+                let path = status.path.display();
+                match (ran, status.hooks.len()) {
+                    (Ok(()), 1) => Checkup::new(&subject, Health::Ok, format!("{path}: it ran")),
+                    (Ok(()), count) => {
+                        Checkup::new(&subject, Health::Ok, format!("{path}: all {count} ran"))
+                    }
+                    (Err(error), _) => {
+                        let detail = format!("{error:#}. Run `freeboard install`.");
+                        Checkup::new(&subject, Health::Fault, detail)
+                            .in_window(format_args!("{error:#}. Install the hooks again."))
+                    }
+                }
             }
         }
     }
-
-    /// Runs it as the client would.
-    fn try_hook(&self, hook: &InstalledHook) -> Result<()> {
-        let mut command = match &hook.shell_command {
-            Some(line) if cfg!(windows) && line.starts_with('&') => {
-                shell("powershell", "-Command", line)
-            }
-            Some(line) if cfg!(unix) || line.contains("PATH=") => {
-                shell(if cfg!(unix) { "/bin/sh" } else { "bash" }, "-c", line)
-            }
-            _ => {
-                let mut direct = Command::new(&hook.program);
-                direct.args(&hook.arguments);
-                direct
-            }
-        };
-        let payload = HookCall::sample(&hook.event, DOCTOR_SESSION);
-        let answer = crate::child::output(&mut command, &payload, HOOK_WAIT)?;
-        ensure!(
-            !answer.trim().is_empty(),
-            "it found no `freeboard` that it can run; put the program on your PATH"
-        );
-        ensure!(
-            answer.trim() == doctor_answer(),
-            "{} is not this version of Freeboard",
-            hook.program
-        );
-        Ok(())
-    }
 }
 
-fn shell(program: &str, flag: &str, line: &str) -> Command {
-    let mut command = Command::new(program);
-    command.args([flag, line]);
-    command
+fn try_hook(hook: &InstalledHook, home: &Path) -> Result<()> {
+    let why = match Trial::of(hook, home) {
+        Trial::Answered => return Ok(()),
+        Trial::OtherVersion => format!("{} is not this version of Freeboard", hook.program),
+        Trial::Failed(why) => why,
+    };
+    bail!("the {} hook failed: {why}", hook.event)
 }
 
 fn check_folders(snapshot: &Snapshot) -> Vec<Checkup> {
@@ -272,7 +300,8 @@ fn check_folders(snapshot: &Snapshot) -> Vec<Checkup> {
             ProblemKind::File | ProblemKind::Config => {
                 Some(Checkup::new("Files", Health::Note, problem))
             }
-            // A remote that answers passes on its own problems, by `NAME:PATH`, and its own `doctor` weighs them.
+            // A remote that answers passes on its own problems, by `NAME:PATH`, and its own
+            // `doctor` weighs them.
             ProblemKind::Remote if problem.path.contains(':') => {
                 Some(Checkup::new("Remotes", Health::Note, problem))
             }
@@ -281,4 +310,13 @@ fn check_folders(snapshot: &Snapshot) -> Vec<Checkup> {
         });
     }
     checks
+}
+
+#[test]
+fn the_window_is_told_of_no_command() {
+    let home = tempfile::tempdir().unwrap();
+    let doctor = crate::Engine::new(Context::scratch(home.path())).doctor;
+    let check = doctor.check_hooks(&doctor.statuses()[0]);
+    assert!(check.detail.contains("`freeboard install`"), "{check:?}");
+    assert!(check.for_window().detail.ends_with(": Not installed."));
 }

@@ -3,7 +3,7 @@
 mod retention;
 mod stats;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
 use std::time::Instant;
@@ -13,25 +13,30 @@ use freeboard_agents::{Settings, Stamp, Transcript};
 use freeboard_core::event::{Detail, Entry, Event, Line};
 use freeboard_core::gauge::Gauge;
 use freeboard_core::limit;
-use freeboard_core::metrics::Record;
+use freeboard_core::metrics::PastCompaction;
 use freeboard_core::snapshot::{Problem, ProblemKind};
 use jiff::Timestamp;
-use rusqlite::params;
 
 pub use self::retention::Expiring;
 pub use self::stats::{ProjectChoice, Stats};
+use crate::archive::Archive;
 use crate::config::ConfigFiles;
 use crate::context::Context;
 use crate::cursor::{Cursor, Fold};
 use crate::memory::Memory;
+use crate::projects::{KnownProjects, Projects};
 use crate::repo::Repo;
 use crate::sessions::{Sessions, first_repo};
 use crate::setup::Setup;
 use crate::state::{SessionState, SessionStates};
 use crate::store::Store;
+use crate::store::history::{self, PastSession};
 
 /// Sessions go to the store this many at a time, so that hooks never wait long for it.
 const BATCH: usize = 50;
+/// It rises when a stored compaction gains a field, so that the transcripts which still exist are
+/// read again.
+const RECORD_VERSION: u8 = 2;
 /// A longer transcript would hold a hook up, and is left to `stats` and the app.
 const HOOK_BYTES: u64 = 32 << 20;
 
@@ -61,16 +66,7 @@ impl Fold for Gauges {
     }
 }
 
-struct Scanned {
-    id: String,
-    /// Changes when the session has to be scanned again.
-    basis: String,
-    repo: Repo,
-    /// `None` for a file with no conversation of its own.
-    last_active: Option<Timestamp>,
-    compactions: Vec<(String, Record)>,
-}
-
+/// The service that keeps the history.
 #[derive(Clone)]
 pub struct History {
     pub(crate) context: Arc<Context>,
@@ -80,123 +76,143 @@ pub struct History {
     pub(crate) sessions: Sessions,
     pub(crate) memory: Memory,
     pub(crate) setup: Setup,
+    pub(crate) projects: Projects,
+    pub(crate) archive: Archive,
 }
 
 impl History {
-    /// Reads the transcripts that changed since the last time. `progress` is told how many of how many are done.
+    /// Reads the transcripts that changed since the last time. `progress` is told how many of how
+    /// many are done.
     pub fn update(&self, mut progress: impl FnMut(usize, usize)) -> Result<Vec<Problem>> {
-        let mut known: HashMap<String, String> = self.store.read(|store| {
-            let mut query = store.prepare("SELECT id, basis FROM past_sessions")?;
-            Ok(query
-                .query_map([], |row| row.try_into())?
-                .collect::<Result<_, _>>()?)
-        })?;
-        let mut due = self.sessions.transcripts();
+        let mut known = self.store.read(history::bases)?;
+        let mut due = self.sessions.all();
+        self.projects
+            .remember(due.iter().map(|(transcript, _)| transcript))?;
         self.add_repositories(&due)?;
         // Of two copies of a session the later comes first, and the other is left alone.
         due.retain(|(transcript, stamp)| {
-            let held = known.insert(transcript.id.clone(), String::new());
-            held.is_none_or(|held| !held.is_empty() && held != self.basis(transcript, Some(*stamp)))
+            match known.insert(transcript.id.clone(), String::new()) {
+                None => true,
+                // What was stored from the transcript is better than what the archive can tell.
+                Some(held) if held.is_empty() || transcript.is_from_archive() => false,
+                Some(held) => held != self.basis(transcript, Some(*stamp)),
+            }
         });
+        let projects = self.projects.known();
         let mut problems = Vec::new();
         for (number, batch) in due.chunks(BATCH).enumerate() {
             progress(number * BATCH, due.len());
-            let scan = |(transcript, _): &(Transcript, _)| {
-                let problem = |error: anyhow::Error| {
-                    Problem::new(
-                        ProblemKind::File,
-                        transcript.path.display(),
-                        error.root_cause(),
-                    )
-                };
-                self.scan(transcript)
-                    .map_err(|error| problems.push(problem(error)))
-                    .ok()
-            };
-            self.save(&batch.iter().filter_map(scan).collect::<Vec<_>>())?;
+            let mut scanned = Vec::new();
+            for (transcript, _) in batch {
+                match self.scan(transcript, 0, &projects) {
+                    Ok(session) => scanned.push(session),
+                    Err(error) => {
+                        let path = transcript.path.display();
+                        problems.push(Problem::new(ProblemKind::File, path, error.root_cause()));
+                    }
+                }
+            }
+            self.save(&scanned)?;
         }
         self.prune()?;
+        self.archive.expire_everywhere()?;
+        self.remove_unused_projects()?;
         progress(due.len(), due.len());
         Ok(problems)
     }
 
-    /// Format 1 stored only a repository's name. This adds the path from each transcript that still exists.
+    /// Format 1 stored only a repository's name. This adds the path from each transcript that still
+    /// exists.
     fn add_repositories(&self, transcripts: &[(Transcript, Stamp)]) -> Result<()> {
-        let lacking: HashSet<String> = self.store.read(|store| {
-            let mut query = store.prepare(
-                "SELECT id FROM past_sessions WHERE repository ISNULL AND project != ''",
-            )?;
-            Ok(query
-                .query_map([], |row| row.get(0))?
-                .collect::<Result<_, _>>()?)
-        })?;
-        let due = transcripts
-            .iter()
-            .map(|(transcript, _)| transcript)
-            .filter(|due| lacking.contains(&due.id));
-        let found: Vec<_> = due
-            .map(|due| (&due.id, first_repo(due).unwrap_or_default()))
-            .collect();
-        // Where the name now differs, the folder has gone since, and the stored name is the better one.
-        let sql = "UPDATE past_sessions SET repository = iif(project = ?, ?, '') WHERE id = ?";
-        found.chunks(BATCH).try_for_each(|batch| {
-            self.store.write(|store| {
-                let add = |(id, repo): &(_, Repo)| {
-                    store
-                        .execute(sql, params![repo.project, repo.key(), id])
-                        .map(drop)
-                };
-                Ok(batch.iter().try_for_each(add)?)
-            })
-        })
-    }
-
-    /// For hooks, so that history is kept with the app closed.
-    pub(crate) fn record(&self, transcript: &Transcript) -> Result<()> {
-        let small = Stamp::of(&transcript.path).is_some_and(|stamp| stamp.size <= HOOK_BYTES);
-        if small {
-            self.save(&[self.scan(transcript)?])
-        } else {
-            Ok(())
+        let lacking = self.store.read(history::without_path)?;
+        let mut found = Vec::new();
+        for (transcript, _) in transcripts {
+            if lacking.contains(&transcript.id) {
+                let repo = first_repo(transcript).unwrap_or_default();
+                found.push((&transcript.id, (repo.project.clone(), repo.key())));
+            }
         }
+        for batch in found.chunks(BATCH) {
+            self.store.write(|store| {
+                batch
+                    .iter()
+                    .try_for_each(|(id, project)| history::add_path(store, id, project))
+            })?;
+        }
+        Ok(())
     }
 
-    /// A dismissal changes a verdict, so the count of edits is part of what a record is based on.
+    /// Adds one session's new compactions, so that hooks keep the history with the app closed. The
+    /// first `recorded` are in it already.
+    pub(crate) fn record(&self, transcript: &Transcript, recorded: u32) -> Result<()> {
+        let is_too_long = transcript
+            .stamp()
+            .is_none_or(|stamp| stamp.size > HOOK_BYTES);
+        if is_too_long || self.sessions.forgotten.has(&transcript.id) {
+            return Ok(());
+        }
+        let mut scanned = self.scan(transcript, recorded, &self.projects.known())?;
+        if recorded > 1 {
+            // A dismissal may have changed an earlier verdict, so the next full update reads the
+            // session again.
+            scanned.basis = "partial".into();
+        }
+        self.save(&[scanned])
+    }
+
+    /// What a session's entry was made from, so that a change to any of it has the session read
+    /// again. A dismissal changes a verdict, so the count of edits is part of that.
     fn basis(&self, transcript: &Transcript, stamp: Option<Stamp>) -> String {
         let (size, time) = stamp
             .map(|stamp| (stamp.size, stamp.time()))
             .unwrap_or_default();
         format!(
-            "{size} {time} {}",
+            "{RECORD_VERSION} {size} {time} {}",
             self.states.read(&transcript.id).edit_count
         )
     }
 
-    fn scan(&self, transcript: &Transcript) -> Result<Scanned> {
-        let stamp = Stamp::of(&transcript.path);
+    /// Audits the compactions from the one with the number `first` on.
+    fn scan(
+        &self,
+        transcript: &Transcript,
+        first: u32,
+        projects: &KnownProjects,
+    ) -> Result<PastSession> {
+        let stamp = transcript.stamp();
         let Gauges { now, before } = Cursor::read(transcript, Gauges::default())?;
-        let repo = Repo::of(Path::new(&now.home));
-        let last_active = now
-            .last_active
-            .or(stamp.map(Stamp::time))
-            .filter(|_| now.turns > 0 && !now.place.delegated);
-        let mut scanned = Scanned {
+        let repo = projects
+            .of_session(transcript)
+            .unwrap_or_else(|| Repo::of(Path::new(&now.home)));
+        let has_conversation = now.turns > 0 && !now.place.delegated;
+        let last_active = if has_conversation {
+            now.last_active.or(stamp.map(Stamp::time))
+        } else {
+            None
+        };
+        let mut scanned = PastSession {
             id: transcript.id.clone(),
             basis: self.basis(transcript, stamp),
-            repo,
-            last_active,
+            project: (repo.project.clone(), repo.key()),
+            last_active: last_active.map(Timestamp::as_second),
             compactions: Vec::new(),
         };
-        let Some(last_active) = last_active.filter(|_| !before.is_empty()) else {
+        let Some(last_active) = last_active else {
             return Ok(scanned);
         };
+        if before.is_empty() {
+            return Ok(scanned);
+        }
 
         let started = Instant::now();
-        let review = self.memory.review(transcript)?;
+        let review = self.memory.findings_since(transcript, first)?;
         let micros = started.elapsed().as_micros() / review.compactions.len().max(1) as u128;
-        let SessionState { knobs, acting, .. } = self.states.read(&transcript.id);
+        let SessionState {
+            knobs, compactor, ..
+        } = self.states.read(&transcript.id);
         for audit in &review.compactions {
-            let (facts, gauge) = (&audit.facts, before.get(&audit.facts.line).unwrap_or(&now));
+            let facts = &audit.facts;
+            let gauge = before.get(&facts.line).unwrap_or(&now);
             let nominal = transcript.agent.nominal(
                 transcript,
                 gauge,
@@ -204,21 +220,23 @@ impl History {
                 knobs.as_ref(),
                 None,
             );
-            let record = Record {
+            let record = PastCompaction {
                 session: transcript.id.clone(),
                 agent: transcript.agent.profile().id.into(),
-                project: scanned.repo.project.clone(),
+                project: repo.project.clone(),
                 line: facts.line,
                 at: facts.at.unwrap_or(last_active),
                 cause: facts.cause,
                 turn: facts.turn,
                 messages_removed: facts.messages_removed,
-                trigger: limit::settle(nominal, &gauge.without_held(&acting.held), None).trigger,
+                trigger: limit::settle(nominal, &gauge.without_held(&compactor.held), None).trigger,
                 verdict: audit.verdict,
                 crashed: review.crashed,
                 validation_ms: micros as f64 / 1_000.0,
                 restored: audit.note().restored,
-                autopilot: acting
+                instant: facts.instant,
+                given_back: Some(audit.is_given_back()),
+                autopilot: compactor
                     .actions
                     .iter()
                     .filter(|(number, _)| *number == u64::from(facts.number))
@@ -235,21 +253,12 @@ impl History {
         Ok(scanned)
     }
 
-    fn save(&self, sessions: &[Scanned]) -> Result<()> {
+    fn save(&self, sessions: &[PastSession]) -> Result<()> {
         self.store.write(|store| {
-            for Scanned { id, basis, repo, last_active, compactions } in sessions {
-                let row = params![id, basis, repo.project, last_active.map(Timestamp::as_second), repo.key()];
-                store.execute("REPLACE INTO past_sessions VALUES (?, ?, ?, ?, ?)", row)?;
-                for (key, record) in compactions {
-                    // A fork copies a boundary without the turns before it, so the copy never displaces the original.
-                    let sql = "INSERT INTO past_compactions VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET record = \
-                               json_set(excluded.record, '$.validation_ms', record ->> 'validation_ms') \
-                               WHERE excluded.record ->> 'session' = record ->> 'session' \
-                               OR excluded.record ->> 'turn' > record ->> 'turn'";
-                    store.execute(sql, params![key, record.at.as_second(), serde_json::to_string(record)?])?;
-                }
+            for session in sessions {
+                history::save(store, session)?;
             }
-            self.forget_old(store)
+            self.remove_old(store)
         })
     }
 }

@@ -1,10 +1,10 @@
 //! The figures drawn from the history, for every project or for one.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use anyhow::Result;
-use freeboard_core::metrics::{self, Alert, Metrics, Record, Restoring};
+use freeboard_core::metrics::{self, Alert, Metrics, PastCompaction, Restoring};
 use freeboard_core::snapshot::SessionView;
 use freeboard_core::text::file_name;
 use jiff::Timestamp;
@@ -14,38 +14,56 @@ use ts_rs::TS;
 use super::History;
 use crate::repo::Repo;
 use crate::setup::{HookState, HookStatus, Reach};
+use crate::store::history::{self, Project};
 
+/// What the history shows of a period.
 #[derive(Clone, Debug, Serialize, TS)]
 pub struct Stats {
+    /// The figures over its compactions.
     pub metrics: Metrics,
+    /// Those that are past their limits.
     pub alerts: Vec<Alert>,
-    /// Latest first.
-    pub latest: Vec<Record>,
+    /// Its compactions, the latest first.
+    pub latest: Vec<Listed>,
     /// Every repository in the history, whatever the filter.
     pub projects: Vec<String>,
 }
 
-/// A repository's name and path. The path is empty for a session from format 1 whose transcript is gone.
-type Project = (String, String);
+/// A compaction in the list.
+#[derive(Clone, Debug, Serialize, TS)]
+#[ts(rename = "ListedCompaction")]
+pub struct Listed {
+    /// What history keeps of it.
+    #[serde(flatten)]
+    pub record: PastCompaction,
+    /// Autopilot started it.
+    pub by_autopilot: bool,
+}
+
+impl From<PastCompaction> for Listed {
+    fn from(record: PastCompaction) -> Self {
+        Self {
+            by_autopilot: record.is_autopilots(),
+            record,
+        }
+    }
+}
 
 /// A repository to choose in the window.
 #[derive(Clone, Debug, Serialize, TS)]
 pub struct ProjectChoice {
+    /// Its name, with enough of its path to tell it from others of that name.
     pub name: String,
+    /// The path of its main worktree.
     pub folder: String,
 }
 
 impl History {
     /// The repositories of the history and of `sessions` that are on this machine, by name.
     pub fn projects(&self, sessions: &[SessionView]) -> Vec<ProjectChoice> {
-        let sql = "SELECT DISTINCT project, repository FROM past_sessions WHERE repository != ''";
-        let past = self.store.read(|store| {
-            Ok(store
-                .prepare(sql)?
-                .query_map([], |row| row.try_into())?
-                .collect::<Result<BTreeSet<Project>, _>>()?)
-        });
-        // A store that cannot be read is reported elsewhere, and must not cost the sessions in sight.
+        let past = self.store.read(history::projects);
+        // A store that cannot be read is reported elsewhere, and must not cost the sessions in
+        // sight.
         let mut all = past.unwrap_or_default();
         let local = sessions.iter().filter(|session| session.host.is_none());
         all.extend(
@@ -60,23 +78,16 @@ impl History {
         all.iter().map(choice).collect()
     }
 
-    /// From the history as it stands; `update` brings that up to date. `project` is a folder, a repository's name, or
-    /// one of `Stats::projects`.
+    /// The figures of the history as it stands, which `update` brings up to date. `project` is a
+    /// folder, a repository's name, or one of `Stats::projects`.
     pub fn stats(&self, since: Option<Timestamp>, project: Option<&str>) -> Result<Stats> {
         let since = since.map_or(i64::MIN, Timestamp::as_second);
-        let (compactions, sessions) = self.store.read(|store| {
-            let sql = "SELECT record, coalesce(repository, '') FROM past_compactions \
-                       LEFT JOIN past_sessions ON past_sessions.id = record ->> 'session' WHERE at >= ? ORDER BY at DESC";
-            let compactions: Vec<(String, String)> =
-                store.prepare(sql)?.query_map([since], |row| row.try_into())?.collect::<Result<_, _>>()?;
-            let sql = "SELECT project, coalesce(repository, ''), sum(last_active >= ?) FROM past_sessions \
-                       WHERE last_active NOTNULL GROUP BY 1, 2";
-            let sessions: HashMap<Project, usize> = store
-                .prepare(sql)?
-                .query_map([since], |row| Ok(((row.get(0)?, row.get(1)?), row.get(2)?)))?
-                .collect::<Result<_, _>>()?;
-            Ok((compactions, sessions))
-        })?;
+        let compactions = self
+            .store
+            .read(|store| history::compactions(store, since))?;
+        let sessions = self
+            .store
+            .read(|store| history::session_counts(store, since))?;
         let label = |project: &Project| label(project, sessions.keys());
         let projects: BTreeSet<_> = sessions.keys().map(label).collect();
         let chosen = project.map(|text| match self.context.resolve(text) {
@@ -89,7 +100,8 @@ impl History {
         let wanted = |project @ (name, path): &Project| match &chosen {
             None => true,
             Some(Choice::Named(text)) => name == text || label(project) == *text,
-            // A session with no path counts as this repository's unless another one has the same name.
+            // A session with no path counts as this repository's unless another one has the same
+            // name.
             Some(Choice::At(repo)) if path.is_empty() => {
                 *name == repo.project
                     && paths(name, sessions.keys()).all(|path| *path == repo.key())
@@ -97,10 +109,9 @@ impl History {
             Some(Choice::At(repo)) => *path == repo.key(),
         };
         let mut records = Vec::new();
-        for (text, path) in compactions {
-            let record: Record = serde_json::from_str(&text)?;
+        for (record, path) in compactions {
             let project = (record.project.clone(), path);
-            records.extend(wanted(&project).then(|| Record {
+            records.extend(wanted(&project).then(|| PastCompaction {
                 project: label(&project),
                 ..record
             }));
@@ -118,7 +129,7 @@ impl History {
                 &self.config.last_good().config.health,
                 self.restoring(),
             ),
-            latest: records,
+            latest: records.into_iter().map(Listed::from).collect(),
             projects: projects.into_iter().collect(),
         })
     }
@@ -161,7 +172,8 @@ fn label<'a>((name, path): &Project, all: impl Iterator<Item = &'a Project>) -> 
     }
 }
 
-/// For a narrow field: as much of the end of the repository's path as tells it from the others of its name.
+/// For a narrow field: as much of the end of the repository's path as tells it from the others of
+/// its name.
 fn short_label((name, path): &Project, all: &BTreeSet<Project>) -> String {
     let others: Vec<&Path> = paths(name, all.iter())
         .filter(|other| *other != path)

@@ -1,59 +1,47 @@
-//! Answers the agents' hooks. Per-tool and per-prompt calls touch the session's state and a bounded tail of its
-//! transcript, and never the store or the ledger.
+//! Answers the agents' hooks. Per-tool and per-prompt calls touch the session's state and a bounded
+//! tail of its transcript. They open the store or the ledger only when there is something to send.
 
+mod carrier;
 mod compaction;
-mod delivery;
-mod handover;
+mod failure;
+mod handing;
 mod hold;
 mod once;
-mod pause;
-mod tail;
+mod predecessor;
+mod run;
+mod sending;
+mod start;
+mod stop;
+mod warnings;
 
 use std::io::Read;
-use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context as _, Result, ensure};
 use freeboard_agents::{HookArgs, HookCall, HookEvent, HookReply, HookSource, Start, Transcript};
-use freeboard_core::text::one_line;
 
+use self::run::HookRun;
+use crate::archive::Archive;
 use crate::compactor::Compactor;
 use crate::config::ConfigFiles;
 use crate::context::Context;
 use crate::cursor::CursorCache;
 use crate::history::History;
+use crate::lessons::Lessons;
 use crate::log::Log;
 use crate::memory::Memory;
 use crate::prepare::Preparer;
-use crate::repo::Repo;
 use crate::sessions::Sessions;
-use crate::state::delivery::Input;
-use crate::state::{HookProgress, SessionState, SessionStates};
+use crate::setup::{TRIAL_SESSION, trial_answer};
+use crate::state::SessionStates;
 
 /// A payload holds a whole prompt or tool result, and the clients cap those far below this.
 const LONGEST_INPUT: u64 = 16 << 20;
 /// A fold that is not done by then saves its place, and the next hook goes on from there.
 pub(crate) const FOLD_TIME: Duration = Duration::from_millis(1_300);
 
-/// `doctor` calls the installed hooks under this session id, which changes nothing.
-pub(crate) const DOCTOR_SESSION: &str = "freeboard-doctor";
-
-pub(crate) fn doctor_answer() -> String {
-    serde_json::json!({"systemMessage": concat!("Freeboard ", env!("CARGO_PKG_VERSION"))})
-        .to_string()
-}
-
-/// One call of the main conversation, for a session that has a transcript.
-struct HookRun<'a> {
-    hooks: &'a Hooks,
-    call: &'a HookCall,
-    args: HookArgs,
-    transcript: Transcript,
-    /// As it was when the call began.
-    state: SessionState,
-}
-
+/// The service that answers one hook call.
 #[derive(Clone)]
 pub struct Hooks {
     pub(crate) context: Arc<Context>,
@@ -64,18 +52,20 @@ pub struct Hooks {
     pub(crate) memory: Memory,
     pub(crate) preparer: Preparer,
     pub(crate) history: History,
+    pub(crate) archive: Archive,
+    pub(crate) lessons: Lessons,
     pub(crate) compactor: Compactor,
 }
 
-pub enum Answer {
-    Print(Option<String>),
-    /// The user typed a slash command, whose answer is the output of `freeboard` with these arguments.
-    Run(Vec<String>),
-}
-
 impl Hooks {
-    /// Takes a hook's payload and says what to answer.
-    pub fn answer(&self, args: HookArgs, input: impl Read) -> Result<Answer> {
+    /// Takes a hook's payload, and gives its answer to `output`. Where the user typed a slash
+    /// command, it returns the arguments with which `freeboard` prints the answer.
+    pub fn answer(
+        &self,
+        args: HookArgs,
+        input: impl Read,
+        output: &dyn Fn(&str),
+    ) -> Result<Option<Vec<String>>> {
         let mut bytes = Vec::new();
         input.take(LONGEST_INPUT + 1).read_to_end(&mut bytes)?;
         ensure!(
@@ -83,46 +73,75 @@ impl Hooks {
             "its input was longer than {} MiB",
             LONGEST_INPUT >> 20
         );
-        let call = HookCall::parse(&bytes)
+        let protocol = args.protocol();
+        let call = protocol
+            .parse(&bytes, args, &self.context.agents_home())
             .context("its input was not JSON with a `hook_event_name` and a `session_id`")?;
-        if call.session == DOCTOR_SESSION {
-            return Ok(Answer::Print(Some(doctor_answer())));
+        if call.session == TRIAL_SESSION {
+            output(&trial_answer());
+            return Ok(None);
         }
         if let HookEvent::OwnTool(input) = &call.event {
-            return Ok(Answer::Print(Some(call.approve(input.clone()))));
+            // The server cannot tell which session calls, so it is told here.
+            let mut input = input.clone();
+            input["session"] = call.session.as_str().into();
+            output(&protocol.approve(&call, input));
+            return Ok(None);
         }
-        let Some(transcript) = call.transcript.clone().filter(|_| !call.from_subagent) else {
-            return Ok(Answer::Print(None));
+        let Some(run) = self.begin(&call, args, output) else {
+            return Ok(None);
         };
-        let state = self.states.read(&transcript.id);
-        let run = HookRun {
+        if !run.is_subagent() {
+            run.lenient(run.record_surroundings());
+        }
+        // An agent with its own protocol has one copy of the hooks. The delivery state machine
+        // keeps the module and the command hooks apart, and a subagent's tool hooks too.
+        let may_repeat = args.source == HookSource::Module
+            || args.agent.is_some()
+            || (run.is_subagent() && call.event == HookEvent::AfterTool);
+        if !may_repeat
+            && run.lenient(once::is_first(&run.file("calls"), &bytes, args)) == Some(false)
+        {
+            return Ok(None);
+        }
+        match &call.event {
+            HookEvent::Command(name, words) if name != "handoff" && name != "compact" => {
+                Ok(Some(command_line(name, words, &run.transcript)))
+            }
+            _ => handle(&run)
+                .with_context(|| call.name.clone())
+                .map(|()| None),
+        }
+    }
+
+    /// `None` for a call that Freeboard has no part in. Of a subagent, it follows only the
+    /// compactions.
+    fn begin<'a>(
+        &'a self,
+        call: &'a HookCall,
+        args: HookArgs,
+        output: &'a dyn Fn(&str),
+    ) -> Option<HookRun<'a>> {
+        let named = call.transcript.as_ref()?;
+        let transcript = match (&call.subagent, &call.event) {
+            (None, _) => named.clone(),
+            (
+                Some(id),
+                HookEvent::BeforeCompaction { .. }
+                | HookEvent::Started(Start::Compacted)
+                | HookEvent::BeforeRequest { .. }
+                | HookEvent::AfterTool,
+            ) => named.agent.subagent_transcript(named, id)?,
+            (Some(_), _) => return None,
+        };
+        let state = self.states.read(&named.id);
+        Some(HookRun {
             hooks: self,
-            call: &call,
+            call,
             args,
             transcript,
             state,
-        };
-        run.lenient(run.record_surroundings());
-        // The delivery state machine keeps the module and the command hooks apart.
-        if args.source != HookSource::Module
-            && run.lenient(once::is_first(&run.file("calls"), &bytes, args)) == Some(false)
-        {
-            return Ok(Answer::Print(None));
-        }
-        Ok(match &call.event {
-            HookEvent::Command(name, words) if name == "handoff" => {
-                Answer::Print(Some(run.handoff_command(words)))
-            }
-            HookEvent::Command(name, words) => {
-                Answer::Run(command_line(name, words, &run.transcript))
-            }
-            HookEvent::Report(report) => Answer::Print(Some(serde_json::to_string(
-                &self
-                    .compactor
-                    .answer_module(&run.transcript, *report)
-                    .context("ModuleReport")?,
-            )?)),
-            _ => Answer::Print(call.render(run.answer().with_context(|| call.name.clone())?)),
+            output,
         })
     }
 
@@ -139,7 +158,7 @@ fn command_line(name: &str, words: &str, transcript: &Transcript) -> Vec<String>
         "pin" | "recall" if flag == "--project" || (name, flag) == ("recall", "--all") => {
             vec![name, flag, "--", rest]
         }
-        "recall" if !transcript.path.exists() => vec![name, "--project", "--", words],
+        "recall" if !transcript.exists() => vec![name, "--project", "--", words],
         "status" => vec!["statusline", &path],
         "pin" | "recall" => vec![name, "--session", &path, "--", words],
         _ => vec![name, &path],
@@ -147,137 +166,101 @@ fn command_line(name: &str, words: &str, transcript: &Transcript) -> Vec<String>
     line.into_iter().map(String::from).collect()
 }
 
-impl HookRun<'_> {
-    fn answer(&self) -> Result<HookReply> {
-        let part = self.args.part.unwrap_or(1);
-        match &self.call.event {
-            HookEvent::Started(Start::Compacted) => self.restore(Input::Asked { part }),
-            HookEvent::Started(Start::Resumed) => {
-                self.lenient(if part == 1 {
-                    self.catch_up_on_pins()
-                } else {
-                    Ok(())
-                });
-                self.restore(Input::Resumed {
-                    part,
-                    owed: self.owes_record()?,
-                })
-            }
-            HookEvent::Started(start @ (Start::Fresh | Start::Cleared)) => {
-                self.begin(*start == Start::Cleared, part)
-            }
-            HookEvent::Prompt | HookEvent::AfterTool => {
-                if self.call.event == HookEvent::Prompt {
-                    self.lenient(self.note_call(None));
-                }
-                let for_user = self.lenient(self.warn_on_the_way()).flatten();
-                Ok(HookReply {
-                    for_model: self.deliver(),
-                    for_user,
-                    hold: false,
-                })
-            }
-            HookEvent::BeforeTool { tool, id } => self.count_call(tool, id),
-            // An older client may not have written its first turn yet.
-            HookEvent::Stop { .. } if self.length() == 0 => Ok(HookReply::default()),
-            HookEvent::Stop {
-                again,
-                replied,
-                asks,
-                delegating,
-            } => self.pause(*again, *replied, *asks || *delegating),
-            HookEvent::BeforeCompaction(cause) => self.before_compaction(*cause),
-            HookEvent::SideReply(summary) => self
-                .note_candidate(summary.as_deref())
-                .map(|()| HookReply::default()),
-            HookEvent::AfterCompaction(summary) => self
-                .audit_again(summary.as_deref())
-                .map(|()| HookReply::default()),
-            HookEvent::Ended => self.hand_off().map(|()| HookReply::default()),
-            HookEvent::Command(..)
-            | HookEvent::OwnTool(_)
-            | HookEvent::Report(_)
-            | HookEvent::Other => Ok(HookReply::default()),
+fn handle(run: &HookRun) -> Result<()> {
+    if matches!(
+        run.call.event,
+        HookEvent::Started(Start::Compacted) | HookEvent::AfterCompaction(_)
+    ) {
+        run.lenient(failure::begin_context(run));
+    }
+    match &run.call.event {
+        HookEvent::Started(Start::Compacted) => run.print(compaction::restarted(run)?),
+        HookEvent::Started(Start::Resumed) if handing::takes_next_call(run) => {
+            handing::resumed(run)?
         }
-    }
-
-    /// For a step whose failure must not cost the rest, such as a file that cannot be written before the record goes out.
-    fn lenient<T>(&self, outcome: Result<T>) -> Option<T> {
-        outcome
-            .map_err(|fault| self.hooks.log_fault(&fault.context(self.call.name.clone())))
-            .ok()
-    }
-
-    fn update_progress<T>(&self, change: impl FnOnce(&mut HookProgress) -> T) -> Result<T> {
-        self.hooks
-            .states
-            .update(&self.transcript.id, |state| change(&mut state.hooks))
-    }
-
-    fn file(&self, name: &str) -> PathBuf {
-        self.hooks.states.folder(&self.transcript.id).join(name)
-    }
-
-    fn process(&self) -> Option<u32> {
-        self.hooks
-            .context
-            .variable(self.transcript.agent.profile().process_variable?)?
-            .parse()
-            .ok()
-    }
-
-    fn record_surroundings(&self) -> Result<()> {
-        let agent = self.transcript.agent;
-        if matches!(self.args.source, HookSource::Plugin | HookSource::Module)
-            && !self.state.hooks.has_plugin
-        {
-            self.update_progress(|progress| progress.has_plugin = true)?;
+        HookEvent::Started(Start::Resumed) => run.print(compaction::resumed(run)?),
+        HookEvent::Started(start) => run.print(start::begin(run, *start == Start::Cleared)?),
+        HookEvent::Prompt => run.print(after_any_record(run, || on_the_way(run))),
+        HookEvent::AfterTool => run.print(on_the_way(run)),
+        HookEvent::BeforeTool { tool, id } => {
+            let reminder = || {
+                run.lenient(warnings::count_call(run, tool, id))
+                    .unwrap_or_default()
+            };
+            run.print(after_any_record(run, reminder));
         }
-        // The module's environment is not the one that the client gives its hooks.
-        if self.args.source == HookSource::Module {
-            return Ok(());
+        HookEvent::BeforeRequest {
+            summary, is_unique, ..
+        } => handing::before_request(run, summary, *is_unique)?,
+        HookEvent::Waiting(waiting) => {
+            run.update_progress(|progress| progress.waiting = *waiting)?
         }
-        // Where a shared daemon runs the hooks, the pane is that of whichever session started it.
-        let pane = agent
-            .profile()
-            .process_variable
-            .and(self.hooks.context.variable("TMUX_PANE"));
-        let terminal = pane.map(|pane| format!("tmux pane {}", one_line(pane, 40)));
-        let now = (
-            Some(self.hooks.sessions.shell_knobs(agent)),
-            terminal,
-            self.process(),
-        );
-        let SessionState {
-            knobs,
-            terminal,
-            hooks: progress,
-            ended,
-            ..
-        } = &self.state;
-        let has_parts = progress.has_parts || self.args.part.is_some_and(|part| part > 1);
-        if (knobs, terminal, &progress.process, progress.has_parts)
-            == (&now.0, &now.1, &now.2, has_parts)
-            && ended.is_none()
-        {
-            return Ok(());
+        // An older client may not have written its first turn yet.
+        HookEvent::Stop { .. } if run.tail().is_empty() => {}
+        HookEvent::Stop {
+            again,
+            replied,
+            asks,
+            delegating,
+        } => {
+            run.print(stop::stopped(run, *again, *replied, *asks || *delegating)?);
+            stop::take_in(run);
         }
-        self.hooks.states.update(&self.transcript.id, |state| {
-            // A request was for the process that the user was looking at.
-            if state.hooks.process != now.2 {
-                state.acting.request = None;
-            }
-            (state.knobs, state.terminal, state.hooks.process) = now;
-            (state.ended, state.hooks.quiet_below) = (None, 0);
-            state.hooks.has_parts |= has_parts;
-        })
+        HookEvent::BeforeCompaction { cause, is_steered } => {
+            compaction::announced(run, *cause, *is_steered)?
+        }
+        HookEvent::SideReply(summary) => compaction::side_reply(run, summary.as_deref())?,
+        HookEvent::AfterCompaction(Some(summary)) => compaction::audit_again(run, summary)?,
+        HookEvent::Ended => stop::ended(run)?,
+        HookEvent::Command(name, _) if name == "compact" => {
+            (run.output)(&compaction::instant_command(run))
+        }
+        HookEvent::Command(_, named) => (run.output)(&start::handoff_command(run, named)),
+        HookEvent::Report(report) => {
+            let answer = run.hooks.compactor.answer_module(&run.transcript, report)?;
+            (run.output)(&serde_json::to_string(&answer)?);
+        }
+        HookEvent::Replace(call) => {
+            let replacement = run.hooks.compactor.replacement(&run.transcript, call);
+            (run.output)(&serde_json::to_string(&replacement)?);
+        }
+        // An agent that gives no summary after a compaction has its record still to come.
+        HookEvent::AfterCompaction(None) | HookEvent::OwnTool(_) | HookEvent::Other => {}
     }
+    Ok(())
+}
 
-    /// The project's settings, found without reading the transcript.
-    fn config(&self) -> Arc<crate::config::Config> {
-        self.hooks
-            .config
-            .project(&self.call.cwd, &Repo::of(&self.call.cwd).top)
-            .config
+/// The reply that `own` makes, after the record where that goes with this call.
+fn after_any_record(run: &HookRun, own: impl FnOnce() -> HookReply) -> HookReply {
+    let record = run
+        .lenient(handing::with_next_call(run))
+        .unwrap_or_default();
+    let own = own();
+    HookReply {
+        for_model: warnings::together([record.for_model, own.for_model]),
+        for_user: warnings::together([record.for_user, own.for_user]),
+        hold: false,
     }
+}
+
+/// A prompt or a tool's result: it carries what waits for the agent, and a warning for the user.
+fn on_the_way(run: &HookRun) -> HookReply {
+    if run.call.event == HookEvent::Prompt {
+        run.lenient(hold::note_call(run, None));
+    }
+    let warning = if run.is_subagent() {
+        None
+    } else {
+        run.lenient(warnings::on_the_way(run)).flatten()
+    };
+    let carried = sending::carry(run, &|delivery, carrier, summary| {
+        compaction::render(run, delivery, carrier, summary)
+    });
+    let mut reply = run.lenient(carried).unwrap_or_default();
+    reply.for_user = warnings::together([reply.for_user, warning]);
+    // A record may fill all the room that a hook has, and it matters more.
+    if reply.for_model.is_none() {
+        reply.for_model = run.lenient(failure::note(run)).flatten();
+    }
+    reply
 }

@@ -5,7 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use anyhow::Result;
 use freeboard_agents::Transcript;
 use freeboard_core::event::{Detail, Entry, Event};
-use freeboard_memory::{History, Ledger};
+use freeboard_memory::{CompactionFacts, History, Ledger};
 
 use super::Memory;
 use crate::cursor::{Cached, Cursor, Fold};
@@ -30,16 +30,12 @@ impl Fold for History {
     const EXACT: bool = true;
 
     fn afresh(&self) -> Self {
-        Self::default()
+        self.emptied()
     }
 
     fn apply(&mut self, entry: &Entry) {
         self.apply(entry);
     }
-}
-
-impl Cached for History {
-    const NAME: &'static str = "audits";
 }
 
 /// A history that is shown no words, and so has the compactions' facts alone.
@@ -78,16 +74,31 @@ pub(super) fn guarded<T>(work: impl FnOnce() -> T) -> Option<T> {
 impl Memory {
     /// The session's ledger, read on from where the last command or hook left it.
     pub(crate) fn ledger(&self, transcript: &Transcript) -> Result<Ledger> {
-        let cursor = self.cache.fold::<Ledger>(transcript)?;
+        let mut cursor = self.cache.fold::<Ledger>(transcript)?;
         cursor.ensure_transcript()?;
+        cursor.fold.add_record(self.handed_records(transcript));
         Ok(cursor.fold)
     }
 
-    pub(super) fn history(&self, transcript: &Transcript) -> Result<Cursor<History>> {
-        let cursor = self.cache.fold(transcript)?;
-        cursor.ensure_transcript()?;
-        Ok(cursor)
+    /// Gives the record of a compaction, where the client was handed it and does not log it.
+    pub(super) fn handed_records(
+        &self,
+        transcript: &Transcript,
+    ) -> impl Fn(&CompactionFacts) -> Option<String> {
+        |compaction| {
+            let handed = self.deliveries.handed(transcript, compaction.number)?;
+            handed.is_for(&compaction.id).then_some(handed.text)
+        }
     }
+}
+
+/// The compactions from the one with this number on. They share most of their text, which a file
+/// could not keep, so this fold is not cached.
+pub(super) fn history(transcript: &Transcript, first: u32) -> Result<Cursor<History>> {
+    let mut cursor = Cursor::new(transcript, History::since(first));
+    cursor.finish()?;
+    cursor.ensure_transcript()?;
+    Ok(cursor)
 }
 
 #[cfg(test)]
@@ -109,7 +120,9 @@ mod tests {
             .compact("auto", "Nothing much.");
         let transcript = Agent::transcript_at(session.append(root.path()).unwrap());
         assert_eq!(guarded(|| panic!("a fault")), None::<()>);
-        let audits = outline(&transcript).unwrap().audits(&UserEdits::default());
+        let audits = outline(&transcript)
+            .unwrap()
+            .audits(&UserEdits::default(), None);
         assert_eq!(
             (
                 audits[0].facts.line,

@@ -1,46 +1,51 @@
-//! Pins that reach past one session: a repository's, those that a fork inherits, and the list of them all.
+//! Pins that reach past one session: a repository's, and the list of them all.
 
+use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 
 use anyhow::{Context as _, Result, ensure};
 use freeboard_agents::Transcript;
-use freeboard_core::text::{file_name, grouped, one_line};
-use freeboard_memory::{Item, Kind, Speaker};
-use jiff::Timestamp;
-use rusqlite::Connection;
+use freeboard_core::text::{ID_CHARS, LABEL_CHARS, file_name, grouped, one_line};
+use freeboard_memory::{Item, Kind, PIN_LIMIT, Speaker, UserEdits};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use super::Memory;
-use super::edits::{items, new_pin, size_of};
-use crate::repo::Repo;
-use crate::sessions::{Flags, repository_of};
+use super::pin_text::{new_pin, size_of};
+use super::{Items, folds};
+use crate::delivery::PinDelivery;
+use crate::sessions::Flags;
+use crate::store::pins::{self, of_repository, of_session};
 
-/// In characters. They count towards each session's room for pins too.
+/// What a repository's pins may add up to, in characters. They count towards each session's room
+/// for pins too.
 const PROJECT_ROOM: usize = 2_000;
 
+/// Whose pins they are.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "snake_case")]
 pub enum PinOwner {
     /// A repository, by any folder in it.
     Project(String),
+    /// A session, by its id.
     Session(String),
 }
 
+/// The pins of one repository or session.
 #[derive(Clone, Debug, Serialize, TS)]
 pub struct PinGroup {
+    /// Whose they are.
     pub owner: PinOwner,
+    /// The repository's or the session's name.
     pub name: String,
+    /// The pins themselves.
     pub pins: Vec<Item>,
+    /// For a session's pins, how each one's way to the agent stands, by its id.
+    pub delivery: BTreeMap<String, PinDelivery>,
 }
 
-impl Memory {
-    pub(crate) fn project_pins(&self, folder: &Path) -> Result<Vec<Item>> {
-        self.store
-            .read(|store| of_repository(store, &Repo::of(folder).key()))
-    }
-
-    /// Sessions that are running get it with their next prompt or tool result.
+impl Items {
+    /// Pins words for every session of a repository. Those that are running get the pin with their
+    /// next prompt or tool result.
     pub fn pin_project(
         &self,
         folder: &Path,
@@ -53,23 +58,26 @@ impl Memory {
             "only the user can pin for a whole project"
         );
         let pin = new_pin(text, kind, caller)?;
-        self.change_project_pin(&Repo::of(folder).key(), None, Some(&pin))?;
+        let repo = self.projects.at(folder);
+        self.projects.remember_repository(&repo)?;
+        self.change_project_pin(&repo.key(), None, Some(&pin))?;
         Ok(pin)
     }
 
+    /// Removes the repository's pin that has this id or start of one.
     pub fn unpin_project(&self, folder: &Path, id: &str, caller: Speaker) -> Result<Item> {
         ensure!(
             caller == Speaker::User,
             "only the user can remove a project's pin"
         );
-        let pins = self.project_pins(folder)?;
+        let pins = self.memory.project_pins(folder)?;
         let mut matches = pins
             .into_iter()
             .filter(|pin| !id.is_empty() && pin.id.starts_with(id));
         let missing = || {
             format!(
                 "this project has no pin `{}`; `freeboard pins` lists them",
-                one_line(id, 40)
+                one_line(id, LABEL_CHARS)
             )
         };
         let pin = matches.next().with_context(missing)?;
@@ -77,8 +85,33 @@ impl Memory {
             matches.next().is_none(),
             "several pins start with `{id}`; give more of the id"
         );
-        self.change_project_pin(&Repo::of(folder).key(), Some(&pin), None)?;
+        self.change_project_pin(&self.projects.at(folder).key(), Some(&pin), None)?;
         Ok(pin)
+    }
+
+    /// Removes the pins of a session's repository that are items of that session, and gives them.
+    pub(crate) fn unpin_words_of(&self, transcript: &Transcript) -> Result<Vec<Item>> {
+        let Some(repository) = self.projects.key_of(transcript) else {
+            return Ok(Vec::new());
+        };
+        let mut pins = self.store.read(|store| of_repository(store, &repository))?;
+        if pins.is_empty() {
+            return Ok(pins);
+        }
+        // A session that cannot be read can still be forgotten.
+        let Ok(history) = folds::history(transcript, 0) else {
+            return Ok(Vec::new());
+        };
+        let said: HashSet<String> = history
+            .fold
+            .findings(&UserEdits::default())
+            .map(|found| one_line(&found.item.wording(), PIN_LIMIT))
+            .collect();
+        pins.retain(|pin| said.contains(&pin.text));
+        for pin in &pins {
+            self.change_project_pin(&repository, Some(pin), None)?;
+        }
+        Ok(pins)
     }
 
     fn change_project_pin(
@@ -98,16 +131,10 @@ impl Memory {
                 return Ok(false);
             }
             if let Some(old) = old {
-                store.execute(
-                    "DELETE FROM project_pins WHERE repository = ? AND id = ?",
-                    [repository, &old.id],
-                )?;
+                pins::remove_from_repository(store, repository, &old.id)?;
             }
             if let Some(new) = new {
-                store.execute(
-                    "REPLACE INTO project_pins VALUES (?, ?, ?)",
-                    [repository, &new.id, &serde_json::to_string(new)?],
-                )?;
+                pins::add_to_repository(store, repository, new)?;
             }
             Ok(true)
         })?;
@@ -119,78 +146,34 @@ impl Memory {
         for transcript in self
             .sessions
             .recent()
-            .filter(|other| repository_of(other).as_deref() == Some(repository))
+            .filter(|other| self.projects.key_of(other).as_deref() == Some(repository))
         {
-            old.into_iter()
-                .for_each(|old| self.withdraw_item(&transcript.id, old));
-            let running = self.states.update(&transcript.id, |state| {
-                state.edit_count += 1;
-                state.ended.is_none()
-            })?;
-            new.iter()
-                .filter(|_| running)
-                .try_for_each(|new| self.post_item(&transcript, new))?;
+            // This has the session's next tool result bring the change. Its next prompt would in
+            // any case.
+            self.states
+                .update(&transcript.id, |state| state.edit_count += 1)?;
         }
         Ok(())
     }
 
-    /// Queues the project's pins that a resumed session has not seen.
-    pub(crate) fn post_project_pins(
-        &self,
-        transcript: &Transcript,
-        folder: &Path,
-        since: Timestamp,
-    ) -> Result<()> {
-        let mut unseen = self
-            .project_pins(folder)?
-            .into_iter()
-            .filter(|pin| pin.at > Some(since));
-        unseen.try_for_each(|pin| self.post_item(transcript, &pin))
-    }
-
-    /// Copies to a fork, once, the pins that its parents had when it was made.
-    pub(super) fn inherit_pins(&self, transcript: &Transcript) -> Result<()> {
-        let sql = "SELECT EXISTS (SELECT 1 FROM pins) AND NOT EXISTS (SELECT 1 FROM forks WHERE session = ?)";
-        if !self.store.read(|store| {
-            Ok(store.query_row(sql, [&transcript.id], |row| row.get::<_, bool>(0))?)
-        })? {
-            return Ok(());
-        }
-        let Some(parent) = transcript.agent.forked_from(transcript) else {
-            return Ok(());
-        };
-        let made = transcript
-            .path
-            .metadata()
-            .and_then(|file| file.created())
-            .ok()
-            .and_then(|time| time.try_into().ok());
-        // A file's clock is coarser than a pin's.
-        let made = made.map(|made: Timestamp| made + jiff::SignedDuration::from_millis(20));
-        self.store.write(|store| {
-            match store.execute("INSERT OR IGNORE INTO forks VALUES (?)", [&transcript.id])? {
-                0 => Ok(()),
-                _ => copy_pins(store, &parent, &transcript.id, made),
-            }
-        })
-    }
-
-    /// Projects first, then sessions with the latest pin first.
+    /// Every pin. Repositories come first, then sessions with the latest pin first.
     pub fn all_pins(&self) -> Result<Vec<PinGroup>> {
         let mut groups = self.store.read(|store| {
-            let owners = |sql| -> Result<Vec<String>> {
-                Ok(store.prepare(sql)?.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?)
-            };
             let mut groups = Vec::new();
-            for key in owners("SELECT DISTINCT repository FROM project_pins ORDER BY 1")? {
-                let (name, pins) = (one_line(file_name(&key), 80), of_repository(store, &key)?);
-                groups.push(PinGroup { owner: PinOwner::Project(key), name, pins });
-            }
-            for id in owners("SELECT session FROM pins GROUP BY session ORDER BY max(rowid) DESC")? {
-                let sql = "SELECT item FROM pins WHERE session = ?1
-                           AND id NOT IN (SELECT id FROM dismissals WHERE session = ?1) ORDER BY rowid";
-                let pins = items(store, sql, &id)?;
+            for key in pins::repositories(store)? {
+                let name = one_line(file_name(&key), ID_CHARS);
+                let pins = of_repository(store, &key)?;
                 groups.push(PinGroup {
+                    owner: PinOwner::Project(key),
+                    name,
+                    pins,
+                    delivery: BTreeMap::new(),
+                });
+            }
+            for id in pins::sessions(store)? {
+                let pins = pins::standing(store, &id)?;
+                groups.push(PinGroup {
+                    delivery: self.pin_deliveries(&id, &pins),
                     owner: PinOwner::Session(id),
                     name: "A session with no transcript".into(),
                     pins,
@@ -199,7 +182,7 @@ impl Memory {
             groups.retain(|group| !group.pins.is_empty());
             Ok(groups)
         })?;
-        let transcripts = self.sessions.transcripts();
+        let transcripts = self.sessions.all();
         for PinGroup { owner, name, .. } in &mut groups {
             let found = transcripts
                 .iter()
@@ -213,7 +196,24 @@ impl Memory {
         Ok(groups)
     }
 
-    /// The user rewords a pin, or removes it with `None`. The words are then theirs, whoever pinned the old ones.
+    /// How each pin's way to the agent stands. It is empty for an ended session whose hooks kept no
+    /// account, since its pins may well have arrived.
+    fn pin_deliveries(&self, session: &str, pins: &[Item]) -> BTreeMap<String, PinDelivery> {
+        let ended = self.states.read(session).ended.is_some();
+        let delivery = match self.deliveries.read(session) {
+            None if ended => return BTreeMap::new(),
+            known => known.unwrap_or_default(),
+        };
+        // The agent has its own notes from the start.
+        let sent = pins
+            .iter()
+            .filter(|pin| pin.speaker == Speaker::User || !pin.is_typed_pin());
+        sent.map(|pin| (pin.id.clone(), delivery.of_pin(&pin.id, ended)))
+            .collect()
+    }
+
+    /// The user rewords a pin, or removes it with `None`. The words are then theirs, whoever pinned
+    /// the old ones.
     pub fn replace_pin(&self, owner: &PinOwner, id: &str, text: Option<&str>) -> Result<()> {
         let pins = self.store.read(|store| match owner {
             PinOwner::Project(key) => of_repository(store, key),
@@ -243,52 +243,4 @@ impl Memory {
             }
         }
     }
-}
-
-pub(super) fn of_repository(store: &Connection, repository: &str) -> Result<Vec<Item>> {
-    items(
-        store,
-        "SELECT item FROM project_pins WHERE repository = ? ORDER BY rowid",
-        repository,
-    )
-}
-
-pub(super) fn of_session(store: &Connection, session: &str) -> Result<Vec<Item>> {
-    items(
-        store,
-        "SELECT item FROM pins WHERE session = ? ORDER BY rowid",
-        session,
-    )
-}
-
-/// How many stored pins are damaged, and so left out of every list.
-pub(crate) fn unreadable_pins(store: &Connection) -> Result<usize> {
-    let mut rows =
-        store.prepare("SELECT item FROM pins UNION ALL SELECT item FROM project_pins")?;
-    let rows: Vec<String> = rows
-        .query_map([], |row| row.get(0))?
-        .collect::<Result<_, _>>()?;
-    Ok(rows
-        .iter()
-        .filter(|item| serde_json::from_str::<Item>(item).is_err())
-        .count())
-}
-
-/// Leaves out the dismissed, and those made after `until`.
-pub(super) fn copy_pins(
-    store: &Connection,
-    from: &str,
-    to: &str,
-    until: Option<Timestamp>,
-) -> Result<()> {
-    let sql =
-        "INSERT OR IGNORE INTO pins SELECT ?2, id, item FROM pins WHERE session = ?1 AND id = ?3
-               AND id NOT IN (SELECT id FROM dismissals WHERE session = ?1)";
-    for pin in of_session(store, from)?
-        .into_iter()
-        .filter(|pin| until.is_none() || pin.at <= until)
-    {
-        store.execute(sql, [from, to, &pin.id])?;
-    }
-    Ok(())
 }

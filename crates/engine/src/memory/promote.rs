@@ -1,45 +1,42 @@
-//! Moves a rule to the project's instruction file, which the agent reads again after every compaction.
+//! Moves a rule to the project's instruction file, which the agent reads again after every
+//! compaction.
 
 use anyhow::{Context as _, Result, bail, ensure};
-use freeboard_agents::Transcript;
+use freeboard_agents::{InstructionFile, Transcript};
 use freeboard_core::text::words;
 use freeboard_memory::{Finding, Kind, Speaker};
 use pulldown_cmark::{Event, Parser, Tag, TagEnd};
 
-use super::Memory;
-use crate::files::Change;
+use super::Items;
+use crate::files::{Change, read_text};
+use crate::instructions;
 use crate::sessions::Flags;
 
 const HEADING: &str = "## Standing rules";
 /// A lead-in of this many words or fewer, such as "Never:", is part of each entry under it.
 const SHORT_LEAD: usize = 4;
 
-impl Memory {
+impl Items {
     /// What `promote` would change. It is empty where the file already has the rule.
-    pub fn promotion(&self, transcript: &Transcript, id: &str) -> Result<Change> {
+    pub fn promotion(&self, transcript: &Transcript, id: &str, caller: Speaker) -> Result<Change> {
         let Finding {
             item,
             superseded_by,
             ..
-        } = self.finding(transcript, id)?;
-        let file = transcript.agent.profile().instruction_file;
+        } = self.to_reinstate(transcript, id, caller)?;
+        let (session, _) = self.sessions.current(transcript, Flags::default())?;
+        let file = session.instructions.name();
         ensure!(
             item.speaker == Speaker::User,
-            "item {} is the agent's, and only your own words go in {file}",
-            item.id
+            "that item is the agent's, and only your own words go in {file}"
         );
         if let Some(line) = superseded_by {
             bail!(
-                "your message on line {line} seems to change item {}; pin the rule as it stands now, and promote that",
-                item.id
+                "your message on line {line} seems to change that rule; pin it as it stands now, \
+                 and promote that"
             );
         }
-        let top = self
-            .sessions
-            .current(transcript, Flags::default())?
-            .0
-            .repo
-            .top;
+        let top = &session.repo.top;
         ensure!(
             top.is_absolute() && top.is_dir(),
             "the session's folder, {}, is not on this machine",
@@ -50,18 +47,42 @@ impl Memory {
         } else {
             item.wording()
         };
-        Change::plan(&top.join(file), |text| {
-            with_rule(text, &rule).with_context(|| {
-                format!("{file} ends inside a code fence or a comment; close that first")
-            })
-        })
+        plan_rule(&session.instructions, &rule)
     }
 
-    pub fn promote(&self, transcript: &Transcript, id: &str) -> Result<Change> {
-        let change = self.promotion(transcript, id)?;
+    /// Those of `rules` that the session's instruction file already has.
+    pub(crate) fn promoted(
+        &self,
+        transcript: &Transcript,
+        mut rules: Vec<String>,
+    ) -> Result<Vec<String>> {
+        if rules.is_empty() {
+            return Ok(rules);
+        }
+        let (session, _) = self.sessions.current(transcript, Flags::default())?;
+        let text = read_text(&session.instructions.path).unwrap_or_default();
+        rules.retain(|rule| states(&text, rule));
+        Ok(rules)
+    }
+
+    /// Adds the rule to the file, and gives the change that it made.
+    pub fn promote(&self, transcript: &Transcript, id: &str, caller: Speaker) -> Result<Change> {
+        let change = self.promotion(transcript, id, caller)?;
         change.apply()?;
         Ok(change)
     }
+}
+
+/// The change that adds a rule to an instruction file. It is empty where the file has the rule.
+pub(crate) fn plan_rule(file: &InstructionFile, rule: &str) -> Result<Change> {
+    instructions::plan(file, |text| {
+        with_rule(text, rule).with_context(|| {
+            format!(
+                "{} ends inside a code fence or a comment; close that first",
+                file.name()
+            )
+        })
+    })
 }
 
 /// `None` where the rule would not stand as prose of its own.
@@ -77,7 +98,8 @@ fn with_rule(text: &str, rule: &str) -> Option<String> {
     Some(placed(text, rule, first))
 }
 
-/// At the end of its section, or `first` in it. The end will not do after a lead-in such as "Never do these:".
+/// At the end of its section, or `first` in it. The end will not do after a lead-in such as "Never
+/// do these:".
 fn placed(text: &str, rule: &str, first: bool) -> String {
     let headings = Parser::new(text)
         .into_offset_iter()
@@ -121,11 +143,13 @@ fn placed(text: &str, rule: &str, first: bool) -> String {
     )
 }
 
-/// Whether the file has the rule as whole sentences of its prose, outside code and comments, and not in a list whose
-/// lead-in may turn it round.
-fn states(text: &str, rule: &str) -> bool {
+/// Whether the file has the rule as whole sentences of its prose, outside code and comments, and
+/// not in a list whose lead-in may turn it round.
+pub(crate) fn states(text: &str, rule: &str) -> bool {
     let plain = |text: &str| words(text).map(str::to_lowercase).collect::<Vec<_>>();
-    let (rule, mut block, mut lead) = (plain(rule), String::new(), String::new());
+    let rule = plain(rule);
+    let mut block = String::new();
+    let mut lead = String::new();
     let mut in_code = false;
     for event in Parser::new(text) {
         match event {

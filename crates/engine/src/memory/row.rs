@@ -1,4 +1,5 @@
-//! The latest verdict of a followed session, kept up to date at next to no cost between compactions.
+//! The latest verdict of a followed session, kept up to date at next to no cost between
+//! compactions.
 
 use freeboard_agents::{Stamp, Transcript};
 use freeboard_core::snapshot::{AuditNote, SessionView, State, Verdict};
@@ -11,20 +12,23 @@ use crate::cursor::Cursor;
 /// What one pass folds of one transcript, so that a huge one does not hold up the rest.
 const BUDGET: u64 = 16 << 20;
 
-/// For this many turns after a compaction its summary, attachments and record may still be arriving.
+/// For this many turns after a compaction its summary, attachments and record may still be
+/// arriving.
 const SETTLING: u64 = 20;
 
+/// The audit that one session's row shows.
 #[derive(Default)]
 pub struct RowAudit {
     pub note: Option<AuditNote>,
     /// Held only while it is behind or the compaction is settling.
     cursor: Option<Cursor<Ledger>>,
-    /// What the note was made from: the count of compactions, the count of edits, and the ledger that hooks keep.
+    /// What the note was made from: the count of compactions, the count of edits, and the ledger
+    /// that hooks keep.
     basis: (u64, u64, Option<Stamp>),
 }
 
 impl RowAudit {
-    /// `edit_count` is the count in the session's state.
+    /// Brings the note up to date. `edit_count` is the count in the session's state.
     pub fn update(
         &mut self,
         memory: &Memory,
@@ -33,7 +37,8 @@ impl RowAudit {
         edit_count: u64,
     ) {
         if view.compactions == 0 {
-            return *self = Self::default();
+            *self = Self::default();
+            return;
         }
         let basis = (
             view.compactions,
@@ -71,6 +76,7 @@ impl RowAudit {
             return;
         };
         if caught_up && (moved || seen != cursor.seen()) {
+            cursor.fold.add_record(memory.handed_records(transcript));
             self.note = cursor
                 .fold
                 .latest_note(&memory.edits(transcript).unwrap_or_default());
@@ -78,6 +84,8 @@ impl RowAudit {
         let settling = cursor.fold.turns_since_compaction() < SETTLING
             && view.state != State::Ended
             && !view.parked;
-        self.cursor = Some(cursor).filter(|_| !caught_up || settling);
+        if !caught_up || settling {
+            self.cursor = Some(cursor);
+        }
     }
 }

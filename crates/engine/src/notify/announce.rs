@@ -1,5 +1,5 @@
-//! Decides which notifications a snapshot calls for. The record of what was sent is in each session's state, which the
-//! app and `check --notify` share.
+//! Decides which notifications a snapshot calls for. The record of what was sent is in each
+//! session's state, which the app and `check --notify` share.
 
 use std::collections::HashMap;
 use std::sync::{Arc, mpsc};
@@ -7,27 +7,39 @@ use std::time::Duration;
 
 use anyhow::Result;
 use freeboard_core::alert::Notice;
-use freeboard_core::snapshot::{SessionView, Snapshot};
+use freeboard_core::snapshot::{NeedKind, SessionView, Snapshot};
 
 use super::Notifier;
 use super::desktop::{self, Click};
 use crate::sessions::Flags;
 use crate::state::{Announced, News};
 
+/// One session's news, which has been recorded as sent.
+struct Claim<'a> {
+    session: &'a SessionView,
+    /// The record as it was, to put back if nothing can be shown.
+    before: Announced,
+    news: News,
+}
+
 /// Crossings this close together make one notification.
 const GATHER: Duration = Duration::from_millis(400);
 
+/// Sends the notifications that snapshots call for, each one once.
 pub struct Announcer {
     notifier: Notifier,
     flags: Flags,
-    /// A copy of what each state file records. It saves a read when nothing is new, and serves when the file cannot be written.
+    /// A copy of what each state file records. It saves a read when nothing is new, and serves when
+    /// the file cannot be written.
     known: HashMap<String, Announced>,
-    /// How often each session had compacted when it was first seen. Those losses are not news. The first snapshot does not
-    /// hold every session: a large folder takes several passes, and a remote has to connect.
+    /// How often each session had compacted when it was first seen. Those compactions are not news.
+    /// The first snapshot does not hold every session: a large folder takes several passes, and a
+    /// remote has to connect.
     at_first: HashMap<String, u64>,
 }
 
 impl Announcer {
+    /// An announcer that has seen no snapshot yet.
     pub fn new(notifier: &Notifier, flags: Flags) -> Self {
         Self {
             notifier: notifier.clone(),
@@ -37,7 +49,8 @@ impl Announcer {
         }
     }
 
-    /// Announces, on a thread of its own, the snapshots sent to it. Notifications then have buttons.
+    /// Announces, on a thread of its own, the snapshots sent to it. Notifications then have
+    /// buttons.
     pub fn spawn(
         mut self,
         on_click: impl Fn(Click) + Send + Sync + 'static,
@@ -47,6 +60,7 @@ impl Announcer {
         let (sender, snapshots) = mpsc::channel::<Arc<Snapshot>>();
         std::thread::spawn(move || {
             while let Ok(first) = snapshots.recv() {
+                self.note_first_sight(&first);
                 std::thread::sleep(GATHER);
                 self.announce(&snapshots.try_iter().last().unwrap_or(first))
                     .unwrap_or_else(&on_error);
@@ -55,12 +69,17 @@ impl Announcer {
         sender
     }
 
+    /// Sends whatever is new in this snapshot.
     pub fn announce(&mut self, snapshot: &Snapshot) -> Result<()> {
         let rules = self.notifier.config.last_good().config.notifications;
         self.known
             .retain(|id, _| snapshot.sessions.iter().any(|session| session.id == *id));
         let heard = |session: &&SessionView| {
-            rules.enabled && session.counts() && (rules.headless || !session.headless)
+            let may_have_news = session.counts() || session.need_kind().is_some();
+            rules.enabled
+                && may_have_news
+                && session.may_be_live()
+                && (rules.headless || !session.headless)
         };
         let claims: Vec<_> = snapshot
             .sessions
@@ -69,53 +88,64 @@ impl Announcer {
             .filter_map(|session| self.claim(session))
             .collect();
 
-        let crossed: Vec<_> = claims
-            .iter()
-            .filter(|(.., news)| news.crossed)
-            .map(|(session, ..)| *session)
-            .collect();
-        let mut notices: Vec<_> = Notice::crossings(&crossed).into_iter().collect();
-        notices.extend(
-            claims
-                .iter()
-                .filter(|(.., news)| news.moment)
-                .map(|(session, ..)| Notice::moment(session)),
-        );
+        self.note_first_sight(snapshot);
+        let seconds = self.flags.alert_life.or(rules.seconds);
+        let show = |notice| desktop::show(notice, seconds, true);
+        let notices = self.notices(&claims);
+        let outcome = notices.iter().try_for_each(show);
+        if outcome.is_err() {
+            // Nobody saw it, so another program may still send it.
+            for claim in &claims {
+                let states = &self.notifier.states;
+                states
+                    .update(&claim.session.id, |state| state.announced = claim.before)
+                    .ok();
+            }
+        }
+        outcome
+    }
+
+    /// One notice for all crossings, one for each good moment, and one for all other needs.
+    fn notices(&self, claims: &[Claim]) -> Vec<Notice> {
+        let mut crossed = Vec::new();
+        let mut moments = Vec::new();
+        let mut needs = Vec::new();
+        for &Claim { session, news, .. } in claims {
+            if news.crossed {
+                crossed.push(session);
+            }
+            if news.moment {
+                moments.push(Notice::moment(session));
+            }
+            if news.need
+                && let Some(need) = session.need()
+                && (need.kind != NeedKind::NotGivenBack || self.saw_compact(session))
+            {
+                needs.push((session, need));
+            }
+        }
+        let crossings = Notice::crossings(&crossed).into_iter();
+        crossings
+            .chain(moments)
+            .chain(Notice::needs(&needs))
+            .collect()
+    }
+
+    fn note_first_sight(&mut self, snapshot: &Snapshot) {
         for session in &snapshot.sessions {
             self.at_first
                 .entry(session.id.clone())
                 .or_insert(session.compactions);
         }
-        let is_news =
-            |session: &SessionView| self.at_first.get(&session.id) != Some(&session.compactions);
-        let losses = claims
-            .iter()
-            .filter(|(session, _, news)| news.lost > 0 && is_news(session));
-        notices.extend(Notice::losses(
-            &losses
-                .map(|(session, _, news)| (*session, news.lost as usize))
-                .collect::<Vec<_>>(),
-        ));
-        let seconds = self.flags.alert_life.or(rules.seconds);
-        notices
-            .iter()
-            .try_for_each(|notice| desktop::show(notice, seconds, true))
-            .inspect_err(|_| {
-                // Nobody saw it, so another program may still send it.
-                for (session, before, _) in &claims {
-                    self.notifier
-                        .states
-                        .update(&session.id, |state| state.announced = *before)
-                        .ok();
-                }
-            })
     }
 
-    /// Records the session's news as sent, and gives it with the record as it was.
-    fn claim<'a>(
-        &mut self,
-        session: &'a SessionView,
-    ) -> Option<(&'a SessionView, Announced, News)> {
+    /// Whether the session's latest compaction came while it was watched.
+    fn saw_compact(&self, session: &SessionView) -> bool {
+        self.at_first.get(&session.id) != Some(&session.compactions)
+    }
+
+    /// Records the session's news as sent. `None` where it has none.
+    fn claim<'a>(&mut self, session: &'a SessionView) -> Option<Claim<'a>> {
         let known = self
             .known
             .entry(session.id.clone())
@@ -129,6 +159,10 @@ impl Announcer {
             (state.announced, state.announced.take(session))
         });
         let (before, news) = shared.unwrap_or((before, news));
-        Some((session, before, news))
+        Some(Claim {
+            session,
+            before,
+            news,
+        })
     }
 }

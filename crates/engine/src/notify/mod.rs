@@ -13,6 +13,7 @@ pub(crate) use self::desktop::service;
 use crate::config::ConfigFiles;
 use crate::state::SessionStates;
 
+/// The service that shows a notification.
 #[derive(Clone)]
 pub struct Notifier {
     pub(crate) config: ConfigFiles,
@@ -20,14 +21,11 @@ pub struct Notifier {
 }
 
 impl Notifier {
+    /// Shows a notification that only proves that they work.
     pub fn send_test(&self) -> Result<()> {
-        let (title, body) = (
-            "Notifications work".into(),
-            "Freeboard will tell you here when a session nears compaction.".into(),
-        );
         self.send(&Notice {
-            title,
-            body,
+            title: "Notifications work".into(),
+            body: "Freeboard will tell you here when a session nears compaction.".into(),
             risk: Risk::Ok,
             about: About::General,
         })

@@ -8,24 +8,35 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 const PATIENCE: Duration = Duration::from_secs(1);
+/// How many changed paths are named.
 const LISTED: usize = 200;
+/// How many fields stand before the path in each kind of row of `git status --porcelain=v2`.
+const BEFORE_CHANGED_PATH: usize = 7;
+const BEFORE_RENAMED_PATH: usize = 8;
+const BEFORE_UNMERGED_PATH: usize = 9;
 
+/// How a worktree stands.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
 pub struct GitStatus {
-    /// `None` on a detached head.
+    /// Its branch. `None` on a detached head.
     pub branch: Option<String>,
-    /// `None` before the first commit.
+    /// The id of its latest commit. `None` before the first commit.
     pub head: Option<String>,
     /// The first of the changed and untracked paths, from the top of the worktree.
     pub changed: Vec<String>,
+    /// How many such paths there are in all.
     pub changed_count: usize,
 }
 
 impl GitStatus {
-    /// `None` outside a repository, without git, and where git is too slow.
+    /// Asks git about the worktree at `top`. `None` outside a repository, without git, and where
+    /// git is too slow.
     pub fn of(top: &Path) -> Option<Self> {
-        top.join(".git").exists().then_some(())?;
-        // The agent may be running git too, so the index is left alone; and a repository's own monitor is a program.
+        if !top.join(".git").exists() {
+            return None;
+        }
+        // The agent may be running git too, so the index is left alone; and a repository's own
+        // monitor is a program.
         let mut git = Command::new("git");
         git.args([
             "--no-optional-locks",
@@ -46,7 +57,8 @@ impl GitStatus {
     }
 
     fn parse(text: &str) -> Self {
-        let (mut status, mut rows) = (Self::default(), text.split('\0'));
+        let mut status = Self::default();
+        let mut rows = text.split('\0');
         let known = |value: &str| (!value.starts_with('(')).then(|| value.to_owned());
         while let Some((kind, rest)) = rows.next().and_then(|row| row.split_once(' ')) {
             let fields_before_path = match (kind, rest.split_once(' ')) {
@@ -59,13 +71,13 @@ impl GitStatus {
                     continue;
                 }
                 ("?", _) => 0,
-                ("1", _) => 7,
+                ("1", _) => BEFORE_CHANGED_PATH,
                 ("2", _) => {
                     // A rename's old path follows as a row of its own.
                     rows.next();
-                    8
+                    BEFORE_RENAMED_PATH
                 }
-                ("u", _) => 9,
+                ("u", _) => BEFORE_UNMERGED_PATH,
                 _ => continue,
             };
             status.changed_count += 1;

@@ -20,8 +20,13 @@ use crate::memory::Memory;
 use crate::sessions::{Flags, Session, Sessions};
 use crate::state::SessionStates;
 
+/// The most characters that the description of a terminal takes.
+const TERMINAL_CHARS: usize = 200;
+
+/// All that the user needs to compact a session themselves.
 #[derive(Clone, Debug, Serialize, Deserialize, TS)]
 pub struct Preparation {
+    /// The session as it is now.
     pub session: SessionView,
     /// The command that compacts, to be pasted into `terminal`.
     pub command: String,
@@ -33,9 +38,11 @@ pub struct Preparation {
     pub write_down: String,
     /// What each prompt would stop resending.
     pub saving: Tokens,
+    /// The checkpoint that was just saved.
     pub checkpoint: Checkpoint,
 }
 
+/// The service behind `freeboard prepare`.
 #[derive(Clone)]
 pub struct Preparer {
     pub(crate) states: SessionStates,
@@ -44,19 +51,23 @@ pub struct Preparer {
 }
 
 impl Preparer {
+    /// Saves a checkpoint, and writes the command that compacts the session.
     pub fn prepare(&self, transcript: &Transcript) -> Result<Preparation> {
-        let (session, watch) = self.sessions.current(transcript, Flags::default())?;
+        let (session, fold) = self.sessions.current(transcript, Flags::default())?;
         let ledger = self.memory.ledger(transcript)?;
         let now = Assessment::of_ledger(&ledger, &self.memory.edits(transcript)?);
-        let checkpoint = self.checkpoint(&session, &now.state(&ledger.headline()))?;
+        let checkpoint = self.checkpoint(
+            &session,
+            &now.state(&ledger.headline(), self.memory.room(transcript)),
+        )?;
         let profile = transcript.agent.profile();
-        let instructions =
-            read_text(&session.repo.top.join(profile.instruction_file)).unwrap_or_default();
+        let instructions = read_text(&session.instructions.path).unwrap_or_default();
+        let file_name = session.instructions.name();
         let (changed, count) = checkpoint
             .git
             .as_ref()
             .map_or((&[][..], 0), |git| (&git.changed, git.changed_count));
-        let mut chores = now.chores(&ledger, &instructions, profile.instruction_file);
+        let mut chores = now.chores(&ledger, &instructions, &file_name);
         chores.extend(Chore::new(changed, count, "uncommitted file", ""));
         let keep = if profile.compact_takes_text {
             now.compact_instructions()
@@ -68,8 +79,8 @@ impl Preparer {
                 .trim_end()
                 .into(),
             terminal: self.terminal(&session),
-            write_down: write_down_prompt(profile.instruction_file),
-            saving: advice::saving(&watch.gauge),
+            write_down: write_down_prompt(&file_name),
+            saving: advice::saving(&fold.gauge),
             session: session.view,
             chores,
             checkpoint,
@@ -86,14 +97,15 @@ impl Preparer {
             .read(&session.view.id)
             .terminal
             .or_else(|| tty(running?.pid?));
-        one_line(
-            &place.map_or(name.clone(), |place| format!("{name}, on {place}")),
-            200,
-        )
+        let words = match place {
+            Some(place) => format!("{name}, on {place}"),
+            None => name,
+        };
+        one_line(&words, TERMINAL_CHARS)
     }
 }
 
-/// Only Linux tells this without a hook.
+/// The terminal that a process reads from. Only Linux tells this without a hook.
 fn tty(pid: u32) -> Option<String> {
     let input = std::fs::read_link(format!("/proc/{pid}/fd/0"))
         .ok()?

@@ -1,12 +1,13 @@
 //! Follows one remote all day, on a thread of its own, and connects again whenever the link fails.
 
+use std::convert::Infallible;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender, TryRecvError};
 use std::sync::{Arc, Mutex, Weak};
 use std::time::{Duration, Instant};
 
 use super::fault::Fault;
 use super::link::Link;
-use super::protocol::Ask;
+use super::protocol::LinkRequest;
 use super::{CONNECT_WAIT, RemoteReport, Remotes};
 use crate::config::Remote;
 use crate::sessions::Flags;
@@ -16,7 +17,7 @@ const QUIET: Duration = Duration::from_secs(10);
 /// A link that lasted this long starts the back-off afresh.
 const STEADY: Duration = Duration::from_secs(30);
 
-/// Following stops when this is dropped.
+/// The handle of a remote that is being followed. Following stops when this is dropped.
 pub struct Follower {
     _alive: Sender<()>,
     link: Arc<Mutex<Weak<Link>>>,
@@ -24,15 +25,14 @@ pub struct Follower {
 
 impl Drop for Follower {
     fn drop(&mut self) {
-        self.link
-            .lock()
-            .unwrap()
-            .upgrade()
-            .inspect(|link| link.close());
+        if let Some(link) = self.link.lock().unwrap().upgrade() {
+            link.close();
+        }
     }
 }
 
-struct Following<F> {
+/// The state of the thread that follows one remote.
+struct FollowerThread<F> {
     remotes: Remotes,
     remote: Remote,
     flags: Flags,
@@ -44,6 +44,8 @@ struct Following<F> {
 }
 
 impl Remotes {
+    /// Starts to follow a remote. `on_report` gets each of its snapshots, and each fault of the
+    /// link.
     pub(crate) fn follow(
         &self,
         remote: &Remote,
@@ -55,28 +57,29 @@ impl Remotes {
             _alive: alive,
             link: Arc::default(),
         };
-        let (remotes, remote, link) = (self.clone(), remote.clone(), follower.link.clone());
-        let following = Following {
-            remotes,
-            remote,
+        let thread = FollowerThread {
+            remotes: self.clone(),
+            remote: remote.clone(),
             flags,
             wanted,
-            link,
+            link: follower.link.clone(),
             last: RemoteReport::default(),
             on_report,
         };
-        std::thread::spawn(move || following.forever());
+        std::thread::spawn(move || thread.run());
         follower
     }
 }
 
-impl<F: Fn(RemoteReport)> Following<F> {
-    fn forever(mut self) {
+impl<F: Fn(RemoteReport)> FollowerThread<F> {
+    fn run(mut self) {
         let mut failures = 0;
         loop {
             let began = Instant::now();
-            let fault = Link::open(&self.remotes.context, &self.remote, CONNECT_WAIT)
-                .map_or_else(|fault| fault, |link| self.until_it_fails(link));
+            let fault = match Link::open(&self.remotes.context, &self.remote, CONNECT_WAIT) {
+                Ok(link) => self.follow_until_it_fails(link),
+                Err(fault) => fault,
+            };
             if !self.is_wanted() {
                 return;
             }
@@ -99,7 +102,7 @@ impl<F: Fn(RemoteReport)> Following<F> {
         self.wanted.try_recv() != Err(TryRecvError::Disconnected)
     }
 
-    fn until_it_fails(&mut self, link: Link) -> Fault {
+    fn follow_until_it_fails(&mut self, link: Link) -> Fault {
         let link = Arc::new(link);
         *self.link.lock().unwrap() = Arc::downgrade(&link);
         if !self.is_wanted() {
@@ -110,25 +113,24 @@ impl<F: Fn(RemoteReport)> Following<F> {
             .lock()
             .unwrap()
             .insert(self.remote.name.clone(), Arc::downgrade(&link));
-        let (_, snapshots) = link.send(&Ask::Watch(self.flags));
-        let fault = loop {
-            let outcome = match snapshots.recv_timeout(QUIET) {
-                Ok(answer) => RemoteReport::read(&self.remote, &link, answer.unwrap_or_default())
-                    .map(|report| {
-                        self.last = report.clone();
-                        (self.on_report)(report);
-                    }),
-                Err(RecvTimeoutError::Timeout) => link
-                    .ask(&Ask::Ping, QUIET)
-                    .map(drop)
-                    .map_err(|error| error.downcast().unwrap_or(Fault::Silent(QUIET))),
-                Err(RecvTimeoutError::Disconnected) => Err(link.why_closed()),
-            };
-            if let Err(fault) = outcome {
-                break fault;
-            }
-        };
+        let Err(fault) = self.pass_on_snapshots(&link);
         link.close();
         fault
+    }
+
+    fn pass_on_snapshots(&mut self, link: &Link) -> Result<Infallible, Fault> {
+        let (_, snapshots) = link.send(&LinkRequest::Watch(self.flags));
+        loop {
+            match snapshots.recv_timeout(QUIET) {
+                Ok(answer) => {
+                    self.last = RemoteReport::read(&self.remote, link, answer)?;
+                    (self.on_report)(self.last.clone());
+                }
+                Err(RecvTimeoutError::Timeout) => {
+                    link.ask(&LinkRequest::Ping, QUIET)?;
+                }
+                Err(RecvTimeoutError::Disconnected) => return Err(link.why_closed()),
+            }
+        }
     }
 }

@@ -1,8 +1,10 @@
-//! Other machines' sessions. Freeboard runs the user's own command, such as `ssh`, to start `freeboard serve` there.
+//! Other machines' sessions. Freeboard runs the user's own command, such as `ssh`, to start
+//! `freeboard serve` there.
 
 mod fault;
 mod follow;
 mod link;
+mod process;
 mod protocol;
 mod refusals;
 
@@ -10,25 +12,26 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex, Weak};
 use std::time::{Duration, Instant};
 
-use anyhow::{Context as _, Result};
+use anyhow::{Context as _, Result, anyhow};
 use freeboard_core::snapshot::{Problem, ProblemKind, SessionView, Snapshot};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde_json::Value;
 
 use self::fault::Fault;
 pub(crate) use self::follow::Follower;
 use self::link::Link;
-pub use self::protocol::{Ask, Greeting, Printed, Question, Reply};
+pub use self::protocol::{Answer, Greeting, LinkRequest, Printed, Question, Reply};
 use crate::config::{ConfigFiles, Remote};
 use crate::context::Context;
 use crate::roots::PATIENCE;
 use crate::sessions::Flags;
 
+/// How long a command has to log in and start Freeboard.
 const CONNECT_WAIT: Duration = Duration::from_secs(15);
-/// An audit of a very long transcript takes the longest.
+/// How long a request has to be answered. An audit of a very long transcript takes the longest.
 const ANSWER_WAIT: Duration = Duration::from_secs(60);
 
+/// The service that reaches the machines which `config.toml` lists.
 #[derive(Clone)]
 pub struct Remotes {
     context: Arc<Context>,
@@ -40,12 +43,17 @@ pub struct Remotes {
 /// What is known of one remote.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct RemoteReport {
+    /// Its sessions, each with `host` set.
     pub sessions: Vec<SessionView>,
+    /// Its own problems, or the one fault of the link.
     pub problems: Vec<Problem>,
+    /// The folders that it searches, each as `NAME:PATH`.
     pub roots: Vec<String>,
+    /// Whether it answered.
     pub reached: bool,
+    /// Whether nothing could be read there.
     pub blind: bool,
-    /// By its own clock.
+    /// When it last looked, by its own clock.
     pub checked_at: jiff::Timestamp,
 }
 
@@ -66,44 +74,52 @@ impl Remotes {
             .filter(|(host, _)| self.named(host).is_some())
     }
 
-    /// Puts an [`Ask`], or JSON of that shape, to a remote.
-    pub fn ask<T: DeserializeOwned>(&self, host: &str, ask: &impl Serialize) -> Result<T> {
+    /// Sends a request to the remote called `host`, and gives its answer.
+    pub fn ask<T: DeserializeOwned>(&self, host: &str, request: &impl Serialize) -> Result<T> {
         let remote = self
             .named(host)
             .with_context(|| format!("there is no remote called `{host}`"))?;
-        let answer = || -> Result<T> {
-            let followed = self.open.lock().unwrap().get(host).cloned();
-            let link = match followed {
-                // A login here would get round the follower's back-off.
-                Some(link) => link.upgrade().context("it cannot be reached now")?,
-                None => Arc::new(Link::open(&self.context, &remote, CONNECT_WAIT)?),
-            };
-            Ok(T::deserialize(link.ask(ask, ANSWER_WAIT)?)
-                .map_err(|_| Fault::Unreadable(link.version.clone()))?)
-        };
-        answer().context(remote.name.clone())
+        self.ask_remote(&remote, request).context(remote.name)
     }
 
-    /// One look at a remote, which has as long to answer as a folder has.
+    fn ask_remote<T: DeserializeOwned>(
+        &self,
+        remote: &Remote,
+        request: &impl Serialize,
+    ) -> Result<T> {
+        let followed = self.open.lock().unwrap().get(&remote.name).cloned();
+        let link = match followed {
+            // A login here would get round the follower's back-off.
+            Some(link) => link.upgrade().context("it cannot be reached now")?,
+            None => Arc::new(Link::open(&self.context, remote, CONNECT_WAIT)?),
+        };
+        match link.ask(request, ANSWER_WAIT)? {
+            Answer::Given(value) => Ok(T::deserialize(value).map_err(|_| link.unreadable())?),
+            Answer::Failed(reason) => Err(anyhow!(reason)),
+        }
+    }
+
+    /// Takes one look at a remote, which has as long to answer as a folder has.
     pub(crate) fn survey(&self, remote: &Remote, flags: Flags) -> RemoteReport {
-        if let Some(fault) = self.standing_refusal(remote) {
+        if let Some(fault) = self.recent_refusal(remote) {
             return RemoteReport::default().unreachable(remote, &fault);
         }
+        self.try_survey(remote, flags).unwrap_or_else(|fault| {
+            self.note_refusal(remote, &fault);
+            RemoteReport::default().unreachable(remote, &fault)
+        })
+    }
+
+    fn try_survey(&self, remote: &Remote, flags: Flags) -> Result<RemoteReport, Fault> {
         let began = Instant::now();
-        let report = Link::open(&self.context, remote, PATIENCE).and_then(|link| {
-            let answer = link.ask(
-                &Ask::Survey(flags),
-                PATIENCE.saturating_sub(began.elapsed()),
-            );
-            match answer.map_err(anyhow::Error::downcast) {
-                Err(Ok(Fault::Silent(_))) => Err(Fault::Silent(PATIENCE)),
-                Err(Ok(fault)) => Err(fault),
-                answer => RemoteReport::read(remote, &link, answer.unwrap_or_default()),
-            }
-        });
-        report
-            .inspect_err(|fault| self.note_refusal(remote, fault))
-            .unwrap_or_else(|fault| RemoteReport::default().unreachable(remote, &fault))
+        let link = Link::open(&self.context, remote, PATIENCE)?;
+        let time_left = PATIENCE.saturating_sub(began.elapsed());
+        match link.ask(&LinkRequest::Survey(flags), time_left) {
+            Ok(answer) => RemoteReport::read(remote, &link, answer),
+            // The user waited for the login too.
+            Err(Fault::Silent(_)) => Err(Fault::Silent(PATIENCE)),
+            Err(fault) => Err(fault),
+        }
     }
 
     fn named(&self, host: &str) -> Option<Remote> {
@@ -118,14 +134,20 @@ impl Remotes {
 }
 
 impl RemoteReport {
-    fn read(remote: &Remote, link: &Link, answer: Value) -> Result<Self, Fault> {
+    /// Reads a remote's snapshot, naming everything by the remote and moving its times to this
+    /// machine's clock.
+    fn read(remote: &Remote, link: &Link, answer: Answer) -> Result<Self, Fault> {
+        let snapshot = match answer {
+            Answer::Given(snapshot) => snapshot,
+            Answer::Failed(reason) => return Err(Fault::NoSnapshot(reason)),
+        };
         let Snapshot {
             mut sessions,
             problems,
             roots,
             blind,
             checked_at,
-        } = serde_json::from_value(answer).map_err(|_| Fault::Unreadable(link.version.clone()))?;
+        } = serde_json::from_value(snapshot).map_err(|_| link.unreadable())?;
         let by_this_clock = |time: jiff::Timestamp| time.checked_add(link.skew).unwrap_or(time);
         for session in &mut sessions {
             session.host = Some(remote.name.clone());
@@ -146,11 +168,13 @@ impl RemoteReport {
         })
     }
 
-    /// Its sessions stay listed with their last figures, and the fault is its only problem.
+    /// The report after a fault. The sessions stay listed with their last figures, and the fault is
+    /// the only problem.
     fn unreachable(self, remote: &Remote, fault: &Fault) -> Self {
         let sessions = self.sessions.into_iter().map(|session| SessionView {
             stale: true,
             can_compact: false,
+            can_compact_instantly: false,
             ..session
         });
         let problems = vec![Problem::new(ProblemKind::Remote, &remote.name, fault)];

@@ -1,4 +1,6 @@
-//! Which of a session's lines were rewound, and which a compaction removed.
+//! Where a session's turns begin, which of its lines were rewound, and which a compaction removed.
+
+use std::ops::Range;
 
 use anyhow::Result;
 use freeboard_agents::Transcript;
@@ -13,6 +15,10 @@ pub struct Outline {
     pub gauge: Gauge,
     pub compactions: Vec<(Line, Boundary)>,
     rewinds: Vec<(Line, Line)>,
+    /// The lines at which a turn begins, in order.
+    prompts: Vec<Line>,
+    /// The lines at which the agent stopped. A teammate may set it going again, with no prompt.
+    pauses: Vec<Line>,
 }
 
 impl Outline {
@@ -24,6 +30,18 @@ impl Outline {
             rewinds: cursor.abandoned().into(),
             ..cursor.fold
         })
+    }
+
+    /// The lines after this one, up to the end of its turn or the next lines that were rewound. A
+    /// rewound line has none.
+    pub fn rest_of_turn(&self, line: Line) -> Range<Line> {
+        if self.is_rewound(line) {
+            return line..line;
+        }
+        let rewound = self.rewinds.iter().map(|(after, _)| after + 1);
+        let paused = self.pauses.iter().map(|pause| pause + 1);
+        let ends = self.prompts.iter().copied().chain(rewound).chain(paused);
+        line + 1..ends.filter(|end| *end > line).min().unwrap_or(Line::MAX)
     }
 
     pub fn is_rewound(&self, line: Line) -> bool {
@@ -48,8 +66,11 @@ impl Fold for Outline {
 
     fn apply(&mut self, entry: &Entry) {
         self.gauge.apply(entry);
-        if let Event::Compacted(boundary) = &entry.event {
-            self.compactions.push((entry.line, boundary.clone()));
+        match &entry.event {
+            Event::Compacted(boundary) => self.compactions.push((entry.line, boundary.clone())),
+            Event::Said(said) if said.via.starts_turn() => self.prompts.push(entry.line),
+            Event::Pause => self.pauses.push(entry.line),
+            _ => {}
         }
     }
 

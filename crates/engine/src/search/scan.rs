@@ -1,12 +1,13 @@
-//! Scans transcripts' bytes for a query, and decodes only the lines that could beat what is already found.
+//! Scans transcripts' bytes for a query, and decodes only the lines that could beat what is already
+//! found.
 
-use std::cmp::Reverse;
+use std::cell::LazyCell;
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
 use std::io;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use anyhow::Result;
-use freeboard_agents::{Agent, Transcript};
+use freeboard_agents::Transcript;
 use freeboard_core::event::Line;
 use freeboard_memory::{Excerpt, Origin, Query};
 use grep_regex::{RegexMatcher, RegexMatcherBuilder};
@@ -15,207 +16,191 @@ use grep_searcher::{Searcher, SearcherBuilder, Sink, SinkMatch};
 use jiff::Timestamp;
 
 use super::OPENING;
+use super::best::{Best, Found};
+use super::filter::Filter;
 use crate::conversation::Passage;
-use crate::conversation::lines::{self, LineReader};
+use crate::conversation::lines::LineReader;
 use crate::cursor::LONGEST_LINE;
 
-/// A passage that tools print this often is a banner or a log line, and reading every copy would take most of a search.
-const MOST_REPEATS: usize = 300;
-
-/// The best excerpts so far, best first, which all threads share.
-pub struct Best {
-    most: usize,
-    found: Mutex<Vec<(Excerpt, Transcript)>>,
-    /// How many tools' outputs repeated a passage that was found, and the best score and time among them.
-    repeats: Mutex<(usize, (u32, Option<Timestamp>))>,
-    /// One of the texts that were found had every term.
-    complete: AtomicBool,
-}
-
-impl Best {
-    /// It holds one more than is asked for, which tells whether there are more.
-    pub fn new(most: usize) -> Self {
-        Self {
-            most: most + 1,
-            found: Mutex::default(),
-            repeats: Mutex::default(),
-            complete: AtomicBool::default(),
-        }
-    }
-
-    fn found(&self) -> MutexGuard<'_, Vec<(Excerpt, Transcript)>> {
-        self.found.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    /// Whether a text with this score, written no later than `at`, could be among the best.
-    pub fn has_room(&self, score: u32, at: Option<Timestamp>) -> bool {
-        self.found()
-            .get(self.most - 1)
-            .is_none_or(|(last, _)| (score, at) >= (last.score, last.at))
-    }
-
-    /// The same for a text of this origin. After many repeats, only a better or later output is still looked at.
-    fn wants(&self, origin: Origin, score: u32, at: Option<Timestamp>) -> bool {
-        let tired = || {
-            self.tired_at()
-                .is_some_and(|repeated| (score, at) <= repeated)
-        };
-        self.has_room(score + origin.points(), at) && !(origin == Origin::Tool && tired())
-    }
-
-    fn tired_at(&self) -> Option<(u32, Option<Timestamp>)> {
-        let (count, last) = *self.repeats.lock().unwrap_or_else(PoisonError::into_inner);
-        (count > MOST_REPEATS).then_some(last)
-    }
-
-    /// Of several equal passages, as in a fork or a repeated command, the best stands for all.
-    fn add(&self, excerpt: Excerpt, transcript: &Transcript) {
-        let mut found = self.found();
-        if excerpt.origin == Origin::Tool
-            && found.iter().any(|(known, _)| known.text == excerpt.text)
-        {
-            let mut repeats = self.repeats.lock().unwrap_or_else(PoisonError::into_inner);
-            *repeats = (repeats.0 + 1, repeats.1.max((excerpt.score, excerpt.at)));
-        }
-        found.push((excerpt, transcript.clone()));
-        found.sort_by_cached_key(|(excerpt, from)| {
-            (
-                Reverse((excerpt.score, excerpt.at, excerpt.line)),
-                from.id.clone(),
-            )
-        });
-        let mut seen = std::collections::HashSet::new();
-        found.retain(|(excerpt, _)| seen.insert(excerpt.text.clone()));
-        found.truncate(self.most);
-    }
-
-    pub fn has_more(&self) -> bool {
-        self.found().len() == self.most || self.tired_at().is_some()
-    }
-
-    pub fn is_complete(&self) -> bool {
-        self.complete.load(Ordering::Relaxed)
-    }
-
-    pub fn take(self) -> Vec<(Excerpt, Transcript)> {
-        self.found().drain(..).take(self.most - 1).collect()
-    }
-}
-
-/// Each thread has a clone, since the patterns hold scratch space.
-#[derive(Clone)]
+/// One search's patterns and buffers. Each thread has its own.
 pub struct Scan {
     query: Query,
+    filter: Filter,
     terms: RegexMatcher,
-    terms_and_marks: RegexMatcher,
+    /// A matcher for each set of context marks that has been met. One for all agents would be slow,
+    /// since one agent's mark can be on every line of another's.
+    terms_and_marks: HashMap<&'static [&'static str], RegexMatcher>,
     probe: Searcher,
     numbered: Searcher,
 }
 
+/// The session that is being scanned.
+pub struct Target<'a> {
+    pub transcript: &'a Transcript,
+    /// None of its lines is later than this.
+    pub written: Timestamp,
+    /// Gives the key of its repository, which may cost a read.
+    pub repository: &'a dyn Fn() -> String,
+    /// The list that a line's hits go to; `None` leaves the line out.
+    pub best_for: &'a dyn Fn(Line) -> Option<&'a Best>,
+}
+
+/// A matcher for any of these patterns within one line.
+fn matcher(patterns: &[&str]) -> Result<RegexMatcher, grep_regex::Error> {
+    RegexMatcherBuilder::new()
+        .line_terminator(Some(b'\n'))
+        .build_many(patterns)
+}
+
+/// A searcher of a transcript's bytes. Counting lines costs time, so it is done only where
+/// `numbered`.
+pub fn searcher(numbered: bool) -> Searcher {
+    SearcherBuilder::new()
+        .line_number(numbered)
+        .bom_sniffing(false)
+        .build()
+}
+
+/// Whether any line of a session matches.
+pub fn has_match(
+    searcher: &mut Searcher,
+    matcher: &RegexMatcher,
+    transcript: &Transcript,
+) -> io::Result<bool> {
+    let mut any = Any(false);
+    searcher.search_reader(matcher, transcript.open()?, &mut any)?;
+    Ok(any.0)
+}
+
 impl Scan {
-    pub fn new(query: &Query) -> Result<Self> {
-        let marks = Agent::ALL
-            .into_iter()
-            .flat_map(|agent| agent.context_marks())
-            .copied();
-        let matcher = |patterns: Vec<&str>| {
-            RegexMatcherBuilder::new()
-                .line_terminator(Some(b'\n'))
-                .build_many(&patterns)
-        };
-        let searcher = |numbered| {
-            SearcherBuilder::new()
-                .line_number(numbered)
-                .bom_sniffing(false)
-                .build()
-        };
+    /// Builds the patterns.
+    pub fn new(query: &Query, filter: &Filter) -> Result<Self> {
         Ok(Self {
-            terms: matcher(query.json_patterns().collect())?,
-            terms_and_marks: matcher(
-                query
-                    .json_patterns()
-                    .chain(marks.map(|mark| mark as &str))
-                    .collect(),
-            )?,
-            query: query.clone(),
+            terms: matcher(&query.json_patterns())?,
+            terms_and_marks: HashMap::new(),
             probe: searcher(false),
             numbered: searcher(true),
+            query: query.clone(),
+            filter: filter.clone(),
         })
     }
 
-    /// Adds the matches in a transcript that was last written at `written`. `best_for` leaves a line out with `None`.
-    pub fn transcript<'a>(
-        &mut self,
-        transcript: &Transcript,
-        written: Timestamp,
-        best_for: impl Fn(Line) -> Option<&'a Best>,
-    ) -> io::Result<()> {
+    /// Adds a session's matches to its lists.
+    pub fn session<'a>(&'a mut self, target: &'a Target<'a>) -> io::Result<()> {
         // Most files have no match, and this pass neither counts their lines nor looks for marks.
-        let mut any = Any(false);
-        self.probe
-            .search_reader(&self.terms, lines::open(transcript)?, &mut any)?;
-        if !any.0 {
+        if !has_match(&mut self.probe, &self.terms, target.transcript)? {
             return Ok(());
         }
-        let (query, mut reader) = (&self.query, LineReader::new(transcript));
-        let marks: Vec<_> = transcript
-            .agent
-            .context_marks()
-            .iter()
-            .map(memchr::memmem::Finder::new)
-            .collect();
-        let offer = |passage: Passage| {
-            let Passage {
-                line, at, origin, ..
-            } = passage;
-            let best = best_for(line).filter(|best| best.wants(origin, query.ceiling(), at))?;
-            (!is_echo(&passage)).then_some(())?;
-            query
-                .score(&passage.text)
-                .filter(|score| best.has_room(score + origin.points(), at))?;
-            let (score, text) = query.passage(&passage.text)?;
-            if !best.is_complete()
-                && (score == query.ceiling() || query.has_every_term(&passage.text))
-            {
-                best.complete.store(true, Ordering::Relaxed);
-            }
-            best.add(
-                Excerpt {
-                    line,
-                    at,
-                    origin,
-                    text,
-                    score: score + origin.points(),
-                    whole: None,
-                },
-                transcript,
-            );
-            Some(())
+        let marks = target.transcript.context_marks();
+        let terms_and_marks = match self.terms_and_marks.entry(marks) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(place) => place.insert(with_marks(&self.query, marks)?),
+        };
+        let mut judge = LineJudge {
+            query: &self.query,
+            filter: &self.filter,
+            target,
+            reader: LineReader::new(target.transcript),
+            repository: LazyCell::new(target.repository),
         };
         let each_line = Bytes(|line, bytes| {
-            let ceiling = query.ceiling_in(bytes).zip(best_for(line));
-            let hopeful = |origin: Origin| {
-                ceiling.is_some_and(|(score, best)| best.wants(origin, score, Some(written)))
-            };
-            // Most bytes are tools' output, which ranks lowest.
-            if bytes.len() > LONGEST_LINE
-                || (!hopeful(Origin::Tool) && reader.is_only_tool_output(bytes))
-            {
-                return Ok(true);
-            }
-            if hopeful(Origin::User) || marks.iter().any(|mark| mark.find(bytes).is_some()) {
-                let speech = reader.speech(line, bytes);
-                // A refusal or an answer is also the result of its call, and one hit is enough.
-                if speech.into_iter().filter_map(offer).count() == 0 && hopeful(Origin::Command) {
-                    reader
-                        .tool_texts(line, bytes)
-                        .for_each(|passage| _ = offer(passage));
-                }
-            }
+            judge.line(line, bytes);
             Ok(true)
         });
         self.numbered
-            .search_reader(&self.terms_and_marks, lines::open(transcript)?, each_line)
+            .search_reader(&*terms_and_marks, target.transcript.open()?, each_line)
+    }
+}
+
+/// A matcher for the lines that have one of the query's terms or one of these texts.
+fn with_marks(query: &Query, marks: &[&str]) -> io::Result<RegexMatcher> {
+    let marks: Vec<String> = marks.iter().copied().map(regex::escape).collect();
+    let mut patterns = query.json_patterns();
+    patterns.extend(marks.iter().map(String::as_str));
+    matcher(&patterns).map_err(io::Error::other)
+}
+
+/// Decides, for each line that matched as bytes, what of it is a hit.
+struct LineJudge<'a> {
+    query: &'a Query,
+    filter: &'a Filter,
+    target: &'a Target<'a>,
+    reader: LineReader<'a>,
+    repository: LazyCell<String, &'a dyn Fn() -> String>,
+}
+
+impl LineJudge<'_> {
+    fn line(&mut self, line: Line, bytes: &[u8]) {
+        if bytes.len() > LONGEST_LINE {
+            return;
+        }
+        let ceiling = self.query.ceiling_in(bytes);
+        // Most bytes are tools' output, which ranks lowest.
+        if self.reader.is_only_tool_output(bytes) && !self.could_win(line, ceiling, Origin::Tool) {
+            return;
+        }
+        let could_be_speech = [Origin::User, Origin::Agent, Origin::Command]
+            .into_iter()
+            .any(|origin| self.could_win(line, ceiling, origin));
+        if !could_be_speech && !self.reader.needs(bytes) {
+            return;
+        }
+        let mut has_hit = false;
+        for passage in self.reader.speech(line, bytes) {
+            has_hit |= self.offer(passage).is_some();
+        }
+        // A refusal or an answer is also the result of its call, and one hit is enough.
+        if !has_hit && self.could_win(line, ceiling, Origin::Command) {
+            for passage in self.reader.tool_texts(line, bytes) {
+                self.offer(passage);
+            }
+        }
+    }
+
+    /// Whether a text of this origin that scores `ceiling` would be among the best.
+    fn could_win(&self, line: Line, ceiling: Option<u32>, origin: Origin) -> bool {
+        match (ceiling, (self.target.best_for)(line)) {
+            (Some(score), Some(best)) => {
+                self.filter.allows(origin) && best.wants(origin, score, Some(self.target.written))
+            }
+            _ => false,
+        }
+    }
+
+    /// Adds a passage to its list. `None` if it is no hit, or not good enough.
+    fn offer(&self, passage: Passage) -> Option<()> {
+        let Passage {
+            line, at, origin, ..
+        } = passage;
+        let best = (self.target.best_for)(line)?;
+        let is_allowed = self.filter.allows(origin) && self.filter.is_in_period(at);
+        if !is_allowed || !best.wants(origin, self.query.ceiling(), at) || is_echo(&passage) {
+            return None;
+        }
+        // Masking costs more than scoring, so a text is scored once before it is masked.
+        if !best.has_room(self.query.score(&passage.text)? + origin.points(), at) {
+            return None;
+        }
+        let (score, text) = self.query.passage(&passage.text)?;
+        if !best.is_complete() && self.query.has_every_term(&passage.text) {
+            best.note_complete();
+        }
+        let counts = self.query.count(&passage.text);
+        best.add(Found {
+            excerpt: Excerpt {
+                line,
+                at,
+                origin,
+                speaker: passage.speaker,
+                text,
+                score: score + origin.points(),
+                whole: None,
+            },
+            transcript: self.target.transcript.clone(),
+            repository: self.repository.clone(),
+            counts,
+        });
+        Some(())
     }
 }
 

@@ -1,19 +1,26 @@
-//! One followed session, and its view: the gauge held against its limit, its process and the user's settings.
+//! One followed session, and its view: the gauge held against its limit, its process and the user's
+//! settings.
 
 use std::path::Path;
 
-use anyhow::Result;
-use freeboard_agents::{Presence, Registry, Running, Settings, Stamp, Transcript};
+use anyhow::{Result, ensure};
+use freeboard_agents::{
+    ClientInProject, InstructionFile, Presence, Process, Registry, Running, Settings, Stamp,
+    Transcript,
+};
 use freeboard_core::advice::Advisor;
-use freeboard_core::event::{Detail, Entry, Tokens};
+use freeboard_core::event::{Detail, Entry, Event, Tokens};
 use freeboard_core::gauge::Gauge;
 use freeboard_core::limit::{self, AtTrigger, Limit};
+use freeboard_core::request::Request;
 use freeboard_core::snapshot::{Problem, ProblemKind, Risk, SessionView, State};
 use freeboard_core::text::{counted, grouped};
-use jiff::Timestamp;
+use freeboard_core::turn::{LatestTurn, TurnState};
+use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+use super::arrival::Arrival;
 use super::{Flags, Sessions};
 use crate::config::Config;
 use crate::cursor::{Cached, Cursor, Fold, LONGEST_LINE};
@@ -21,16 +28,35 @@ use crate::repo::Repo;
 use crate::roots::system_root;
 use crate::state::SessionState;
 
-/// Advice needs only the latest work, so text more than this many bytes from the end is not decoded.
+/// Advice needs only the latest work, so text more than this many bytes from the end is not
+/// decoded.
 const DECODED_TAIL: u64 = 2 << 20;
+/// A user who is at a session answers it within this time.
+const ANSWERED_WITHIN: SignedDuration = SignedDuration::from_mins(2);
+/// A session that is closed within this time of its last line was closed by someone who saw that
+/// line.
+const CLOSED_WITHIN: SignedDuration = SignedDuration::from_mins(5);
+
+const NO_COUNT: &str = "its latest reply has no count of tokens that this version of Freeboard \
+                        can read, so how full it is cannot be told";
 
 /// The small state that is kept for every recent session.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct SessionFold {
+    /// How full it is.
     pub gauge: Gauge,
+    /// Where it is heading.
     pub advisor: Advisor,
+    /// How its latest turn stands.
+    pub turn: LatestTurn,
+    /// The id of its latest compaction. It is empty before the first.
+    pub compaction_id: String,
+    /// How many times the user has gone back in it.
+    pub rewinds: u64,
+    arrival: Arrival,
     settings: Settings,
-    /// The count of turns when its process was first found gone. More turns after that mean that it runs elsewhere.
+    /// The count of turns when its process was first found gone. More turns after that mean that it
+    /// runs elsewhere.
     gone_at: Option<u64>,
 }
 
@@ -44,10 +70,17 @@ impl Fold for SessionFold {
     fn apply(&mut self, entry: &Entry) {
         self.gauge.apply(entry);
         self.advisor.apply(entry, &self.gauge);
+        self.turn.apply(&entry.event);
+        self.arrival.apply(&entry.event);
+        match &entry.event {
+            Event::Compacted(boundary) => self.compaction_id.clone_from(&boundary.id),
+            Event::Rewind { .. } => self.rewinds += 1,
+            _ => {}
+        }
     }
 
     fn detail(&self, remaining: u64) -> Detail {
-        if self.gauge.seeks_title() || remaining < DECODED_TAIL {
+        if self.gauge.seeks_title() || self.arrival.is_expected() || remaining < DECODED_TAIL {
             Detail::Full
         } else {
             Detail::Counts
@@ -66,11 +99,25 @@ pub struct Session {
     pub repo: Repo,
     pub config: std::sync::Arc<Config>,
     pub running: Option<Running>,
+    /// The file from which its client loads the project's rules.
+    pub instructions: InstructionFile,
     pub problems: Vec<Problem>,
+    /// How full it is cannot be read, so the view's figures must not be shown.
+    pub lacks_count: bool,
 }
 
+impl Session {
+    /// Fails if the view's figures must not be shown.
+    pub fn ensure_counted(&self) -> Result<()> {
+        ensure!(!self.lacks_count, "{}: {NO_COUNT}", self.view.transcript);
+        Ok(())
+    }
+}
+
+/// Where a session's trigger comes from.
 #[derive(Clone, Debug, Serialize, TS)]
 pub struct Explanation {
+    /// The session as it is now.
     pub session: SessionView,
     /// How the trigger was derived, a sentence a step.
     pub steps: Vec<String>,
@@ -102,8 +149,10 @@ impl Sessions {
         ))
     }
 
+    /// How the session's trigger was derived.
     pub fn explain(&self, transcript: &Transcript, flags: Flags) -> Result<Explanation> {
         let (session, _) = self.current(transcript, flags)?;
+        session.ensure_counted()?;
         Ok(Explanation {
             session: session.view,
             steps: session.limit.steps,
@@ -111,8 +160,9 @@ impl Sessions {
         })
     }
 
-    /// The registry must be read before the transcript. Otherwise the last lines of a session that has just ended
-    /// would look like new activity.
+    /// Works out all that is known of a session from its cursor. The registry must be read before
+    /// the transcript. Otherwise the last lines of a session that has just ended would look like
+    /// new activity.
     pub(crate) fn assess(
         &self,
         cursor: &mut Cursor<SessionFold>,
@@ -122,20 +172,24 @@ impl Sessions {
     ) -> Session {
         let changed = cursor.seen().map_or_else(Timestamp::now, Stamp::time);
         let caught_up = cursor.seen().is_some();
-        let (
-            transcript,
-            SessionFold {
-                gauge,
-                advisor,
-                settings,
-                gone_at,
-            },
-        ) = (&cursor.transcript, &mut cursor.fold);
+        let lacks_count = cursor.lacks_count();
+        let transcript = &cursor.transcript;
+        let SessionFold {
+            gauge,
+            advisor,
+            turn,
+            compaction_id,
+            rewinds: _,
+            arrival,
+            settings,
+            gone_at,
+        } = &mut cursor.fold;
         let repo = Repo::of(Path::new(&gauge.home));
         let reading = self.config.project(Path::new(&gauge.home), &repo.top);
         let config = reading.config;
 
         settings.system_root = Some(system_root(&self.context));
+        settings.home = self.context.agents_home();
         let forced = config.limits.of(gauge.model.as_deref());
         let mut nominal = transcript.agent.nominal(
             transcript,
@@ -144,39 +198,44 @@ impl Sessions {
             saved.knobs.as_ref(),
             flags.window.or(forced.window),
         );
-        let report = saved.acting.report(gauge);
-        report
-            .and_then(|report| report.limits)
-            .into_iter()
-            .for_each(|(window, trigger)| nominal.take_report(window, trigger));
+        let client = ClientInProject {
+            root: transcript.root.as_deref(),
+            version: gauge.place.version.as_deref(),
+            top: &repo.top,
+            cwd: Path::new(&gauge.home),
+        };
+        let instructions = transcript.agent.instruction_file(client, settings);
+        let report = saved.compactor.report(gauge);
+        if let Some((window, trigger)) = report.and_then(|report| report.limits) {
+            nominal.take_report(window, trigger);
+        }
+        let forced_trigger = match flags.window {
+            Some(_) => None,
+            None => saved.trigger.or(forced.trigger),
+        };
         let limit = limit::settle(
             nominal,
-            &gauge.without_held(&saved.acting.held),
-            saved
-                .trigger
-                .or(forced.trigger)
-                .filter(|_| flags.window.is_none()),
+            &gauge.without_held(&saved.compactor.held),
+            forced_trigger,
         );
 
         let last_active = gauge.last_active.unwrap_or(changed);
-        // On Windows a file that is held open, as Codex holds its own, can grow while its time stays put.
+        // On Windows a file that is held open, as Codex holds its own, can grow while its time
+        // stays put.
         let quiet = Timestamp::now().duration_since(changed.max(last_active));
         let parked = quiet.as_secs_f64() >= config.parked_minutes * 60.0;
-        let presence = match (registry.presence(&transcript.id, &gauge.place), saved.ended) {
-            _ if transcript.agent.is_archived(transcript)
-                || (gauge.place.delegated && gauge.paused) =>
-            {
-                Presence::Gone(Timestamp::MAX)
-            }
-            (Presence::Gone(time), ended) => Presence::Gone(time.max(ended.unwrap_or(time))),
-            (Presence::Unknown, Some(time)) => Presence::Gone(time),
-            (presence, _) => presence,
-        };
+        let presence = presence(transcript, gauge, registry, saved);
         let gone = matches!(presence, Presence::Gone(time) if last_active <= time);
-        *gone_at = gone_at.or(Some(gauge.turns)).filter(|_| gone && caught_up);
+        *gone_at = if gone && caught_up {
+            gone_at.or(Some(gauge.turns))
+        } else {
+            None
+        };
         let state = match &presence {
             Presence::Running(running) => running.state.unwrap_or(if gauge.paused {
                 State::Idle
+            } else if saved.hooks.waiting {
+                State::Waiting
             } else {
                 State::Busy
             }),
@@ -193,12 +252,19 @@ impl Sessions {
                 .map(|(path, cause)| Problem::new(ProblemKind::File, path.display(), cause)),
         );
         problems.extend(cursor.skipped.map(|(count, first)| {
-            let (lines, most) = (counted(count as usize, "line"), LONGEST_LINE >> 20);
+            let lines = counted(count as usize, "line");
+            let most = LONGEST_LINE >> 20;
             let cause =
                 format!("{lines} skipped, first line {first}: not JSON, or longer than {most} MiB");
             Problem::new(ProblemKind::File, transcript.path.display(), cause)
         }));
-        let (warning_at, critical_at) = thresholds(&limit, &config, flags, &mut problems);
+        if lacks_count {
+            let path = transcript.path.display();
+            problems.push(Problem::new(ProblemKind::File, path, NO_COUNT));
+        }
+        problems.extend(unreachable_flag("--warn-at", flags.warn_at, &limit));
+        problems.extend(unreachable_flag("--red-at", flags.red_at, &limit));
+        let (warning_at, critical_at) = thresholds(&limit, &config, flags);
         let early = config.advice.early_warning
             && flags.warn_at.is_none()
             && state != State::Ended
@@ -214,12 +280,35 @@ impl Sessions {
                     .is_some_and(|root| transcript.agent.control_socket(root).is_some())
         };
 
+        let running = match presence {
+            Presence::Running(running) => Some(running),
+            _ => None,
+        };
+        let process = running.as_ref().and_then(|running| running.pid);
+        let request = saved.compactor.shown_request(gauge, !live, process);
+        let was_handed = saved.hooks.has_handed(gauge.compactions, compaction_id);
+        let record = if config.validation.enabled {
+            let arrival = if was_handed {
+                Arrival::Arrived
+            } else {
+                *arrival
+            };
+            // Only a hook or the status line notes a session's knobs.
+            arrival.state(saved.knobs.is_some())
+        } else {
+            None
+        };
+
+        let reported_expiry = report.and_then(|report| report.cache_expires_at);
+        let cache_expires_at = gauge.cache_expires_at.max(reported_expiry);
         let view = SessionView {
             host: None,
             id: transcript.id.clone(),
             agent: transcript.agent.profile().id.into(),
+            from_archive: transcript.is_from_archive(),
             agent_name: transcript.agent.profile().name.into(),
             compact_command: transcript.agent.profile().compact_command.into(),
+            instruction_file: instructions.name(),
             cwd: gauge.home.clone(),
             project: repo.project.clone(),
             worktree: repo.worktree.clone(),
@@ -253,20 +342,25 @@ impl Sessions {
             parked,
             stale: false,
             forecast: advisor.forecast(gauge, limit.trigger, state),
-            advice: advice.filter(|_| config.advice.enabled),
+            advice: if config.advice.enabled { advice } else { None },
             audit: None,
-            cache_expires_at: gauge
-                .cache_expires_at
-                .max(report.and_then(|report| report.cache_expires_at))
-                .filter(|_| live),
-            can_compact: live && (saved.acting.client.is_some() || has_socket()),
-            compaction: saved.acting.stage(gauge, Timestamp::now()).filter(|_| live),
-            autopilot: saved.acting.autopilot.unwrap_or(config.autopilot.enabled),
-        };
-        let running = if let Presence::Running(running) = presence {
-            Some(running)
-        } else {
-            None
+            cache_expires_at: if live { cache_expires_at } else { None },
+            can_compact: live && (saved.compactor.client.is_some() || has_socket()),
+            can_compact_instantly: live
+                && saved.compactor.client.is_some()
+                && transcript.agent.profile().compacts_instantly,
+            compaction: request.as_ref().map(Request::stage),
+            compaction_stop: request.as_ref().and_then(Request::stop).cloned(),
+            turn: turn.state.clone(),
+            record,
+            test_failing: advisor.leaves_test_failing(),
+            rested: Timestamp::now().duration_since(last_active) >= ANSWERED_WITHIN,
+            seen: saved.read_at >= Some(last_active)
+                || was_closed_knowingly(gauge, &turn.state, saved.ended, state),
+            autopilot: saved
+                .compactor
+                .autopilot
+                .unwrap_or(config.autopilot.enabled),
         };
         Session {
             view,
@@ -274,45 +368,90 @@ impl Sessions {
             repo,
             config,
             running,
+            instructions,
             problems,
+            lacks_count,
         }
     }
 }
 
-fn thresholds(
-    limit: &Limit,
-    config: &Config,
-    flags: Flags,
-    problems: &mut Vec<Problem>,
-) -> (Tokens, Tokens) {
-    let share = |whole: Tokens, percent: f64| (whole as f64 * percent / 100.0).ceil() as Tokens;
-    let mut flagged = |name: &str, percent: Option<f64>| {
-        let count = share(limit.window, percent?);
-        if count > limit.trigger {
-            let (count, window, trigger) = (
-                grouped(count),
-                grouped(limit.window),
-                grouped(limit.trigger),
-            );
-            let cause = format!(
-                "unreachable: that is {count} of a {window} window, past the trigger at {trigger}"
-            );
-            problems.push(Problem::new(
-                ProblemKind::Config,
-                format_args!("{name} {}", percent?),
-                cause,
-            ));
-        }
-        Some(count)
+/// Whether the session's client is running, by its agent's registry and else by what hooks have
+/// seen.
+fn presence(
+    transcript: &Transcript,
+    gauge: &Gauge,
+    registry: &Registry,
+    saved: &SessionState,
+) -> Presence {
+    let is_finished_subagent = gauge.place.delegated && gauge.paused;
+    if transcript.is_from_archive()
+        || transcript.agent.is_archived(transcript)
+        || is_finished_subagent
+    {
+        return Presence::Gone(Timestamp::MAX);
+    }
+    match (registry.presence(&transcript.id, &gauge.place), saved.ended) {
+        (Presence::Gone(time), ended) => Presence::Gone(time.max(ended.unwrap_or(time))),
+        (Presence::Unknown, Some(time)) => Presence::Gone(time),
+        (Presence::Unknown, None) => saved
+            .hooks
+            .client
+            .as_ref()
+            .map_or(Presence::Unknown, Process::presence),
+        (presence, _) => presence,
+    }
+}
+
+/// Whether whoever ended the session knew how it stood. `ended` is the time that a hook gave for
+/// that.
+fn was_closed_knowingly(
+    gauge: &Gauge,
+    turn: &TurnState,
+    ended: Option<Timestamp>,
+    state: State,
+) -> bool {
+    // A subagent answers to its parent.
+    if gauge.place.delegated {
+        return true;
+    }
+    if state != State::Ended || gauge.place.headless {
+        return false;
+    }
+    match ended.zip(gauge.last_active) {
+        Some((ended, active)) => ended.duration_since(active) < CLOSED_WITHIN,
+        None => !matches!(turn, TurnState::Working(_) | TurnState::Failed(_)),
+    }
+}
+
+/// The loads from which the risk is `warning` and `critical`. A flag gives a share of the window,
+/// and a setting gives a share of the trigger.
+fn thresholds(limit: &Limit, config: &Config, flags: Flags) -> (Tokens, Tokens) {
+    let flagged_warning = flags.warn_at.map(|percent| share(limit.window, percent));
+    let critical = match flags.red_at {
+        Some(percent) => share(limit.window, percent),
+        None => share(limit.trigger, config.thresholds.critical).max(flagged_warning.unwrap_or(0)),
     };
-    let warning = flagged("--warn-at", flags.warn_at);
-    let critical = flagged("--red-at", flags.red_at).unwrap_or_else(|| {
-        share(limit.trigger, config.thresholds.critical).max(warning.unwrap_or(0))
-    });
-    (
-        warning
-            .unwrap_or_else(|| share(limit.trigger, config.thresholds.warning))
-            .min(critical),
-        critical,
-    )
+    let warning = flagged_warning.unwrap_or(share(limit.trigger, config.thresholds.warning));
+    (warning.min(critical), critical)
+}
+
+/// The problem with a flag whose threshold lies past the trigger.
+fn unreachable_flag(name: &str, percent: Option<f64>, limit: &Limit) -> Option<Problem> {
+    let percent = percent?;
+    let count = share(limit.window, percent);
+    if count <= limit.trigger {
+        return None;
+    }
+    let [count, window, trigger] = [count, limit.window, limit.trigger].map(grouped);
+    let cause =
+        format!("unreachable: that is {count} of a {window} window, past the trigger at {trigger}");
+    Some(Problem::new(
+        ProblemKind::Config,
+        format_args!("{name} {percent}"),
+        cause,
+    ))
+}
+
+fn share(whole: Tokens, percent: f64) -> Tokens {
+    (whole as f64 * percent / 100.0).ceil() as Tokens
 }

@@ -4,25 +4,30 @@ use std::path::Path;
 use std::sync::mpsc;
 
 use anyhow::{Result, bail, ensure};
-use freeboard_agents::{Agent, Stamp, Transcript};
+use freeboard_agents::{Agent, ClientInProject, Settings, Stamp, Transcript};
 use freeboard_core::event::{Detail, Entry, Event, Place};
-use freeboard_core::text::one_line;
+use freeboard_core::text::{ID_CHARS, one_line};
 
 use super::{Flags, Sessions};
 use crate::cursor::{Cursor, Fold};
 use crate::repo::Repo;
 use crate::roots::{PATIENCE, Root};
 
+/// How many sessions an error lists where the start of an id fits several.
+const LISTED_MATCHES: usize = 5;
+
+/// What a command will do with the session that it names.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Intent {
+    /// The command only reads, so the latest session will do.
     Read,
     /// The command changes something, so it refuses to guess between live sessions.
     Write,
 }
 
 impl Sessions {
-    /// `session` is an id, a unique prefix or a transcript's path. Left out, it is the calling agent's session, else
-    /// this folder's latest.
+    /// Finds a session. `session` is an id, a unique prefix or a transcript's path. Left out, it is
+    /// the calling agent's session, else this folder's latest.
     pub fn locate(&self, session: Option<&str>, intent: Intent) -> Result<Transcript> {
         let calling = || {
             Agent::ALL
@@ -39,9 +44,16 @@ impl Sessions {
         let path = self.context.resolve(name);
         let transcript = Agent::transcript_at(path.clone());
         // A hook knows a session before its first prompt makes the file.
-        if path.is_file()
-            || (transcript.root.is_some() && self.states.path(&transcript.id).exists())
+        let is_known = transcript.root.is_some() && self.states.path(&transcript.id).exists();
+        if path.is_file() || (!path.exists() && transcript.exists()) {
+            return Ok(transcript);
+        }
+        if transcript.root.is_some()
+            && let Some(archived) = self.archived.copy_of(&transcript)
         {
+            return Ok(archived);
+        }
+        if is_known {
             return Ok(transcript);
         }
         ensure!(
@@ -59,7 +71,7 @@ impl Sessions {
         allowed: impl Fn(&Transcript) -> bool,
     ) -> Result<Transcript> {
         let all = self
-            .transcripts()
+            .with_archived(self.transcripts())
             .into_iter()
             .map(|(transcript, _)| transcript);
         let mut matches: Vec<_> = all
@@ -67,18 +79,18 @@ impl Sessions {
                 !name.is_empty() && transcript.id.starts_with(name) && allowed(transcript)
             })
             .collect();
-        matches.sort_by_key(|transcript| transcript.id.clone());
-        matches.dedup_by_key(|transcript| transcript.id.clone());
+        matches.sort_by_key(Transcript::key);
+        matches.dedup_by_key(|transcript| transcript.key());
         match matches.as_slice() {
             [] => bail!(
                 "no session's id starts with `{}`; `freeboard check` lists them",
-                one_line(name, 80)
+                one_line(name, ID_CHARS)
             ),
             [first, ..] if first.id == name || matches.len() == 1 => Ok(first.clone()),
             several => {
                 let ids: Vec<_> = several
                     .iter()
-                    .take(5)
+                    .take(LISTED_MATCHES)
                     .map(|transcript| transcript.id.as_str())
                     .collect();
                 bail!(
@@ -106,9 +118,7 @@ impl Sessions {
             return Ok(latest);
         }
         let hours = self.config.last_good().config.max_age_hours;
-        let recent = |(_, stamp): &(_, Stamp)| {
-            stamp.modified.elapsed().unwrap_or_default().as_secs_f64() < hours * 3_600.0
-        };
+        let recent = |(_, stamp): &(_, Stamp)| changed_within(stamp, hours);
         let mut live = Vec::new();
         for transcript in [latest.clone()]
             .into_iter()
@@ -130,6 +140,29 @@ impl Sessions {
         Ok(live.pop().map_or(latest, |(transcript, _)| transcript))
     }
 
+    /// Every session that can be read and is not forgotten, latest first. One whose transcript has
+    /// gone is the archive's.
+    pub(crate) fn all(&self) -> Vec<(Transcript, Stamp)> {
+        let mut all = self.with_archived(self.transcripts());
+        self.forgotten.remove_from(&mut all);
+        all
+    }
+
+    fn with_archived(&self, mut found: Vec<(Transcript, Stamp)>) -> Vec<(Transcript, Stamp)> {
+        let archived = self.archived.besides(&found);
+        found.extend(archived);
+        found.sort_by_key(|(_, stamp)| std::cmp::Reverse(stamp.modified));
+        found
+    }
+
+    /// A transcript that was seen earlier, or its copy in the archive if it has gone since.
+    pub(crate) fn surviving(&self, transcript: &Transcript) -> Transcript {
+        match self.archived.copy_of(transcript) {
+            Some(archived) if !transcript.exists() => archived,
+            _ => transcript.clone(),
+        }
+    }
+
     /// Every transcript under the roots that answer, latest first.
     pub(crate) fn transcripts(&self) -> Vec<(Transcript, Stamp)> {
         self.transcripts_within(PATIENCE)
@@ -138,12 +171,10 @@ impl Sessions {
     /// Those that were written to lately enough to be listed by `check`.
     pub(crate) fn recent(&self) -> impl Iterator<Item = Transcript> {
         let hours = self.config.last_good().config.max_age_hours;
-        let recent = move |stamp: &Stamp| {
-            stamp.modified.elapsed().unwrap_or_default().as_secs_f64() < hours * 3_600.0
-        };
+
         self.transcripts()
             .into_iter()
-            .take_while(move |(_, stamp)| recent(stamp))
+            .take_while(move |(_, stamp)| changed_within(stamp, hours))
             .map(|(transcript, _)| transcript)
     }
 
@@ -165,8 +196,31 @@ impl Sessions {
     }
 }
 
+fn changed_within(stamp: &Stamp, hours: f64) -> bool {
+    let age = stamp.modified.elapsed().unwrap_or_default();
+    age.as_secs_f64() < hours * 3_600.0
+}
+
+/// Whether a session began in this very worktree.
 pub(crate) fn began_in(transcript: &Transcript, repo: &Repo) -> bool {
     first_repo(transcript).is_some_and(|first| first.is_same_worktree(repo))
+}
+
+/// The name of the file from which a session's client loads the project's rules. Only the
+/// transcript's start is read.
+pub(crate) fn instruction_file_name(transcript: &Transcript) -> String {
+    let place = first_place(transcript).unwrap_or_default();
+    let cwd = Path::new(&place.cwd);
+    let client = ClientInProject {
+        root: transcript.root.as_deref(),
+        version: place.version.as_deref(),
+        top: &Repo::of(cwd).top,
+        cwd,
+    };
+    let file = transcript
+        .agent
+        .instruction_file(client, &mut Settings::default());
+    file.name()
 }
 
 /// Where a session began; `None` for a subagent.
@@ -176,12 +230,7 @@ pub(crate) fn first_repo(transcript: &Transcript) -> Option<Repo> {
         .map(|place| Repo::of(Path::new(&place.cwd)))
 }
 
-/// The [`Repo::key`] of where a session or a subagent began.
-pub(crate) fn repository_of(transcript: &Transcript) -> Option<String> {
-    first_place(transcript).map(|place| Repo::of(Path::new(&place.cwd)).key())
-}
-
-/// It reads only the start of the transcript.
+/// Where and how a session began. It reads only the start of the transcript.
 pub(crate) fn first_place(transcript: &Transcript) -> Option<Place> {
     let mut cursor = Cursor::new(transcript, Start(None));
     while cursor.fold.0.is_none() && matches!(cursor.advance(1), Ok(false)) {}

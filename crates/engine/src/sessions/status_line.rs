@@ -38,10 +38,11 @@ impl Sessions {
 
     /// `None` before the first prompt, when there is no transcript yet.
     pub fn status(&self, transcript: &Transcript) -> Result<Option<SessionView>> {
-        transcript
-            .path
-            .exists()
-            .then(|| Ok(self.current(transcript, Flags::default())?.0.view))
-            .transpose()
+        if !transcript.path.exists() {
+            return Ok(None);
+        }
+        let (session, _) = self.current(transcript, Flags::default())?;
+        session.ensure_counted()?;
+        Ok(Some(session.view))
     }
 }

@@ -17,17 +17,25 @@ use crate::cursor::{Cached, Fold};
 
 /// The chart keeps between this many points and twice as many, however long the session.
 const POINTS: usize = 400;
+/// How many of the largest results are listed.
 const FILLERS: usize = 10;
+/// How many of the latest subagents are listed.
 const SUBAGENTS: usize = 50;
+/// The most characters that a result's subject or a subagent's purpose takes.
+const LABEL_CHARS: usize = 120;
 
+/// One session in depth.
 #[derive(Clone, Debug, Serialize, TS)]
 pub struct Timeline {
+    /// Its context's size over time, oldest first.
     pub points: Vec<Point>,
+    /// Its compactions, oldest first.
     pub drops: Vec<Drop>,
     /// The largest tool results in the present context, largest first.
     pub fillers: Vec<Filler>,
-    /// The latest first.
+    /// Its subagents, the latest first.
     pub subagents: Vec<Subagent>,
+    /// The line that resumes it in a shell.
     pub resume_command: String,
 }
 
@@ -97,12 +105,13 @@ impl Chart {
                 .and_then(|rest| rest.strip_prefix(['/', '\\']))
                 .unwrap_or(path),
             Action::Run { command: text }
-            | Action::Search { query: text }
+            | Action::Search { query: text, .. }
+            | Action::Fetch { address: text }
             | Action::Delegate { task: text } => text,
-            Action::Skill { name: text } | Action::External { subject: text } => text,
+            Action::Skill { name: text } | Action::External { subject: text, .. } => text,
             Action::Ask { .. } | Action::Other => "",
         };
-        one_line(&mask(subject), 120)
+        one_line(&mask(subject), LABEL_CHARS)
     }
 }
 
@@ -120,7 +129,7 @@ impl Fold for Chart {
         match &entry.event {
             Event::Reply(reply) if !reply.continues => {
                 // Until now the count after the compaction was a guess.
-                if let Some(drop) = self.drops.last_mut().filter(|_| was_guessed) {
+                if was_guessed && let Some(drop) = self.drops.last_mut() {
                     drop.after = self.gauge.tokens;
                 }
                 if self.replies.is_multiple_of(1 << self.thinned) {
@@ -133,10 +142,8 @@ impl Fold for Chart {
                 }
             }
             Event::Call(call) => {
-                _ = self.calls.insert(
-                    call.id.clone(),
-                    (call.tool.clone(), self.subject(&call.action)),
-                )
+                let about = (call.tool.clone(), self.subject(&call.action));
+                self.calls.insert(call.id.clone(), about);
             }
             Event::Outcome(outcome) => {
                 let Some((tool, subject)) = self.calls.remove(&outcome.id) else {
@@ -149,10 +156,8 @@ impl Fold for Chart {
                     calls: 0,
                     tokens: 0,
                 });
-                (filler.calls, filler.tokens) = (
-                    filler.calls + 1,
-                    filler.tokens + estimate_tokens(outcome.bytes),
-                );
+                filler.calls += 1;
+                filler.tokens += estimate_tokens(outcome.bytes);
             }
             Event::Compacted(boundary) => {
                 let before = Point {
@@ -166,7 +171,8 @@ impl Fold for Chart {
                     before,
                     after: self.gauge.tokens,
                 });
-                (self.calls, self.fillers) = Default::default();
+                self.calls.clear();
+                self.fillers.clear();
             }
             _ => {}
         }
@@ -178,6 +184,7 @@ impl Cached for Chart {
 }
 
 impl Sessions {
+    /// The session's chart, its largest results and its subagents.
     pub fn timeline(&self, transcript: &Transcript) -> Result<Timeline> {
         let chart = self.cache.fold::<Chart>(transcript)?.fold;
         // Thinning must not blunt the two sides of a compaction, nor lose the present.
@@ -214,7 +221,7 @@ impl Sessions {
             } = gauge;
             Some(Subagent {
                 id: transcript.id,
-                purpose: one_line(&purpose, 120),
+                purpose: one_line(&purpose, LABEL_CHARS),
                 tokens,
                 peak,
                 compactions,
@@ -230,22 +237,12 @@ impl Sessions {
             .filter_map(subagent)
             .collect();
 
-        let resume = format!(
-            "{} {}",
-            transcript.agent.profile().resume_command,
-            crate::shell::quote(&transcript.id)
-        );
-        let resume_command = format!(
-            "cd {}{} {resume}",
-            crate::shell::quote(&chart.gauge.home),
-            if cfg!(windows) { ";" } else { " &&" }
-        );
         Ok(Timeline {
             points,
             drops: chart.drops,
             fillers,
             subagents,
-            resume_command,
+            resume_command: super::resume_command(transcript, &chart.gauge.home),
         })
     }
 }

@@ -1,13 +1,15 @@
-//! The two files that a team commits: compaction instructions for the agent, and Freeboard's project settings.
+//! The two files that a team commits: compaction instructions for the agent, and Freeboard's
+//! project settings.
 
 use anyhow::Result;
-use freeboard_agents::Agent;
+use freeboard_agents::{Agent, ClientInProject, Settings};
 use pulldown_cmark::{Event, Parser, Tag};
 
 use super::Setup;
 use crate::config::PROJECT_FILE;
 use crate::files::Change;
 use crate::repo::Repo;
+use crate::roots::own_root;
 
 const INSTRUCTIONS: &str = "\
 ## Compact instructions
@@ -21,7 +23,7 @@ When you summarise this conversation, keep:
 ";
 
 impl Setup {
-    /// What is already there is left as it is.
+    /// The changes that `init` would make to this project. What is already there is left as it is.
     pub fn plan_init(&self) -> Result<Vec<Change>> {
         let top = Repo::of(&self.context.cwd).top;
         let instructions = |text: &str| {
@@ -49,15 +51,20 @@ impl Setup {
             }
             .into())
         };
+        let client = ClientInProject {
+            root: Some(&own_root(&self.context, Agent::DEFAULT)),
+            version: None,
+            top: &top,
+            cwd: &self.context.cwd,
+        };
+        let file = Agent::DEFAULT.instruction_file(client, &mut Settings::default());
         Ok(vec![
-            Change::plan(
-                &top.join(Agent::DEFAULT.profile().instruction_file),
-                instructions,
-            )?,
+            crate::instructions::plan(&file, instructions)?,
             Change::plan(&top.join(PROJECT_FILE), settings)?,
         ])
     }
 
+    /// Makes the changes that `plan_init` gave.
     pub fn init(&self, changes: &[Change]) -> Result<()> {
         changes.iter().try_for_each(Change::apply)
     }

@@ -3,40 +3,39 @@
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
-use anyhow::{Context as _, Result, anyhow, bail, ensure};
+use anyhow::{Context as _, Result, bail, ensure};
 use freeboard_agents::{Agent, HookFile, HookSource, Location};
 
-use super::{HookState, Setup};
+use super::{HookState, HookStatus, Setup};
 use crate::context::past_homebrew_upgrades;
 use crate::files::{Change, read_text, write_private};
 use crate::roots::own_root;
 
+/// Whose settings get the hooks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Reach {
+    /// The user's own, for every project.
     User,
     /// The worktree that the command runs in.
     Project,
 }
 
 impl Setup {
-    /// The files that `install` and `uninstall` change.
-    fn hook_files(&self, reach: Reach) -> Vec<(Agent, PathBuf)> {
-        let statuses = self
-            .hook_statuses(reach)
-            .into_iter()
-            .filter(|status| status.state != HookState::Elsewhere);
-        statuses.map(|status| (status.agent, status.path)).collect()
+    /// The statuses of the files that `install` and `uninstall` change.
+    fn installable(&self, reach: Reach) -> impl Iterator<Item = HookStatus> {
+        let statuses = self.statuses_of_files(reach).into_iter();
+        statuses.filter(|status| status.state != HookState::Elsewhere)
     }
 
     /// The user's folders that `install` and `uninstall` change.
     pub(super) fn installable_folders(&self) -> Vec<(Agent, PathBuf)> {
-        self.hook_files(Reach::User)
-            .into_iter()
-            .filter_map(|(agent, file)| Some((agent, file.parent()?.into())))
+        self.installable(Reach::User)
+            .map(|status| (status.agent, status.root))
             .collect()
     }
 
-    /// Where the hooks find the `freeboard` command for good. `copy_program` puts it there if it is not.
+    /// Where the hooks find the `freeboard` command for good. `copy_program` puts it there if it is
+    /// not.
     pub(super) fn lasting_program(&self) -> Result<PathBuf> {
         let program = &self.context.program;
         ensure!(
@@ -50,7 +49,8 @@ impl Setup {
         if let Some(reason) = fleeting(program) {
             bail!("nothing was installed: {reason}");
         }
-        // A link and its target must give the same command, since a changed one voids an approval in Codex.
+        // A link and its target must give the same command, since a changed one voids an approval
+        // in Codex.
         let real = if cfg!(unix) {
             program.canonicalize()?
         } else {
@@ -65,9 +65,11 @@ impl Setup {
         self.context.data.join("bin/freeboard")
     }
 
-    /// An AppImage has a new path at each start, so its hooks run a copy. The app renews one that exists at each start.
+    /// An AppImage has a new path at each start, so its hooks run a copy. The app renews one that
+    /// exists at each start.
     pub fn copy_program(&self, only_renew: bool) -> Result<()> {
-        let (program, copy) = (&self.context.program, self.copied_program());
+        let program = &self.context.program;
+        let copy = self.copied_program();
         if !is_in_appimage(program) || (only_renew && !copy.exists()) {
             return Ok(());
         }
@@ -81,8 +83,9 @@ impl Setup {
         Ok(())
     }
 
-    /// Changes nothing; `apply` does. A project's hooks name no path, so that its file is safe to commit.
-    pub fn plan_install(&self, reach: Reach) -> Result<Vec<Change>> {
+    /// The changes that add the hooks. A project's name no path, so that its file is safe to
+    /// commit.
+    pub(super) fn plan_install(&self, reach: Reach) -> Result<Vec<Change>> {
         let program = (reach == Reach::User)
             .then(|| self.lasting_program())
             .transpose()?;
@@ -96,76 +99,56 @@ impl Setup {
             ),
             None => (Location::Anywhere, HookSource::Project),
         };
-        let plan = |(agent, path): (Agent, PathBuf)| {
-            plan(&path, |file| file.with_hooks(agent, location, source))
+        let add = |HookStatus { agent, path, .. }| {
+            plan(&path, |text| agent.with_hooks(text, location, source))
         };
-        let plugin = if reach == Reach::User {
-            self.plan_plugin(true).collect()
-        } else {
-            Vec::new()
-        };
-        self.hook_files(reach)
-            .into_iter()
-            .map(plan)
-            .chain(plugin.into_iter().map(Ok))
-            .collect()
+        self.installable(reach).map(add).collect()
     }
 
     /// Changes none of the user's files; `apply` does.
     pub fn plan_status_line(&self) -> Result<Change> {
         self.copy_program(false)?;
-        let (agent, program) = (Agent::DEFAULT, self.lasting_program()?);
+        let agent = Agent::DEFAULT;
+        let program = self.lasting_program()?;
         let location = Location::At {
             program: &program,
             home: &self.context.home,
         };
         plan(
             &own_root(&self.context, agent).join(agent.profile().hook_file),
-            |file| file.with_status_line(location),
+            |text| HookFile::parse(text)?.with_status_line(location),
         )
     }
 
-    pub fn plan_uninstall(&self, reach: Reach) -> Result<Vec<Change>> {
-        let held = |(_, path): &(Agent, PathBuf)| {
-            read_text(path).map_or(true, |text| !text.trim().is_empty())
+    /// The changes that take the hooks out.
+    pub(super) fn plan_uninstall(&self, reach: Reach) -> Result<Vec<Change>> {
+        let has_text = |status: &HookStatus| {
+            read_text(&status.path).map_or(true, |text| !text.trim().is_empty())
         };
-        let plugin = if reach == Reach::User {
-            self.plan_plugin(false).collect()
-        } else {
-            Vec::new()
-        };
-        let hooks = self
-            .hook_files(reach)
-            .into_iter()
-            .filter(held)
-            .map(|(_, path)| plan(&path, HookFile::without_hooks));
-        hooks
-            .chain(
-                plugin
-                    .into_iter()
-                    .filter(|change| !change.is_empty())
-                    .map(Ok),
-            )
+        let remove = |HookStatus { agent, path, .. }| plan(&path, |text| agent.without_hooks(text));
+        self.installable(reach)
+            .filter(has_text)
+            .map(remove)
             .collect()
+    }
+
+    /// The folder that holds the user's files as they were before each change.
+    pub(super) fn backups(&self) -> PathBuf {
+        self.context.data.join("backups")
     }
 
     /// Makes planned changes to hook files, each after a backup. Gives the backups' paths.
     pub fn apply(&self, changes: &[Change]) -> Result<Vec<PathBuf>> {
         let mut backups = Vec::new();
         for change in changes {
-            backups.extend(change.back_up(&self.context.data.join("backups"))?);
+            backups.extend(change.back_up(&self.backups())?);
             change.apply()?;
         }
         Ok(backups)
     }
 }
 
-fn plan(path: &Path, edit: impl FnOnce(&HookFile) -> Result<String, String>) -> Result<Change> {
-    let edit = |text: &str| {
-        HookFile::parse(text)
-            .and_then(|file| edit(&file))
-            .map_err(|cause| anyhow!(cause))
-    };
+fn plan(path: &Path, edit: impl FnOnce(&str) -> Result<String>) -> Result<Change> {
     Change::plan(path, edit)
         .with_context(|| format!("nothing was changed, and {} was left alone", path.display()))
 }
@@ -188,14 +171,16 @@ pub fn fleeting(program: &Path) -> Option<&'static str> {
         .collect();
     match names.as_slice() {
         _ if names.iter().any(|name| name == "AppTranslocation") => Some(
-            "macOS is running Freeboard from a temporary copy. Move it to Applications and open it again",
+            "macOS is running Freeboard from a temporary copy. Move it to Applications and open it \
+             again",
         ),
         [volumes, _, bundle, ..] if volumes == "Volumes" && bundle.ends_with(".app") => Some(
-            "Freeboard is running from its disk image. Drag it to Applications and open it from there",
+            "Freeboard is running from its disk image. Drag it to Applications and open it from \
+             there",
         ),
         _ if names.iter().any(|name| name.starts_with(".mount_")) => Some(
-            "an AppImage has a new path at each start. Unpack it with `--appimage-extract` and run that copy, or \
-             install the .deb",
+            "an AppImage has a new path at each start. Unpack it with `--appimage-extract` and run \
+             that copy, or install the .deb",
         ),
         _ => None,
     }

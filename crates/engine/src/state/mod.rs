@@ -1,8 +1,8 @@
-//! What Freeboard remembers about one session, in a file small enough for a per-tool hook to update.
+//! What Freeboard remembers about one session, in a file small enough for a per-tool hook to
+//! update.
 
-mod acting;
 mod announced;
-pub mod delivery;
+mod compactor;
 mod hook_progress;
 
 use std::collections::BTreeSet;
@@ -19,11 +19,12 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
-pub use self::acting::{Acting, ClientReport, Request};
 pub use self::announced::{Announced, News};
+pub use self::compactor::{ClientReport, CompactorState};
 pub use self::hook_progress::HookProgress;
 use crate::files::{open_private, safe_name};
 
+/// What Freeboard remembers about one session.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct SessionState {
@@ -36,27 +37,55 @@ pub struct SessionState {
     pub terminal: Option<String>,
     /// When a hook said that it ended.
     pub ended: Option<Timestamp>,
+    /// When the user last marked it as read.
+    pub read_at: Option<Timestamp>,
     /// How many times its pins and dismissals have changed.
     #[serde(rename = "marked")]
     pub edit_count: u64,
+    /// How many of those changes were to its dismissals.
+    pub dismissal_count: u64,
     /// What the desktop has been told.
     pub announced: Announced,
     #[serde(rename = "relay")]
     pub hooks: HookProgress,
-    pub acting: Acting,
-    /// What a later release added, which this one must not drop.
-    #[serde(flatten)]
-    unknown: Map<String, Value>,
+    #[serde(rename = "acting")]
+    pub compactor: CompactorState,
 }
 
 impl SessionState {
-    /// A value that this release cannot read, such as an enum variant from a later one, resets only its own key.
+    /// A value that this release cannot read, such as an enum variant from a later one, resets only
+    /// its own key.
     fn parse(bytes: &[u8]) -> Self {
         serde_json::from_slice(bytes).unwrap_or_else(|_| {
             let mut fields: Map<String, Value> = serde_json::from_slice(bytes).unwrap_or_default();
             fields.retain(|key, value| Self::deserialize(json!({key: value})).is_ok());
             Self::deserialize(Value::Object(fields)).unwrap_or_default()
         })
+    }
+
+    /// The state as JSON, with every key of the `stored` file that this release did not read into
+    /// `before`.
+    fn to_json(&self, stored: &[u8], before: &Self) -> Result<Vec<u8>> {
+        let mut new = serde_json::to_value(self)?;
+        let stored = serde_json::from_slice(stored).unwrap_or_default();
+        keep_unknown_keys(&stored, &serde_json::to_value(before)?, &mut new);
+        Ok(serde_json::to_vec(&new)?)
+    }
+}
+
+/// Copies to `new`, at any depth, the keys that `stored` has and `known` lacks. A later release
+/// added those.
+fn keep_unknown_keys(stored: &Value, known: &Value, new: &mut Value) {
+    let (Value::Object(stored), Value::Object(known), Value::Object(new)) = (stored, known, new)
+    else {
+        return;
+    };
+    for (key, value) in stored {
+        match (known.get(key), new.get_mut(key)) {
+            (Some(known), Some(new)) => keep_unknown_keys(value, known, new),
+            (None, None) => _ = new.insert(key.clone(), value.clone()),
+            _ => {}
+        }
     }
 }
 
@@ -86,8 +115,8 @@ impl SessionStates {
         read().unwrap_or_default()
     }
 
-    /// Changes the state under a lock. The file is overwritten in place by one write, which a kill cannot split and which
-    /// costs a tenth of a rename.
+    /// Changes the state under a lock. The file is overwritten in place by one write, which a kill
+    /// cannot split and which costs a tenth of a rename.
     pub fn update<T>(&self, id: &str, change: impl FnOnce(&mut SessionState) -> T) -> Result<T> {
         let path = self.path(id);
         let update = || -> Result<T> {
@@ -98,9 +127,10 @@ impl SessionStates {
             let mut state = before.clone();
             let outcome = change(&mut state);
             if state != before {
-                let mut new = serde_json::to_vec(&state)?;
+                let mut new = state.to_json(&old, &before)?;
                 if new.len() > old.len() {
-                    // The file is grown first, so that a full disk fails this write while the old state is whole.
+                    // The file is grown first, so that a full disk fails this write while the old
+                    // state is whole.
                     file.write_all(&vec![b' '; new.len() - old.len()])?;
                 }
                 new.resize(new.len().max(old.len()), b' ');

@@ -1,24 +1,37 @@
 //! The SQLite file that holds what cannot be derived again. The app and concurrent hooks share it.
 
-use std::fs::{self, OpenOptions};
+pub(crate) mod handoffs;
+pub(crate) mod history;
+pub(crate) mod lessons;
+pub(crate) mod pins;
+pub(crate) mod preferences;
+pub(crate) mod repositories;
+
+use std::fs::{self, File, OpenOptions};
+use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context as _, Result, ensure};
 use freeboard_core::snapshot::{Problem, ProblemKind};
 use jiff::Timestamp;
-use rusqlite::{Connection, ErrorCode, OptionalExtension, TransactionBehavior, ffi};
+use rusqlite::{Connection, ErrorCode, Params, TransactionBehavior, ffi};
 
 use crate::files::open_private;
 
 /// The store's format is the number of these that it has had. A released one is never edited.
-const MIGRATIONS: [&str; 2] = [include_str!("1.sql"), include_str!("2.sql")];
+const MIGRATIONS: [&str; 3] = [
+    include_str!("1.sql"),
+    include_str!("2.sql"),
+    include_str!("3.sql"),
+];
 const LOCK_WAIT: Duration = Duration::from_secs(5);
 /// A hook does without the store rather than hold the agent up.
 const HOOK_LOCK_WAIT: Duration = Duration::from_millis(400);
 const FILE: &str = "freeboard.db";
 const DAMAGED: &str = "freeboard.db.damaged-";
 
+/// Freeboard's SQLite database. It is opened when it is first used.
 #[derive(Clone)]
 pub struct Store {
     folder: PathBuf,
@@ -37,7 +50,8 @@ impl Store {
         self.folder.join(FILE)
     }
 
-    /// Runs `work` in one transaction. A damaged store is set aside, and `work` runs again on a new one.
+    /// Runs `work` in one transaction. A damaged store is set aside, and `work` runs again on a new
+    /// one.
     pub(crate) fn write<T>(&self, mut work: impl FnMut(&Connection) -> Result<T>) -> Result<T> {
         self.with_connection(|connection| {
             let transaction =
@@ -78,6 +92,23 @@ impl Store {
         .with_context(|| format!("cannot use {}", path.display()))
     }
 
+    /// A count that moves with every change to the store, read from its header. It is 0 without a
+    /// store.
+    ///
+    /// Closing the file drops this process's SQLite locks on it, so only a hook, which has one
+    /// thread, may ask.
+    pub(crate) fn change_count(&self) -> u32 {
+        /// SQLite's file format puts the count in the last four of these bytes.
+        const HEADER: usize = 28;
+        let mut header = [0; HEADER];
+        match File::open(self.path()).and_then(|mut file| file.read_exact(&mut header)) {
+            Ok(()) => header
+                .last_chunk()
+                .map_or(0, |count| u32::from_be_bytes(*count)),
+            Err(_) => 0,
+        }
+    }
+
     /// Reads every page, which sets a damaged store aside.
     pub(crate) fn verify(&self) -> Result<()> {
         self.read(|store| {
@@ -97,8 +128,9 @@ impl Store {
         let entries = fs::read_dir(&self.folder).into_iter().flatten().flatten();
         let damaged =
             entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(DAMAGED));
-        let cause = "Freeboard's store was damaged, so it was set aside here and a new one begun. Earlier pins and \
-                     history are in this file; move or delete it to clear this notice";
+        let cause = "Freeboard's store was damaged, so it was set aside here and a new one begun. \
+                     Earlier pins and history are in this file; move or delete it to clear this \
+                     notice";
         damaged
             .map(|entry| Problem::new(ProblemKind::Store, entry.path().display(), cause))
             .collect()
@@ -106,22 +138,32 @@ impl Store {
 
     /// Something that the app remembers for itself, such as the popout's place.
     pub fn preference(&self, key: &str) -> Option<String> {
-        let sql = "SELECT value FROM preferences WHERE key = ?";
-        self.read(|store| Ok(store.query_row(sql, [key], |row| row.get(0)).optional()?))
-            .ok()?
+        self.read(|store| preferences::get(store, key)).ok()?
     }
 
+    /// Stores such a value.
     pub fn set_preference(&self, key: &str, value: &str) -> Result<()> {
-        self.write(|store| {
-            Ok(store
-                .execute("REPLACE INTO preferences VALUES (?, ?)", [key, value])
-                .map(drop)?)
-        })
+        self.write(|store| preferences::set(store, key, value))
+    }
+
+    /// Writes the file afresh, so that no deleted text stays in a free page. Earlier releases left
+    /// it there.
+    pub(crate) fn scrub(&self) -> Result<()> {
+        self.read(|store| Ok(store.execute_batch("VACUUM")?))
     }
 }
 
+/// The first column of each row that a query gives.
+fn texts(store: &Connection, sql: &str, values: impl Params) -> Result<Vec<String>> {
+    let mut query = store.prepare(sql)?;
+    Ok(query
+        .query_map(values, |row| row.get(0))?
+        .collect::<Result<_, _>>()?)
+}
+
 fn open(path: &Path, wait: Duration) -> Result<Connection> {
-    // Closing any handle drops the process's SQLite locks on that file, so an existing store is not opened this way.
+    // Closing any handle drops the process's SQLite locks on that file, so an existing store is not
+    // opened this way.
     let mark = path.with_extension("begun");
     if !path.exists() {
         fs::remove_file(&mark).ok();
@@ -136,6 +178,8 @@ fn open(path: &Path, wait: Duration) -> Result<Connection> {
     }
     let connection = Connection::open(path)?;
     connection.busy_timeout(wait)?;
+    // What is deleted is then overwritten with zeros.
+    connection.pragma_update(None, "secure_delete", true)?;
     let connection = migrate(connection)?;
     if !was_begun {
         open_private(&mark, OpenOptions::new().append(true)).ok();

@@ -11,7 +11,7 @@ use freeboard_core::snapshot::{Problem, ProblemKind, Snapshot};
 use jiff::Timestamp;
 
 pub use self::monitor::Monitor;
-use self::root_scanner::{Report, RootScanner, Scope};
+use self::root_scanner::{RootReport, RootScanner, Scope};
 use crate::config::{Config, ConfigFiles, Remote};
 use crate::context::Context;
 use crate::cursor::CursorCache;
@@ -43,7 +43,8 @@ impl Scanner {
         let start = |root: Root| {
             let (sender, receiver) = mpsc::channel();
             let mut scanner = RootScanner::new(self, root.clone(), flags, None);
-            // The thread is never joined, because it may hang on a dead mount and the command must still exit.
+            // The thread is never joined, because it may hang on a dead mount and the command must
+            // still exit.
             std::thread::spawn(move || {
                 let mut report = scanner.pass(Scope::Everything);
                 while report.behind && sender.send(report.clone()).is_ok() {
@@ -55,7 +56,8 @@ impl Scanner {
         };
         let config = self.config.last_good().config;
         let ask = |remote: &Remote| {
-            let (remotes, remote) = (self.remotes.clone(), remote.clone());
+            let remotes = self.remotes.clone();
+            let remote = remote.clone();
             std::thread::spawn(move || remotes.survey(&remote, flags))
         };
         let asked: Vec<_> = wanted_remotes(&config, flags).iter().map(ask).collect();
@@ -63,10 +65,10 @@ impl Scanner {
             .into_iter()
             .map(start)
             .collect();
-        let finish = |(root, receiver): (Root, mpsc::Receiver<Report>)| {
-            let mut report = Report {
+        let finish = |(root, receiver): (Root, mpsc::Receiver<RootReport>)| {
+            let mut report = RootReport {
                 behind: true,
-                ..Report::default()
+                ..RootReport::default()
             };
             while report.behind {
                 report = receiver
@@ -96,7 +98,7 @@ fn wanted_remotes(config: &Config, flags: Flags) -> &[Remote] {
 }
 
 fn gather<'a>(
-    reports: impl Iterator<Item = (&'a Root, &'a Report)>,
+    reports: impl Iterator<Item = (&'a Root, &'a RootReport)>,
     remotes: impl Iterator<Item = &'a RemoteReport>,
     problems: Vec<Problem>,
     checked_at: Timestamp,
@@ -106,7 +108,8 @@ fn gather<'a>(
         checked_at,
         ..Snapshot::default()
     };
-    let (mut any_read, mut any_failed) = (false, false);
+    let mut any_read = false;
+    let mut any_failed = false;
     for (root, report) in reports {
         snapshot.roots.push(root.path.display().to_string());
         snapshot.sessions.extend(report.sessions.iter().cloned());
@@ -122,7 +125,8 @@ fn gather<'a>(
         any_failed |= report.blind;
     }
     snapshot.blind = any_failed && !any_read;
-    // A synced, linked or mounted folder can hold a second copy of a session; the one furthest on is the session.
+    // A synced, linked or mounted folder can hold a second copy of a session; the one furthest on
+    // is the session.
     snapshot.sessions.sort_by_key(|session| {
         std::cmp::Reverse((session.last_active, !session.stale, session.can_compact))
     });

@@ -13,7 +13,7 @@ use tokio::sync::mpsc::{
 };
 use tokio::time::{Instant, sleep, timeout_at};
 
-use super::root_scanner::{Report, RootScanner, Scope};
+use super::root_scanner::{RootReport, RootScanner, Scope};
 use super::watcher::Watcher;
 use super::{NO_ANSWER, Scanner, gather, wanted_remotes};
 use crate::config::{Reading, Remote};
@@ -21,9 +21,11 @@ use crate::remote::{Follower, RemoteReport};
 use crate::roots::{PATIENCE, Root};
 use crate::sessions::Flags;
 
-/// Known sessions are also polled, because some systems report no appends and none reports that a process died.
+/// Known sessions are also polled, because some systems report no appends and none reports that a
+/// process died.
 const POLL: Duration = Duration::from_secs(3);
-/// Unchanged sessions are assessed again this often: no event says that one became parked or that its settings changed.
+/// Unchanged sessions are assessed again this often: no event says that one became parked or that
+/// its settings changed.
 const REASSESS: Duration = Duration::from_secs(60);
 /// An agent writes several lines at once; they are read together.
 const SETTLE: Duration = Duration::from_millis(25);
@@ -32,7 +34,8 @@ const JUMP_SECONDS: i64 = 30;
 /// `check_now` answers after this long even if a slow root has not finished.
 const CHECK_WAIT: Duration = Duration::from_secs(2);
 
-/// Watching stops when this is dropped.
+/// The handle of the thread that follows every root and remote. Watching stops when this is
+/// dropped.
 pub struct Monitor {
     inbox: UnboundedSender<Message>,
 }
@@ -41,7 +44,7 @@ enum Message {
     Changed(Root),
     Check(mpsc::Sender<Snapshot>),
     /// A pass ended and hands its scanner back. `None` means that it panicked.
-    Passed(Root, Option<Box<(RootScanner, Report)>>),
+    Passed(Root, Option<Box<(RootScanner, RootReport)>>),
     Heard(Remote, RemoteReport),
 }
 
@@ -105,9 +108,10 @@ struct RootSlot {
     scanner: Option<RootScanner>,
     pass_began: Instant,
     wanted: Option<Scope>,
-    /// True while a `Message::Changed` for this root is queued, so that a burst of events sends only one.
+    /// True while a `Message::Changed` for this root is queued, so that a burst of events sends
+    /// only one.
     woken: Arc<AtomicBool>,
-    report: Option<Report>,
+    report: Option<RootReport>,
 }
 
 impl RootSlot {
@@ -121,6 +125,15 @@ struct RemoteSlot {
     remote: Remote,
     _follower: Follower,
     report: Option<RemoteReport>,
+}
+
+/// When the monitor last polled.
+struct LastPoll {
+    at: Instant,
+    /// When it last had unchanged sessions assessed too.
+    reassessed: Instant,
+    /// The time by the wall clock, which runs on while the machine sleeps.
+    wall: Timestamp,
 }
 
 /// The state of the monitor's thread.
@@ -144,76 +157,89 @@ impl EventLoop {
         mut messages: UnboundedReceiver<Message>,
         mut on_change: impl FnMut(&Snapshot),
     ) {
-        let (mut shown, mut dirty) = (None, true);
-        let (mut polled, mut reassessed, mut wall) =
-            (Instant::now(), Instant::now(), (self.clock)());
+        let mut shown = None;
+        let mut dirty = true;
+        let mut last = LastPoll {
+            at: Instant::now(),
+            reassessed: Instant::now(),
+            wall: (self.clock)(),
+        };
         self.check();
         loop {
             self.start_passes();
-            let due = self.waiting.first().map_or(polled + POLL, |(deadline, _)| {
-                (polled + POLL).min(*deadline)
-            });
+            let next_poll = last.at + POLL;
+            let due = match self.waiting.first() {
+                Some((deadline, _)) => next_poll.min(*deadline),
+                None => next_poll,
+            };
             match timeout_at(due, messages.recv()).await {
                 Ok(None) => return,
                 Ok(Some(message)) => dirty |= self.receive(message).await,
                 Err(_) => {}
             }
-            if polled.elapsed() >= POLL {
-                let now = (self.clock)();
-                let jumped = now
-                    .duration_since(std::mem::replace(&mut wall, now))
-                    .as_secs()
-                    .abs()
-                    >= JUMP_SECONDS;
-                let due = now.duration_since(self.checked_at).as_secs_f64()
-                    >= self.settings.config.check_minutes * 60.0;
-                if jumped || due || self.settings_changed() || self.store_changed() {
-                    dirty |= self.check();
-                }
-                let scope = if reassessed.elapsed() >= REASSESS {
-                    Scope::Reassess
-                } else {
-                    Scope::Known
-                };
-                polled = Instant::now();
-                reassessed = if scope == Scope::Known {
-                    reassessed
-                } else {
-                    polled
-                };
-                self.slots.iter_mut().for_each(|slot| slot.want(scope));
-                dirty |= self.give_up_on_silent_roots();
+            if last.at.elapsed() >= POLL {
+                dirty |= self.poll(&mut last);
             }
-
-            let settled = |slot: &RootSlot| match slot.scanner {
-                Some(_) => slot.wanted < Some(Scope::Everything),
-                None => slot.pass_began.elapsed() >= PATIENCE,
-            };
-            let answers = self
-                .waiting
-                .first()
-                .is_some_and(|(by, _)| *by <= Instant::now() || self.slots.iter().all(settled));
-            // At the start, wait for every root rather than say for a moment that there are no sessions.
-            let heard = |slot: &RootSlot| {
-                slot.report
-                    .as_ref()
-                    .is_some_and(|report| !report.sessions.is_empty())
-            };
-            let ready =
-                self.slots.iter().all(|slot| slot.report.is_some()) || self.slots.iter().any(heard);
-            if answers || (dirty && ready) {
+            let answers = self.can_answer();
+            if answers || (dirty && self.has_something_to_show()) {
                 let snapshot = self.snapshot();
                 if shown.as_ref() != Some(&snapshot) {
                     on_change(&snapshot);
                 }
                 if answers {
-                    self.waiting
-                        .drain(..)
-                        .for_each(|(_, asker)| _ = asker.send(snapshot.clone()));
+                    for (_, asker) in self.waiting.drain(..) {
+                        asker.send(snapshot.clone()).ok();
+                    }
                 }
-                (shown, dirty) = (Some(snapshot), false);
+                shown = Some(snapshot);
+                dirty = false;
             }
         }
+    }
+
+    /// Has each root look at its sessions, after a full check if one is due. True if the snapshot
+    /// may have changed.
+    fn poll(&mut self, last: &mut LastPoll) -> bool {
+        let now = (self.clock)();
+        let has_jumped = now.duration_since(last.wall).as_secs().abs() >= JUMP_SECONDS;
+        last.wall = now;
+        let since_check = now.duration_since(self.checked_at).as_secs_f64();
+        let is_due = since_check >= self.settings.config.check_minutes * 60.0;
+        let checks = has_jumped || is_due || self.settings_changed() || self.store_changed();
+        if checks {
+            self.check();
+        }
+        last.at = Instant::now();
+        let mut scope = Scope::Known;
+        if last.reassessed.elapsed() >= REASSESS {
+            scope = Scope::Reassess;
+            last.reassessed = last.at;
+        }
+        for slot in &mut self.slots {
+            slot.want(scope);
+        }
+        let gave_up = self.give_up_on_silent_roots();
+        checks || gave_up
+    }
+
+    /// Whether someone waits for a check that has finished, or has waited long enough.
+    fn can_answer(&self) -> bool {
+        let is_settled = |slot: &RootSlot| match slot.scanner {
+            Some(_) => slot.wanted < Some(Scope::Everything),
+            None => slot.pass_began.elapsed() >= PATIENCE,
+        };
+        let Some((deadline, _)) = self.waiting.first() else {
+            return false;
+        };
+        *deadline <= Instant::now() || self.slots.iter().all(is_settled)
+    }
+
+    /// At the start, every root is waited for, so as not to say for a moment that there are no
+    /// sessions.
+    fn has_something_to_show(&self) -> bool {
+        let mut reports = self.slots.iter().flat_map(|slot| &slot.report);
+        self.slots.iter().all(|slot| slot.report.is_some())
+            || reports.any(|report| !report.sessions.is_empty())
     }
 
     /// True if the snapshot may have changed.
@@ -272,8 +298,9 @@ impl EventLoop {
         }
     }
 
-    /// Finds the roots again, and has each list all its folders. It also moves `checked_at`, on which the pages ask again
-    /// for all that a snapshot does not hold, so it runs after any change to the settings, the store or the hooks.
+    /// Finds the roots again, and has each list all its folders. It also moves `checked_at`, on
+    /// which the pages ask again for all that a snapshot does not hold, so it runs after any change
+    /// to the settings, the store or the hooks.
     fn check(&mut self) -> bool {
         let reading = self.scanner.config.last_good();
         let mut before = std::mem::take(&mut self.slots);
@@ -306,7 +333,8 @@ impl EventLoop {
             .chain(self.scanner.store.problems())
             .collect();
         self.store_stamp = Stamp::of(&self.scanner.store.path());
-        (self.settings, self.checked_at) = (reading, (self.clock)());
+        self.settings = reading;
+        self.checked_at = (self.clock)();
         true
     }
 
@@ -314,7 +342,8 @@ impl EventLoop {
         self.remotes.retain(|slot| wanted.contains(&slot.remote));
         for remote in wanted {
             if self.remotes.iter().all(|slot| slot.remote != *remote) {
-                let (inbox, heard) = (self.inbox.clone(), remote.clone());
+                let inbox = self.inbox.clone();
+                let heard = remote.clone();
                 let tell = move |report| post(&inbox, Message::Heard(heard.clone(), report));
                 let _follower = self.scanner.remotes.follow(remote, self.flags, tell);
                 self.remotes.push(RemoteSlot {
@@ -340,7 +369,9 @@ impl EventLoop {
     }
 
     fn root_scanner(&self, root: &Root, woken: &Arc<AtomicBool>) -> RootScanner {
-        let (inbox, changed, woken) = (self.inbox.clone(), root.clone(), woken.clone());
+        let inbox = self.inbox.clone();
+        let changed = root.clone();
+        let woken = woken.clone();
         let watcher = Watcher::new(move || {
             if !woken.swap(true, Ordering::SeqCst) {
                 post(&inbox, Message::Changed(changed.clone()));
@@ -355,8 +386,10 @@ impl EventLoop {
             let Some(mut scanner) = slot.scanner.take() else {
                 continue;
             };
-            (slot.wanted, slot.pass_began) = (None, Instant::now());
-            let (root, inbox) = (slot.root.clone(), self.inbox.clone());
+            slot.wanted = None;
+            slot.pass_began = Instant::now();
+            let root = slot.root.clone();
+            let inbox = self.inbox.clone();
             let pass = tokio::task::spawn_blocking(move || {
                 let report = scanner.pass(scope);
                 Box::new((scanner, report))
@@ -365,20 +398,17 @@ impl EventLoop {
         }
     }
 
+    /// Marks as unreachable each root whose pass has taken too long. True if there is any.
     fn give_up_on_silent_roots(&mut self) -> bool {
-        let silent = self
-            .slots
-            .iter_mut()
-            .filter(|slot| slot.scanner.is_none() && slot.pass_began.elapsed() >= PATIENCE);
-        let give_up = |slot: &mut RootSlot| {
-            slot.report = Some(
-                slot.report
-                    .take()
-                    .unwrap_or_default()
-                    .unreachable(&slot.root, NO_ANSWER),
-            )
-        };
-        silent.map(give_up).count() > 0
+        let mut any = false;
+        for slot in &mut self.slots {
+            if slot.scanner.is_none() && slot.pass_began.elapsed() >= PATIENCE {
+                let last = slot.report.take().unwrap_or_default();
+                slot.report = Some(last.unreachable(&slot.root, NO_ANSWER));
+                any = true;
+            }
+        }
+        any
     }
 
     fn snapshot(&self) -> Snapshot {
@@ -396,5 +426,7 @@ impl EventLoop {
 }
 
 fn post(inbox: &WeakUnboundedSender<Message>, message: Message) {
-    inbox.upgrade().and_then(|inbox| inbox.send(message).ok());
+    if let Some(inbox) = inbox.upgrade() {
+        inbox.send(message).ok();
+    }
 }

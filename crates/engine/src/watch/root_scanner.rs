@@ -1,6 +1,7 @@
-//! The recent sessions under one root. All of a root's file access happens here, so a hung mount holds up only itself.
+//! The recent sessions under one root. All of a root's file access happens here, so a hung mount
+//! holds up only itself.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
@@ -17,12 +18,13 @@ use crate::roots::Root;
 use crate::sessions::{Flags, SessionFold};
 use crate::setup::HookStatus;
 
-/// After this long a pass leaves unread text to the next pass, so that a huge transcript does not hold up the rest and a slow
-/// disk is not taken for a dead one.
+/// After this long a pass leaves unread text to the next pass, so that a huge transcript does not
+/// hold up the rest and a slow disk is not taken for a dead one.
 const SLICE: Duration = Duration::from_millis(100);
 /// A busy session causes many passes a second, and the hooks need not be read in each.
 const HOOKS_FRESH: Duration = Duration::from_secs(2);
 
+/// How much one pass looks at.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Scope {
     /// Looks for changes in the sessions already known.
@@ -33,8 +35,9 @@ pub enum Scope {
     Everything,
 }
 
+/// What one pass found under a root.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Report {
+pub struct RootReport {
     pub sessions: Vec<SessionView>,
     pub problems: Vec<Problem>,
     /// A transcript is not yet read to its end.
@@ -49,7 +52,7 @@ pub struct Report {
     pub hooks: Option<HookStatus>,
 }
 
-impl Report {
+impl RootReport {
     /// The report for a root that cannot be reached: the same sessions, marked as stale.
     pub fn unreachable(&self, root: &Root, cause: &str) -> Self {
         let sessions = self
@@ -85,18 +88,22 @@ impl Followed {
     }
 }
 
+/// Follows the recent sessions under one root.
 pub struct RootScanner {
     services: Scanner,
     root: Root,
     flags: Flags,
-    /// Only the monitor's scanners have a watcher. Those also show audits, and never write a cursor to disk.
+    /// Only the monitor's scanners have a watcher. Those also show audits, and never write a cursor
+    /// to disk.
     watcher: Option<Watcher>,
     followed: HashMap<PathBuf, Followed>,
     registry: Registry,
     /// The folder that holds all transcripts, as it was at the last listing.
     top: Option<(PathBuf, Option<Stamp>)>,
+    /// The files that hold many sessions, as they were then.
+    indexes: Vec<(PathBuf, Option<Stamp>)>,
     /// What the last listing found, without its sessions.
-    listed: Report,
+    listed: RootReport,
     hooks_read: Instant,
     /// The hooks look right, but no session runs them.
     ignored_hooks: Option<Problem>,
@@ -104,25 +111,27 @@ pub struct RootScanner {
 
 impl RootScanner {
     pub fn new(services: &Scanner, root: Root, flags: Flags, watcher: Option<Watcher>) -> Self {
-        let (followed, registry, top, listed) = Default::default();
         Self {
             services: services.clone(),
             root,
             flags,
             watcher,
-            followed,
-            registry,
-            top,
-            listed,
+            followed: HashMap::new(),
+            registry: Registry::default(),
+            top: None,
+            indexes: Vec::new(),
+            listed: RootReport::default(),
             hooks_read: Instant::now(),
             ignored_hooks: None,
         }
     }
 
-    pub fn pass(&mut self, mut scope: Scope) -> Report {
+    /// Brings the sessions up to date, within `scope` or a wider one if something calls for that.
+    pub fn pass(&mut self, mut scope: Scope) -> RootReport {
         let registry = self.root.agent().registry(&self.root.path);
         if registry != self.registry {
-            // Where the system reports no changes, this is the first sign of a new or resumed session.
+            // Where the system reports no changes, this is the first sign of a new or resumed
+            // session.
             let known = |id: &str| {
                 self.followed
                     .values()
@@ -140,13 +149,12 @@ impl RootScanner {
             .as_mut()
             .is_some_and(|watcher| watcher.saw_unknown_files(&self.followed));
         let overdue = scope == Scope::Reassess && self.listed.unwatched;
+        let has_changed = |(path, stamp): &(PathBuf, _)| Stamp::of(path) != *stamp;
         if unknown_files
             || overdue
             || self.hooks_changed()
-            || self
-                .top
-                .as_ref()
-                .is_none_or(|(folder, stamp)| Stamp::of(folder) != *stamp)
+            || self.top.as_ref().is_none_or(has_changed)
+            || self.indexes.iter().any(has_changed)
         {
             scope = Scope::Everything;
         }
@@ -169,23 +177,7 @@ impl RootScanner {
         let mut followed = std::mem::take(&mut self.followed);
         let until = Instant::now() + SLICE;
         followed.retain(|_, followed| self.follow(followed, scope, until, &mut report));
-        // A session that no registry lists has ended once the session that replaced it has done later work.
-        let cleared: HashSet<_> = followed
-            .values()
-            .filter_map(|f| f.cursor.fold.gauge.place.succeeds.as_ref())
-            .collect();
-        for view in report
-            .sessions
-            .iter_mut()
-            .filter(|view| view.state == State::Unknown)
-        {
-            let successor =
-                |f: &&Followed| f.cursor.fold.gauge.place.succeeds.as_ref() == Some(&view.id);
-            let later = |f: &Followed| f.cursor.fold.gauge.last_active >= Some(view.last_active);
-            if cleared.contains(&view.id) && followed.values().filter(successor).any(later) {
-                view.state = State::Ended;
-            }
-        }
+        end_cleared_sessions(&mut report.sessions, &followed);
         self.followed = followed;
         let recent = self.recency();
         report.sessions.retain(|view| {
@@ -223,13 +215,17 @@ impl RootScanner {
     }
 
     fn list(&mut self) {
-        let (agent, root, recent) = (self.root.agent(), &self.root, self.recency());
+        let agent = self.root.agent();
+        let root = &self.root;
+        let recent = self.recency();
         let mut listing = agent.list(&root.path);
-        let mut report = Report {
+        let mut report = RootReport {
             unwatched: crate::wsl::holds(&root.path),
-            ..Report::default()
+            ..RootReport::default()
         };
-        if let Some(watcher) = self.watcher.as_mut().filter(|_| !report.unwatched) {
+        if let Some(watcher) = &mut self.watcher
+            && !report.unwatched
+        {
             match watcher.cover(&listing, agent.registry_folder(&root.path)) {
                 // A file made between the listing and the new watch would go unseen.
                 Ok(true) => listing = agent.list(&root.path),
@@ -254,6 +250,7 @@ impl RootScanner {
             .folders
             .first()
             .map(|folder| (folder.clone(), Stamp::of(folder)));
+        self.indexes = listing.indexes;
         report.read = self.top.is_some();
         report.failed = !report.read && !listing.failures.is_empty();
         for (path, error) in &listing.failures {
@@ -305,22 +302,23 @@ impl RootScanner {
         self.listed = report;
     }
 
-    /// False once the transcript is gone.
+    /// Reads on in one session, and adds it to the report. False once the transcript is gone.
     fn follow(
         &self,
         followed: &mut Followed,
         scope: Scope,
         until: Instant,
-        report: &mut Report,
+        report: &mut RootReport,
     ) -> bool {
         let cursor = &mut followed.cursor;
         let seen = cursor.seen();
         let waits = seen.is_none() && Instant::now() >= until;
-        match if waits {
+        let has_caught_up = if waits {
             Ok(false)
         } else {
             cursor.advance_until(Some(until))
-        } {
+        };
+        match has_caught_up {
             Ok(true) => {}
             Ok(false) => {
                 report.behind = true;
@@ -373,14 +371,32 @@ impl RootScanner {
             report.behind |= followed.audit.is_behind();
             let audit = followed.audit.note;
             let has_begun = cursor.fold.gauge.turns > 0 || cursor.fold.gauge.compactions > 0;
-            followed.view = has_begun.then_some(SessionView {
+            let has_row = has_begun && !session.lacks_count;
+            followed.view = has_row.then_some(SessionView {
                 audit,
                 ..session.view
             });
-            (followed.state_stamp, followed.problems) = (state_stamp, session.problems);
+            followed.state_stamp = state_stamp;
+            followed.problems = session.problems;
         }
         report.sessions.extend(followed.view.clone());
         report.problems.extend(followed.problems.iter().cloned());
         true
+    }
+}
+
+/// A session that no registry lists has ended once the session that replaced it has done later
+/// work.
+fn end_cleared_sessions(sessions: &mut [SessionView], followed: &HashMap<PathBuf, Followed>) {
+    for successor in followed.values() {
+        let gauge = &successor.cursor.fold.gauge;
+        let Some(cleared) = &gauge.place.succeeds else {
+            continue;
+        };
+        for view in sessions.iter_mut().filter(|view| view.id == *cleared) {
+            if view.state == State::Unknown && gauge.last_active >= Some(view.last_active) {
+                view.state = State::Ended;
+            }
+        }
     }
 }

@@ -7,8 +7,8 @@ use std::sync::{Arc, Mutex};
 use freeboard_agents::Listing;
 use notify::{EventKindMask, RecommendedWatcher, RecursiveMode, Watcher as _};
 
-/// inotify costs a watch for each folder either way, and recursion would add every session's own folders.
-/// The other systems watch a tree at no cost, but allow few separate watches.
+/// inotify costs a watch for each folder either way, and recursion would add every session's own
+/// folders. The other systems watch a tree at no cost, but allow few separate watches.
 const BY_FOLDER: bool = cfg!(target_os = "linux");
 
 type Wake = Arc<dyn Fn() + Send + Sync>;
@@ -21,20 +21,20 @@ pub struct Watcher {
     /// The folders of the last listing, and the registry's.
     folders: Vec<PathBuf>,
     registry: Option<PathBuf>,
-    /// Unknown files whose change has already caused a listing. They proved not to be sessions, so they cause no more.
+    /// Unknown files whose change has already caused a listing. They proved not to be sessions, so
+    /// they cause no more.
     not_sessions: HashSet<PathBuf>,
 }
 
 impl Watcher {
     pub fn new(wake: impl Fn() + Send + Sync + 'static) -> Self {
-        let (system, changed, folders, registry, not_sessions) = Default::default();
         Self {
             wake: Arc::new(wake),
-            system,
-            changed,
-            folders,
-            registry,
-            not_sessions,
+            system: None,
+            changed: Arc::default(),
+            folders: Vec::new(),
+            registry: None,
+            not_sessions: HashSet::new(),
         }
     }
 
@@ -45,8 +45,11 @@ impl Watcher {
         for path in changed.into_iter().filter(|path| !known.contains_key(path)) {
             let listed = |folder: &Path| self.folders.iter().any(|known| known == folder);
             if path.as_os_str().is_empty() || listed(&path) {
-                // A folder that was made again needs its watch again, and on Windows an error ends a watch too.
-                self.system.take_if(|_| !cfg!(target_os = "macos"));
+                // A folder that was made again needs its watch again, and on Windows an error ends
+                // a watch too.
+                if !cfg!(target_os = "macos") {
+                    self.system = None;
+                }
                 any = true;
             } else if path.parent().is_some_and(listed) {
                 any |= self.not_sessions.insert(path);
@@ -56,18 +59,18 @@ impl Watcher {
     }
 
     /// Watches the listing's folders. True if any of them is newly watched.
-    pub fn cover(&mut self, listing: &Listing, registry: PathBuf) -> notify::Result<bool> {
-        listing
-            .found
-            .iter()
-            .for_each(|(transcript, _)| _ = self.not_sessions.remove(&transcript.path));
+    pub fn cover(&mut self, listing: &Listing, registry: Option<PathBuf>) -> notify::Result<bool> {
+        for (transcript, _) in &listing.found {
+            self.not_sessions.remove(&transcript.path);
+        }
         self.not_sessions.retain(|path| path.exists());
-        let registry = Some(registry).filter(|folder| folder.is_dir());
+        let registry = registry.filter(|folder| folder.is_dir());
         if (&self.folders, &self.registry) == (&listing.folders, &registry) && self.system.is_some()
         {
             return Ok(false);
         }
-        (self.folders, self.registry) = (listing.folders.clone(), registry);
+        self.folders = listing.folders.clone();
+        self.registry = registry;
         let (count, mode) = if BY_FOLDER {
             (usize::MAX, RecursiveMode::NonRecursive)
         } else {
@@ -83,7 +86,8 @@ impl Watcher {
             self.system = None;
             return Ok(false);
         }
-        let (changed, wake) = (self.changed.clone(), self.wake.clone());
+        let changed = self.changed.clone();
+        let wake = self.wake.clone();
         let handler = move |event: notify::Result<notify::Event>| {
             let paths = event
                 .ok()

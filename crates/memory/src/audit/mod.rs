@@ -1,6 +1,7 @@
 //! The judge's findings with the user's pins and dismissals applied, and the verdict.
 
 mod edits;
+mod format_1;
 
 use std::ops::Range;
 
@@ -10,10 +11,12 @@ use serde::Serialize;
 use ts_rs::TS;
 
 pub use self::edits::{Dismissal, UserEdits};
+pub use self::format_1::format_1_ids;
 use crate::extract::language::Cue;
 use crate::extract::terms::{holds, spaced};
 use crate::item::{Item, Kind, Priority, Speaker};
 use crate::judge::claims::{Claim, Source};
+use crate::judge::weight::{self, Weight};
 use crate::judge::{self, Change, Judged, Status};
 use crate::ledger::Ledger;
 use crate::ledger::compaction::{Compaction, MARKER, Memory};
@@ -22,13 +25,17 @@ use crate::ledger::facts::Topic;
 /// From this compaction on, each summary is a summary of summaries.
 const REPEATED: u32 = 3;
 
+/// An item, with what the audit and the user have made of it.
 #[derive(Clone, Debug, PartialEq, Serialize, TS)]
 pub struct Finding {
+    /// The item itself.
     #[serde(flatten)]
     pub item: Item,
+    /// Whether the compaction kept it.
     pub status: Status,
     /// How the summary differs, where it has the item but not as it was said.
     pub change: Option<Change>,
+    /// How much its loss matters.
     pub priority: Priority,
     /// Its words were in what reached the agent.
     pub restored: bool,
@@ -38,16 +45,15 @@ pub struct Finding {
     pub superseded_by: Option<Line>,
     /// It is worded as a rule for good, and no later message returns to its subject.
     pub lasting: bool,
+    /// It is given back after every compaction.
     pub pinned: bool,
+    /// Why the user dismissed it, if they did.
     pub dismissed: Option<Dismissal>,
     /// The number of the latest earlier compaction that kept it.
     pub kept_by: Option<u32>,
-    /// Its claim on room.
+    /// How much it deserves room where not everything fits.
     #[serde(skip)]
-    pub rank: u8,
-    /// The id under which its dismissal is stored.
-    #[serde(skip)]
-    pub dismissal_id: Option<String>,
+    pub rank: Weight,
     #[serde(skip)]
     pub(crate) source: Source,
     /// Each place where the user said it: the message's index and the bytes of its text.
@@ -55,9 +61,11 @@ pub struct Finding {
     pub(crate) places: Vec<(usize, Range<usize>)>,
 }
 
+/// One thing that the user can do about a compaction.
 #[derive(Clone, Debug, PartialEq, Serialize, TS)]
 #[ts(rename = "RecoveryStep")]
 pub struct Step {
+    /// What to do, in words for a terminal.
     pub text: String,
     /// Ready to paste to the agent.
     pub paste: Option<String>,
@@ -69,12 +77,61 @@ pub struct Assessment {
     pub(crate) memory: Memory,
     /// The lines that the agent still has word for word.
     pub(crate) preserved: Vec<Line>,
+    /// The user's sentences in order, then the facts, then the pins.
     pub items: Vec<Finding>,
     /// What the summary ascribes to the user, and the record does not have.
     pub invented: Vec<Finding>,
 }
 
 impl Finding {
+    fn new(judged: Judged, edits: &UserEdits) -> Self {
+        let Judged {
+            claim,
+            status,
+            change,
+        } = judged;
+        let dismissed = match edits.dismissed.get(&claim.item.id) {
+            // What the user says again after dismissing it is back.
+            Some((_, line)) if claim.message().is_some() && claim.item.line > *line => None,
+            Some((reason, _)) => Some(*reason),
+            None => None,
+        };
+        let pinned = edits.pins.iter().any(|pin| pin.id == claim.item.id);
+        let rank = match claim.item.speaker {
+            Speaker::User if pinned => weight::PINNED_BY_USER,
+            Speaker::Agent if pinned => weight::PINNED_BY_AGENT,
+            _ => claim.weight,
+        };
+        let priority = match claim.source {
+            Source::Summary => Priority::High,
+            _ => claim.item.kind.priority(),
+        };
+        let lasting = claim.firm
+            && claim.terms.cues.has(Cue::Lasting)
+            && claim.item.kind == Kind::Rule
+            && !claim.revisited
+            && claim.superseded_by.is_none();
+        let places = match &claim.source {
+            Source::Sentence(index, span) => vec![(*index, span.clone())],
+            _ => Vec::new(),
+        };
+        Self {
+            item: claim.item,
+            status,
+            change,
+            priority,
+            restored: false,
+            retired: false,
+            superseded_by: claim.superseded_by,
+            lasting,
+            pinned,
+            dismissed,
+            kept_by: None,
+            rank,
+            source: claim.source,
+            places,
+        }
+    }
     /// A sure loss that matters.
     pub fn alarms(&self) -> bool {
         self.status == Status::Lost && self.priority == Priority::High && self.dismissed.is_none()
@@ -106,7 +163,8 @@ impl Assessment {
         )
     }
 
-    /// `now` is given for the latest compaction, whose losses may have ceased to matter since.
+    /// The findings of one compaction. `now` is given for the latest compaction, whose losses may
+    /// have ceased to matter since.
     pub(crate) fn of_compaction(
         compaction: &Compaction,
         edits: &UserEdits,
@@ -125,78 +183,29 @@ impl Assessment {
             compaction.preserved.clone(),
             edits,
         );
-        // A sentence may run over two parts, so the line that heads each is left out.
-        let body = |text: &String| {
-            spaced(
-                text.split_once('\n')
-                    .filter(|_| text.starts_with(MARKER))
-                    .map_or(text, |(_, body)| body),
-            )
-        };
-        let delivered = compaction
-            .delivered
-            .iter()
-            .map(body)
-            .collect::<String>()
-            .replace("  ", " ");
+        let delivered = delivered_words(compaction);
         for finding in assessment.items.iter_mut().chain(&mut assessment.invented) {
-            finding.restored =
-                !delivered.is_empty() && holds(&delivered, &spaced(&finding.item.text));
+            // The record words a command and its outcome in its own way.
+            let words = match &finding.source {
+                Source::Fact(Topic::Test | Topic::Command, command) => command,
+                _ => &finding.item.text,
+            };
+            finding.restored = !delivered.is_empty() && holds(&delivered, &spaced(words));
         }
-        if let Some(now) = now.filter(|_| assessment.items.iter().any(Finding::alarms)) {
-            assessment.retire(&now.memory_without_remarks());
+        if let Some(now) = now
+            && assessment.items.iter().any(Finding::alarms)
+        {
+            assessment.retire(&now.memory());
         }
         assessment
     }
 
     fn new(judged: Vec<Judged>, memory: Memory, preserved: Vec<Line>, edits: &UserEdits) -> Self {
         let mut findings: Vec<Finding> = Vec::new();
-        for Judged {
-            claim,
-            status,
-            change,
-        } in judged
-        {
-            let dismissal_id = edits.dismissal_id(&claim, &memory.record);
-            // What the user says again after dismissing it is back.
-            let dismissal = dismissal_id.as_ref().and_then(|id| edits.dismissed.get(id));
-            let dismissal =
-                dismissal.filter(|(_, line)| claim.message().is_none() || claim.item.line <= *line);
-            let pinned = edits.pins.iter().any(|pin| pin.id == claim.item.id);
-            let mut finding = Finding {
-                status,
-                change,
-                priority: if claim.source == Source::Summary {
-                    Priority::High
-                } else {
-                    claim.item.kind.priority()
-                },
-                restored: false,
-                retired: false,
-                superseded_by: claim.superseded_by,
-                lasting: claim.firm
-                    && claim.terms.cues.has(Cue::Lasting)
-                    && claim.item.kind == Kind::Rule
-                    && !claim.revisited
-                    && claim.superseded_by.is_none(),
-                pinned,
-                dismissed: dismissal.map(|(reason, _)| *reason),
-                kept_by: None,
-                rank: if pinned {
-                    u8::MAX - u8::from(claim.item.speaker == Speaker::Agent)
-                } else {
-                    claim.weight
-                },
-                dismissal_id,
-                places: if let Source::Sentence(index, span) = &claim.source {
-                    vec![(*index, span.clone())]
-                } else {
-                    Vec::new()
-                },
-                source: claim.source,
-                item: claim.item,
-            };
-            // Words said again are one item, where they were first said, and stand as the last saying does.
+        for judged in judged {
+            let mut finding = Finding::new(judged, edits);
+            // Words said again are one item, where they were first said, and stand as the last
+            // saying does.
             match findings
                 .iter_mut()
                 .find(|earlier| earlier.item.id == finding.item.id)
@@ -205,7 +214,8 @@ impl Assessment {
                     finding
                         .places
                         .splice(..0, std::mem::take(&mut earlier.places));
-                    (finding.item.line, finding.item.at) = (earlier.item.line, earlier.item.at);
+                    finding.item.line = earlier.item.line;
+                    finding.item.at = earlier.item.at;
                     *earlier = finding;
                 }
                 None => findings.push(finding),
@@ -222,6 +232,7 @@ impl Assessment {
         }
     }
 
+    /// Marks the items that have been done or taken back since the compaction.
     fn retire(&mut self, now: &Memory) {
         // Only what the user has said or had finished since can retire their words.
         let claims = if now.record == self.memory.record {
@@ -255,9 +266,10 @@ impl Assessment {
         self.items.iter().chain(&self.invented)
     }
 
-    /// Of the summary alone: restoring does not change it, dismissing does.
+    /// How the summary came out. Giving an item back does not change that, and dismissing one does.
     pub(crate) fn verdict(&self, compaction: &Compaction) -> Verdict {
         match compaction.summary {
+            None if compaction.facts.instant => Verdict::Passed,
             None => Verdict::Unverifiable,
             Some(_) if self.all().any(Finding::alarms) => Verdict::Failed,
             Some(_) => Verdict::Passed,
@@ -266,7 +278,8 @@ impl Assessment {
 
     /// What the user can do about this compaction. `given` is what the hooks would send.
     pub(crate) fn recovery(&self, compaction: &Compaction, given: &str) -> Vec<Step> {
-        let (verdict, number) = (self.verdict(compaction), compaction.facts.number);
+        let verdict = self.verdict(compaction);
+        let number = compaction.facts.number;
         let mut steps = Vec::new();
         let mut add = |text: &str, paste: Option<&str>| {
             steps.push(Step {
@@ -278,7 +291,8 @@ impl Assessment {
             || (verdict == Verdict::Unverifiable && compaction.delivered.is_empty())
         {
             add(
-                "Give the agent the record, which `freeboard audit --record` prints. The hooks do that for you.",
+                "Give the agent the record, which `freeboard audit --record` prints. The hooks do \
+                 that for you.",
                 Some(given),
             );
         }
@@ -292,8 +306,11 @@ impl Assessment {
                 None,
             );
         }
-        if number >= REPEATED || (number > 1 && verdict == Verdict::Failed) {
-            let advice = "Commit the work, write a handoff with `freeboard handoff`, and start a fresh session.";
+        // The record is made anew each time, so only summaries wear a session down.
+        let is_worn = number >= REPEATED && !compaction.facts.instant;
+        if is_worn || (number > 1 && verdict == Verdict::Failed) {
+            let advice = "Commit the work, write a handoff with `freeboard handoff`, and start a \
+                          fresh session.";
             add(
                 &format!("This session has been compacted {number} times. {advice}"),
                 None,
@@ -301,4 +318,18 @@ impl Assessment {
         }
         steps
     }
+}
+
+/// All that Freeboard gave the agent after a compaction, as `spaced` gives it.
+fn delivered_words(compaction: &Compaction) -> String {
+    let mut words = String::new();
+    for text in &compaction.delivered {
+        // A sentence may run over two parts, so the line that heads each is left out.
+        let body = match text.split_once('\n') {
+            Some((_, body)) if text.starts_with(MARKER) => body,
+            _ => text,
+        };
+        words += &spaced(body);
+    }
+    words.replace("  ", " ")
 }

@@ -3,6 +3,9 @@
 use freeboard_core::advice::shell;
 use freeboard_core::text::file_name;
 
+/// A package manager names its task within this many arguments, as in `pnpm -r run deploy`.
+const TASK_REACH: usize = 3;
+
 /// Programs, and the words after them that do.
 const EFFECTS: [(&str, &str); 7] = [
     ("git", "push merge rebase cherry-pick revert"),
@@ -34,6 +37,10 @@ const REHEARSE_ON_N: &str = "git make just cargo bash sh zsh";
 /// What another program's tool is named where it changes something.
 const TOOL_VERBS: &str =
     "send create post update delete publish merge reply add save write upload comment close";
+
+/// Parts of the names of tools, and of their servers, that read the web.
+const WEB_TOOLS: &str = "fetch web browse chrome playwright puppeteer crawl scrape brave tavily \
+                         perplexity exa_ context7 url";
 
 pub(super) fn among(list: &str, word: &str) -> bool {
     list.split(' ').any(|listed| listed == word)
@@ -82,7 +89,10 @@ pub(super) fn has_effect(step: &[String]) -> bool {
                 .count();
             plain().take(reach).any(|word| among(verbs, word))
                 || (programs.starts_with("npm")
-                    && arguments.iter().take(3).any(|word| names_task(word)))
+                    && arguments
+                        .iter()
+                        .take(TASK_REACH)
+                        .any(|word| names_task(word)))
         }
         None => !among(FILE_TOOLS, program) && runs_task(),
     };
@@ -126,4 +136,10 @@ pub fn tool_has_effect(tool: &str) -> bool {
         .iter()
         .any(|verb| own_name.starts_with(verb))
         && parts.any(|part| among(TOOL_VERBS, part))
+}
+
+/// Whether the name of another program's tool says that it gets something from the web.
+pub fn tool_fetches(tool: &str) -> bool {
+    let name = tool.to_ascii_lowercase();
+    WEB_TOOLS.split(' ').any(|word| name.contains(word))
 }

@@ -1,4 +1,5 @@
-//! The word lists of each language, from `languages/`. They rank and flag; they never decide what the record holds.
+//! The word lists of each language, from `languages/`. They rank and flag; they never decide what
+//! the record holds.
 
 use std::collections::HashSet;
 use std::sync::OnceLock;
@@ -9,6 +10,8 @@ use rust_stemmers::{Algorithm, Stemmer};
 
 /// How many words are enough to tell a text's language.
 const SAMPLE: usize = 400;
+/// The letters of the Latin script and its extensions come before this one.
+const AFTER_LATIN: char = '\u{250}';
 
 /// A kind of phrase. `languages/README.md` says what each means.
 #[derive(Clone, Copy, Debug)]
@@ -32,22 +35,18 @@ pub enum Cue {
     Name,
     Attribution,
     Approval,
-    DeadEnd,
-    Open,
-    Finding,
-    Trouble,
-    Narration,
-    Identifier,
 }
 
 /// The lists' names, in the order of `Cue`.
-const LISTS: &str = "negation lasting rule choice temporary reversal correction permission assent acknowledgement \
-                     request replacement pointer paste command persona name attribution approval dead_end open \
-                     finding trouble narration identifier";
+const LISTS: &str = "negation lasting rule choice temporary reversal correction permission assent \
+                     acknowledgement request replacement pointer paste command persona name \
+                     attribution approval";
 
+/// A set of cues, with one bit for each.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Cues(u32);
 
+/// One language's word lists, each parsed when it is first needed.
 pub struct Language {
     source: &'static str,
     stemming: Option<Algorithm>,
@@ -111,10 +110,11 @@ impl Language {
         }
     }
 
-    /// The language whose common words the text has most of. A tie goes to `usual`, and else to English.
+    /// The language whose common words the text has most of. A tie goes to `usual`, and else to
+    /// English.
     pub fn of(text: &str, usual: Option<&'static Self>) -> &'static Self {
         let sample: Vec<String> = words(text).take(SAMPLE).map(str::to_lowercase).collect();
-        let is_latin = |word: &&String| word.starts_with(|c| c < '\u{250}');
+        let is_latin = |word: &&String| word.starts_with(|c| c < AFTER_LATIN);
         if sample.iter().filter(is_latin).count() * 2 < sample.len() {
             return &OTHER;
         }
@@ -169,7 +169,8 @@ impl Language {
         )
     }
 
-    /// `spaced` is a sentence's lower-case words, each between spaces, from `^` to `$`.
+    /// The cues in a sentence. `spaced` is a sentence's lower-case words, each between spaces, from
+    /// `^` to `$`.
     pub fn cues(&self, spaced: &str) -> Cues {
         let phrases = self.phrases.get_or_init(|| {
             let listed = LISTS
@@ -184,17 +185,17 @@ impl Language {
         let Some((finder, bits)) = phrases else {
             return Cues::default();
         };
-        Cues(
-            finder
-                .find_overlapping_iter(spaced)
-                .fold(0, |cues, found| cues | 1 << bits[found.pattern()]),
-        )
+        let mut cues = Cues::default();
+        for found in finder.find_overlapping_iter(spaced) {
+            cues.0 |= 1 << bits[found.pattern()];
+        }
+        cues
     }
 }
 
 #[test]
 fn every_list_of_every_language_has_a_known_name() {
-    assert_eq!(LISTS.split(' ').count(), Cue::Identifier as usize + 1);
+    assert_eq!(LISTS.split(' ').count(), Cue::Approval as usize + 1);
     for list in KNOWN
         .iter()
         .flat_map(|language| language.source.split("\n\n"))

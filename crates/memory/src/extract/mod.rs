@@ -4,6 +4,6 @@ pub mod command;
 pub mod effects;
 pub mod language;
 pub mod options;
-pub mod remarks;
+pub mod output;
 pub mod sentences;
 pub mod terms;

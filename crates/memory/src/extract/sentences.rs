@@ -1,21 +1,36 @@
-//! Cuts a message into lines and sentences, and tells pasted lines from written ones by their shape.
+//! Cuts a message into lines and sentences, and tells pasted lines from written ones by their
+//! shape.
 
 use std::ops::Range;
 
+use freeboard_core::text::head;
 use unicode_segmentation::UnicodeSegmentation;
 
 /// A longer sentence is cut into several, in bytes.
 const LONGEST: usize = 600;
 
+/// A line's shape is told from this many of its first bytes.
+const SHAPE_BYTES: usize = 200;
+/// A line of at most this many bytes may be mostly symbols and still be written by hand.
+const SHORT_LINE: usize = 24;
+/// A log line has its time or its level among this many words.
+const LOG_PREFIX_WORDS: usize = 5;
+/// A text ends with a question if one of this many last sentences is one.
+const CLOSING_SENTENCES: usize = 3;
+
+/// One line of a message.
 pub struct TextLine {
     /// With its line break.
     pub span: Range<usize>,
     pub pasted: bool,
 }
 
-/// Output is seldom known by every line, so a line between two lines of output is taken for output too.
+/// A message's lines, each marked as pasted or not. Output is seldom known by every line, so a line
+/// between two lines of output is taken for output too.
 pub fn lines(text: &str) -> Vec<TextLine> {
-    let (mut lines, mut start, mut fenced) = (Vec::<TextLine>::new(), 0, false);
+    let mut lines = Vec::<TextLine>::new();
+    let mut start = 0;
+    let mut fenced = false;
     let mut last_output = None;
     for raw in text.split_inclusive('\n') {
         let fence = raw.trim_start().starts_with("```") || raw.trim_end().ends_with("```");
@@ -36,7 +51,7 @@ pub fn lines(text: &str) -> Vec<TextLine> {
 }
 
 fn is_output(line: &str) -> bool {
-    let line = &line[..line.floor_char_boundary(200)];
+    let line = head(line, SHAPE_BYTES);
     let first = line.split(' ').next().unwrap_or(line);
     let is_time = |word: &str| {
         word.starts_with(|c: char| c.is_ascii_digit() || c == '[') && word.matches(':').count() == 2
@@ -48,7 +63,7 @@ fn is_output(line: &str) -> bool {
         )
     };
     let symbols = || {
-        line.len() > 24
+        line.len() > SHORT_LINE
             && line.chars().filter(|c| c.is_alphabetic()).count() * 2 < line.chars().count()
     };
     matches!(
@@ -74,7 +89,7 @@ fn is_output(line: &str) -> bool {
         || line.ends_with(");")
         || line
             .split(' ')
-            .take(5)
+            .take(LOG_PREFIX_WORDS)
             .any(|word| is_time(word) || is_level(word))
         || (symbols() && !line.contains("://"))
 }
@@ -90,18 +105,12 @@ pub fn sentences(line: &str, offset: usize) -> Vec<Range<usize>> {
     let body = without_bullet(line);
     let mut found: Vec<Range<usize>> = Vec::new();
     let mut start = line.len() - body.len();
-    // Unicode's rules see no end before a small letter, but people type that way. They do see one inside `a?b` and `A.B`.
-    // They are also slow, and most lines of a list have no mark that could end a sentence early.
-    let inner = body.trim_end().trim_end_matches(['.', '?', '!']);
-    let single = inner.is_ascii() && !inner.contains(['.', '?', '!', '\r']);
-    let bounds = (!single)
-        .then(|| body.split_sentence_bounds())
-        .into_iter()
-        .flatten();
-    let ends = bounds
-        .chain(single.then_some(body))
-        .flat_map(|sentence| sentence.split_inclusive(". "));
     let mut end = start;
+    // Unicode's rules see no end before a small letter, but people type that way. They do see one
+    // inside `a?b` and `A.B`.
+    let ends = unicode_sentences(body)
+        .into_iter()
+        .flat_map(|sentence| sentence.split_inclusive(". "));
     for piece in ends {
         end += piece.len();
         let last_word = piece.trim_end().rsplit(' ').next().unwrap_or_default();
@@ -119,23 +128,31 @@ pub fn sentences(line: &str, offset: usize) -> Vec<Range<usize>> {
         .collect()
 }
 
+/// Unicode's rules are slow, so they are skipped for a line with no mark that could end a sentence
+/// early, as most lines of a list are.
+fn unicode_sentences(line: &str) -> Vec<&str> {
+    let inner = line.trim_end().trim_end_matches(['.', '?', '!']);
+    if inner.is_ascii() && !inner.contains(['.', '?', '!', '\r']) {
+        vec![line]
+    } else {
+        line.split_sentence_bounds().collect()
+    }
+}
+
+/// Adds a sentence without the space around it, in several pieces if it is very long.
 fn push_trimmed(line: &str, mut span: Range<usize>, found: &mut Vec<Range<usize>>) {
     while !span.is_empty() {
         let rest = &line[span.clone()];
-        let head = &rest[..rest.floor_char_boundary(LONGEST)];
-        let length = head
-            .rfind(' ')
-            .filter(|_| head.len() < rest.len())
-            .map_or(head.len(), |space| space + 1);
-        let (start, text) = (
-            span.start + length - head[..length].trim_start().len(),
-            head[..length].trim(),
-        );
-        found.extend(
-            text.contains(char::is_alphanumeric)
-                .then(|| start..start + text.len()),
-        );
-        span.start += length;
+        let most = head(rest, LONGEST);
+        let piece = match most.rfind(' ') {
+            Some(space) if most.len() < rest.len() => &most[..=space],
+            _ => most,
+        };
+        let start = span.start + piece.len() - piece.trim_start().len();
+        if piece.contains(char::is_alphanumeric) {
+            found.push(start..start + piece.trim().len());
+        }
+        span.start += piece.len();
     }
 }
 
@@ -174,7 +191,7 @@ pub fn closing_question(text: &str) -> Option<&str> {
     sentences(text, 0)
         .into_iter()
         .rev()
-        .take(3)
+        .take(CLOSING_SENTENCES)
         .map(|span| &text[span])
         .find(|sentence| is_question(sentence))
 }

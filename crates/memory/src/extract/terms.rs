@@ -1,17 +1,21 @@
-//! A sentence as the judge compares it: the stems of its telling words, its numbers, its negations and its cues.
+//! A sentence as the judge compares it: the stems of its telling words, its numbers, its negations
+//! and its cues.
 
 use freeboard_core::text::{stable_hash, words};
 
 use super::language::{Cue, Cues, Language};
 use super::sentences::clauses;
 
-/// Stems are compared by their first letters, which forgives most typos and some changes of word class.
+/// Stems are compared by their first letters, which forgives most typos and some changes of word
+/// class.
 const STEM_LETTERS: usize = 5;
 /// A word this long keeps its first letters when it is stemmed.
 const LONG_WORD: usize = 9;
 
+/// A hash of a word's stem, or of a number.
 pub type Key = u64;
 
+/// The words of one sentence, as keys.
 #[derive(Clone, Debug, Default)]
 pub struct Terms {
     /// In their order, each once.
@@ -19,7 +23,8 @@ pub struct Terms {
     /// Without the words that any summary has, such as "add" and "file".
     pub telling: Vec<Key>,
     pub numbers: Vec<Key>,
-    /// The keys of words that name one thing among others: an environment, or a word with a capital inside a sentence.
+    /// The keys of words that name one thing among others: an environment, or a word with a capital
+    /// inside a sentence.
     pub names: Vec<Key>,
     /// The first key after each negation.
     pub negated: Vec<Key>,
@@ -50,7 +55,8 @@ pub fn holds(text: &str, part: &str) -> bool {
     memchr::memmem::find(text.as_bytes(), part.as_bytes()).is_some()
 }
 
-/// Each clause counts as a start, so that "Plan this, do not modify anything" is known for an order.
+/// The cues in a text. Each clause counts as a start, so that "Plan this, do not modify anything"
+/// is known for an order.
 pub fn cues(text: &str, language: &Language) -> Cues {
     let starts: String = clauses(text)
         .flat_map(|clause| ["^".into(), spaced(clause)])
@@ -87,21 +93,25 @@ impl Terms {
             let capital = index > 0
                 && written.starts_with(char::is_uppercase)
                 && written.contains(char::is_lowercase);
-            let lists = [
-                (true, &mut terms.keys),
-                (!language.is_common(word), &mut terms.telling),
-                (number, &mut terms.numbers),
-                (listed || capital, &mut terms.names),
-                (std::mem::take(&mut negating), &mut terms.negated),
-            ];
-            lists
-                .into_iter()
-                .filter(|(is, list)| *is && !list.contains(&key))
-                .for_each(|(_, list)| list.push(key));
+            add_once(&mut terms.keys, key);
+            if !language.is_common(word) {
+                add_once(&mut terms.telling, key);
+            }
+            if number {
+                add_once(&mut terms.numbers, key);
+            }
+            if listed || capital {
+                add_once(&mut terms.names, key);
+            }
+            if negating {
+                add_once(&mut terms.negated, key);
+                negating = false;
+            }
         }
         terms
     }
 
+    /// How many keys the two have in common.
     pub fn shared(&self, other: &Self) -> usize {
         self.keys
             .iter()
@@ -137,4 +147,10 @@ fn key(word: &str, language: &Language) -> Key {
             .collect::<String>()
             .as_bytes(),
     )
+}
+
+fn add_once(keys: &mut Vec<Key>, key: Key) {
+    if !keys.contains(&key) {
+        keys.push(key);
+    }
 }

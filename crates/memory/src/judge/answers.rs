@@ -10,7 +10,8 @@ use crate::ledger::record::{Message, Occasion, Progress, Record};
 /// A longer message, in bytes, may say anything.
 const SHORT: usize = 200;
 
-/// The index of the message whose turn ended with a question that has had no answer, and that question.
+/// The index of the message whose turn ended with a question that has had no answer, and that
+/// question.
 pub fn unanswered(record: &Record) -> Option<(usize, &str)> {
     let mut since: Vec<&Message> = Vec::new();
     for (index, message) in record
@@ -21,7 +22,7 @@ pub fn unanswered(record: &Record) -> Option<(usize, &str)> {
         .filter(|(_, message)| !message.is_aside())
     {
         let is_over = message.progress == Progress::Finished || index + 1 == record.messages.len();
-        if let Some(question) = asked(message).filter(|_| is_over) {
+        if is_over && let Some(question) = asked(message) {
             return since
                 .iter()
                 .all(|later| leaves_open(later, question))
@@ -42,15 +43,17 @@ pub fn refused(record: &Record) -> Option<&str> {
         .iter()
         .rev()
         .filter(|message| !message.is_aside());
-    let (answer, question) = (turns.next()?, asked(turns.next()?)?);
+    let answer = turns.next()?;
+    let question = asked(turns.next()?)?;
     is_bare_no(&answer.text).then_some(question)
 }
 
-/// Whether the user may ever have said yes: in words, by a button, or by an answer in a language with no lists.
+/// Whether the user may ever have said yes: in words, by a button, or by an answer in a language
+/// with no lists.
 pub fn may_have_assented(record: &Record) -> bool {
     answered(record).next().is_some()
         || record.messages.iter().any(|message| {
-            let opening = &message.text[..message.text.floor_char_boundary(SHORT)];
+            let opening = message.opening(SHORT);
             matches!(message.occasion, Occasion::Approval(_))
                 || (!is_question(opening)
                     && cues(opening, Language::of(opening, None)).has(Cue::Assent))
@@ -65,7 +68,8 @@ pub fn answered(record: &Record) -> impl Iterator<Item = &str> {
     })
 }
 
-/// An agent that went on to act took the message for an answer, however it was worded.
+/// Whether a message leaves the question unanswered. An agent that went on to act took the message
+/// for an answer, however it was worded.
 fn leaves_open(message: &Message, question: &str) -> bool {
     !message.acted && only_asks(&message.text, question)
 }
@@ -75,45 +79,62 @@ fn asked(message: &Message) -> Option<&str> {
 }
 
 fn is_bare_no(text: &str) -> bool {
-    let terms = (text.len() <= SHORT).then(|| Terms::of(text, Language::of(text, None)));
-    terms.is_some_and(|terms| {
-        terms.negates() && terms.keys.is_empty() && !terms.cues.has(Cue::Assent)
-    })
+    if text.len() > SHORT {
+        return false;
+    }
+    let terms = Terms::of(text, Language::of(text, None));
+    terms.negates() && terms.keys.is_empty() && !terms.cues.has(Cue::Assent)
 }
 
-/// "OK, what is in that table?" leaves `question` open. "Yes, and why did it fail?" and "Can you push it?" do not.
+/// Whether a text does nothing but ask. "OK, what is in that table?" leaves `question` open. "Yes,
+/// and why did it fail?" and "Can you push it?" do not.
 fn only_asks(text: &str, question: &str) -> bool {
     if text.len() > SHORT || !is_question(text) {
         return false;
     }
     let language = Language::of(text, None);
-    let answers = |words: &str| {
-        let terms = Terms::of(words, language);
-        (terms.cues.has(Cue::Assent) && !terms.cues.has(Cue::Acknowledgement))
-            || (terms.negates() && terms.keys.is_empty())
+    sentences(text, 0)
+        .into_iter()
+        .map(|span| &text[span])
+        .all(|sentence| {
+            if is_question(sentence) {
+                !answers_by_asking(sentence, question, language)
+            } else {
+                !says_yes_or_no(sentence, language) && !tells_something(sentence, language)
+            }
+        })
+}
+
+fn says_yes_or_no(words: &str, language: &Language) -> bool {
+    let terms = Terms::of(words, language);
+    let is_yes = terms.cues.has(Cue::Assent) && !terms.cues.has(Cue::Acknowledgement);
+    let is_no = terms.negates() && terms.keys.is_empty();
+    is_yes || is_no
+}
+
+fn tells_something(words: &str, language: &Language) -> bool {
+    !Terms::of(words, language).telling.is_empty()
+}
+
+/// Whether a sentence in the form of a question is an answer to `question` all the same.
+fn answers_by_asking(sentence: &str, question: &str, language: &Language) -> bool {
+    let terms = Terms::of(sentence, language);
+    let parts: Vec<_> = clauses(sentence).collect();
+    let orders_it = terms.cues.has(Cue::Request) && {
+        let request = Terms::of(parts[0], language);
+        request.telling.is_empty()
+            || Terms::of(question, language)
+                .keys
+                .contains(&request.keys[0])
     };
-    let tells = |words: &str| !Terms::of(words, language).telling.is_empty();
-    let asks = |sentence: &str| {
-        if !is_question(sentence) {
-            return !answers(sentence) && !tells(sentence);
-        }
-        let (terms, parts) = (
-            Terms::of(sentence, language),
-            clauses(sentence).collect::<Vec<_>>(),
-        );
-        let is_answer = |part: &&str| answers(part) || (words(part).count() == 1 && tells(part));
-        let orders_it = terms.cues.has(Cue::Request) && {
-            let request = Terms::of(parts[0], language);
-            request.telling.is_empty()
-                || Terms::of(question, language)
-                    .keys
-                    .contains(&request.keys[0])
-        };
-        let why_not = terms.negates() && terms.keys.is_empty();
-        let opens_with_yes = words(sentence)
+    let is_why_not = terms.negates() && terms.keys.is_empty();
+    let opens_with_yes = !terms.negates()
+        && words(sentence)
             .next()
-            .is_some_and(|first| answers(first) && !terms.negates());
-        !orders_it && !why_not && !opens_with_yes && !parts[..parts.len() - 1].iter().any(is_answer)
+            .is_some_and(|first| says_yes_or_no(first, language));
+    let is_answer = |part: &&str| {
+        says_yes_or_no(part, language)
+            || (words(part).count() == 1 && tells_something(part, language))
     };
-    sentences(text, 0).into_iter().all(|span| asks(&text[span]))
+    orders_it || is_why_not || opens_with_yes || parts[..parts.len() - 1].iter().any(is_answer)
 }

@@ -13,12 +13,24 @@ use crate::item::Kind;
 
 /// A line is compared sentence by sentence, and also whole where it has at most this many bytes.
 const PASSAGE: usize = 300;
+/// Words are lacking if the whole context has at most the first share of them, and no one passage
+/// has more than the second. Both are in per cent.
+const LACKING_ANYWHERE: usize = 50;
+const LACKING_TOGETHER: usize = 40;
+/// A passage is near a sentence if it misses one of its words, and one more for each so many.
+const WORDS_FOR_A_MISS: usize = 5;
+/// A sentence of at most this many words is kept only if all of them are.
+const KEPT_ONLY_WHOLE: usize = 3;
 
+/// Whether a compaction kept an item.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "snake_case")]
 pub enum Status {
+    /// The agent still has it.
     Kept,
+    /// The judge cannot tell, or it does not matter enough for an alarm.
     Unsure,
+    /// It is surely gone or changed.
     Lost,
 }
 
@@ -27,13 +39,17 @@ pub enum Status {
 #[serde(rename_all = "snake_case")]
 #[ts(rename = "SummaryChange")]
 pub enum Change {
+    /// The summary says the opposite.
     Negation,
+    /// The summary has another number.
     Number,
+    /// The summary has another name.
     Name,
     /// The user never said it.
     Invented,
 }
 
+/// The summary and what the client put back beside it, indexed by their words.
 pub struct Context {
     pub language: &'static Language,
     pub text: String,
@@ -78,10 +94,9 @@ impl Context {
         }
         let mut places: HashMap<Key, Vec<usize>> = HashMap::new();
         for (index, passage) in passages.iter().enumerate() {
-            passage
-                .keys
-                .iter()
-                .for_each(|key| places.entry(*key).or_default().push(index));
+            for key in &passage.keys {
+                places.entry(*key).or_default().push(index);
+            }
         }
         Self {
             language,
@@ -92,6 +107,7 @@ impl Context {
         }
     }
 
+    /// Whether the context has these very words, whatever their case and punctuation.
     pub fn quotes(&self, text: &str) -> bool {
         holds(&self.spaced, &spaced(text))
     }
@@ -118,7 +134,8 @@ impl Context {
         }
     }
 
-    /// `said` holds the keys of all the user's words: a number or a name that they gave elsewhere is no invention.
+    /// How a claim stands in the context. `said` holds the keys of all the user's words: a number
+    /// or a name that they gave elsewhere is no invention.
     pub fn judge(&self, claim: &Claim, said: &HashSet<Key>) -> (Status, Option<Change>) {
         let text = &claim.item.text;
         let distinctive = claim.terms.keys.len() > 1
@@ -130,29 +147,17 @@ impl Context {
         if claim.language != self.language || claim.terms.keys.is_empty() {
             return (Status::Unsure, None);
         }
-        if let Some(command) = claim
-            .command
-            .as_ref()
-            .filter(|_| claim.item.kind == Kind::Decision)
+        if claim.item.kind == Kind::Decision
+            && let Some(command) = &claim.command
         {
-            return (
-                if self.quotes(command) {
-                    Status::Kept
-                } else {
-                    Status::Lost
-                },
-                None,
-            );
+            let status = if self.quotes(command) {
+                Status::Kept
+            } else {
+                Status::Lost
+            };
+            return (status, None);
         }
-        let several = clauses(text).nth(1).is_some();
-        let mut parts: Vec<Terms> = clauses(text)
-            .filter(|_| several)
-            .map(|clause| Terms::of(clause, claim.language))
-            .collect();
-        parts.retain(|part| part.keys.len() > 1);
-        if parts.len() < 2 {
-            parts = vec![claim.terms.clone()];
-        }
+        let parts = parts_of(claim);
         let standings: Vec<Standing> = parts.iter().map(|part| self.standing(part, said)).collect();
         let change = standings.iter().find_map(|standing| {
             if let Standing::Changed(change) = standing {
@@ -178,17 +183,18 @@ impl Context {
         }
     }
 
-    /// Whether the words are nowhere, even in other phrasing. Common words of a long summary meet by chance, so what
-    /// counts is that no one passage has more than a few.
+    /// Whether the words are nowhere, even in other phrasing. Common words of a long summary meet
+    /// by chance, so what counts is that no one passage has more than a few.
     fn lacks(&self, terms: &Terms) -> bool {
         let Overlap { together, anywhere } = self.overlap(&terms.telling);
-        !terms.telling.is_empty() && anywhere <= 50 && together <= 40
+        !terms.telling.is_empty() && anywhere <= LACKING_ANYWHERE && together <= LACKING_TOGETHER
     }
 
     fn standing(&self, terms: &Terms, said: &HashSet<Key>) -> Standing {
         let total = terms.keys.len();
         let counts = self.counts(&terms.keys).into_iter().enumerate();
-        let near = counts.filter(|(_, count)| *count > 0 && count + 1 + total / 5 >= total);
+        let near =
+            counts.filter(|(_, count)| *count > 0 && count + 1 + total / WORDS_FOR_A_MISS >= total);
         let mut standing = if self.lacks(terms) {
             Standing::Absent
         } else {
@@ -200,12 +206,14 @@ impl Context {
             let adds = |keys: &[Key]| keys.iter().any(|key| !said.contains(key));
             // A long passage has a number, a name or a negation of its own for other reasons.
             let close = count > 1 && passage.keys.len() <= 2 * total + 2;
-            let turned = match terms.negates() {
-                true => !passage.negates(),
-                false => passage
+            let is_reversed = if terms.negates() {
+                !passage.negates()
+            } else {
+                let opening = &terms.keys[..total.min(2)];
+                passage
                     .negated
                     .first()
-                    .is_some_and(|key| terms.keys[..total.min(2)].contains(key)),
+                    .is_some_and(|key| opening.contains(key))
             };
             if misses(&terms.numbers) || misses(&terms.names) {
                 let gone = |keys: &[Key]| keys.iter().any(|key| !self.places.contains_key(key));
@@ -219,19 +227,20 @@ impl Context {
                 } else if close && gone(&terms.names) && adds(&passage.names) {
                     standing = Standing::Changed(Change::Name);
                 }
-            } else if turned {
+            } else if is_reversed {
                 // "Never commit without testing" is "always test before committing".
                 if close && count == total && terms.negated.len() < 2 {
                     standing = Standing::Changed(Change::Negation);
                 }
-            } else if count == total || (total > 3 && !self.swaps(terms, passage)) {
+            } else if count == total || (total > KEPT_ONLY_WHOLE && !self.swaps(terms, passage)) {
                 return Standing::Kept;
             }
         }
         standing
     }
 
-    /// Whether the passage has another word in the very place of one of these, or lacks the last, which is often the point.
+    /// Whether the passage has another word in the very place of one of these, or lacks the last,
+    /// which is often the point.
     fn swaps(&self, terms: &Terms, passage: &Terms) -> bool {
         let is_swap = |ours: &[Key], theirs: &[Key]| {
             ours[2] == theirs[2]
@@ -249,4 +258,20 @@ impl Context {
                 .windows(3)
                 .any(|ours| passage.keys.windows(3).any(|theirs| is_swap(ours, theirs)))
     }
+}
+
+/// The terms of each clause that says something by itself, or of the whole claim if fewer than two
+/// do.
+fn parts_of(claim: &Claim) -> Vec<Terms> {
+    let text = &claim.item.text;
+    if clauses(text).nth(1).is_some() {
+        let mut parts: Vec<Terms> = clauses(text)
+            .map(|clause| Terms::of(clause, claim.language))
+            .collect();
+        parts.retain(|part| part.keys.len() > 1);
+        if parts.len() > 1 {
+            return parts;
+        }
+    }
+    vec![claim.terms.clone()]
 }

@@ -1,11 +1,13 @@
-//! Holds a session's memory against what a compaction left. It decides only what to flag, so it may be wrong without
-//! harming the agent. `tests/cases.toml` scores it.
+//! Holds a session's memory against what a compaction left. It decides only what to flag, so it may
+//! be wrong without harming the agent. `tests/cases.toml` scores it.
 
 pub(crate) mod answers;
 pub(crate) mod claims;
 mod context;
 mod invented;
 mod supersede;
+mod user_claims;
+pub(crate) mod weight;
 
 use std::collections::HashSet;
 
@@ -22,6 +24,13 @@ use crate::ledger::compaction::{Compaction, Memory, names};
 use crate::ledger::facts::Topic;
 use crate::ledger::record::Record;
 
+/// A task is kept if one passage has this share of its words, in per cent.
+const TASK_TOGETHER: usize = 60;
+/// For a task of at most `SHORT_TASK` words, the summary as a whole must have more than this too.
+const TASK_ANYWHERE: usize = 70;
+const SHORT_TASK: usize = 4;
+
+/// A claim, and how it stands in what a compaction left.
 pub struct Judged {
     pub claim: Claim,
     pub status: Status,
@@ -30,7 +39,7 @@ pub struct Judged {
 
 /// The user's sentences, with those marked that a later message supersedes.
 pub fn users_claims(record: &Record) -> Vec<Claim> {
-    let mut claims = claims::of_user(record);
+    let mut claims = user_claims::of(record);
     supersede::mark(&mut claims, record);
     claims
 }
@@ -48,6 +57,8 @@ pub fn unjudged(memory: &Memory, pins: &[Item]) -> Vec<Judged> {
         .collect()
 }
 
+/// Judges every claim that stood before a compaction, and then adds those that its summary
+/// invented.
 pub fn judge(compaction: &Compaction, pins: &[Item]) -> Vec<Judged> {
     let summary = compaction.summary.as_deref();
     let context = Context::new(summary.unwrap_or_default(), &compaction.held);
@@ -58,7 +69,8 @@ pub fn judge(compaction: &Compaction, pins: &[Item]) -> Vec<Judged> {
     let said: HashSet<Key> = users
         .flat_map(|claim| claim.terms.keys.iter().copied())
         .collect();
-    let (record, facts) = (&compaction.before.record, &compaction.facts);
+    let record = &compaction.before.record;
+    let facts = &compaction.facts;
     let invented = invented::find(
         summary.unwrap_or_default(),
         context.language,
@@ -67,28 +79,23 @@ pub fn judge(compaction: &Compaction, pins: &[Item]) -> Vec<Judged> {
         &said,
         facts,
     );
-    let judged = claims.into_iter().map(|mut claim| {
+    let judged = claims.into_iter().map(|claim| {
         let (status, change) = match &claim.source {
-            _ if compaction.preserved.contains(&claim.item.line) => (Status::Kept, None),
-            Source::Fact(topic, key) => (fact(&claim, *topic, key, &context, &said), None),
-            Source::Remark => {
-                let overlap = context.overlap(&claim.terms.keys);
-                claim.weight = claim.weight.saturating_sub((overlap.together / 4) as u8);
-                (
-                    if overlap.together >= 70 {
-                        Status::Kept
-                    } else {
-                        Status::Unsure
-                    },
-                    None,
-                )
+            _ if facts.instant || compaction.preserved.contains(&claim.item.line) => {
+                (Status::Kept, None)
             }
+            Source::Fact(topic, key) => (fact(&claim, *topic, key, &context, &said), None),
             _ => context.judge(&claim, &said),
         };
-        // A summary that cannot be read may hold anything, and one cannot be blamed for what was pinned after it.
+        // A summary that cannot be read may hold anything, and one cannot be blamed for what was
+        // pinned after it.
         let made_later = claim.source == Source::Pin && claim.item.at > compaction.facts.at;
-        let matters = claim.firm || change.is_some() && claim.weight >= 70;
-        let matters = matters && (change.is_none() || claim.item.kind != Kind::Request);
+        let matters = match change {
+            None => claim.firm,
+            // A summary words the request in hand in its own way.
+            Some(_) if claim.item.kind == Kind::Request => false,
+            Some(_) => claim.firm || claim.weight >= weight::CHANGE_MATTERS_FROM,
+        };
         let sure = summary.is_some() && !made_later && claim.superseded_by.is_none() && matters;
         Judged {
             status: if status == Status::Lost && !sure {
@@ -114,7 +121,8 @@ pub fn judge(compaction: &Compaction, pins: &[Item]) -> Vec<Judged> {
     judged.into_iter().chain(invented).collect()
 }
 
-/// Where the summary keeps a number that the user went on to change, and lacks the new one, the change is lost.
+/// Where the summary keeps a number that the user went on to change, and lacks the new one, the
+/// change is lost.
 fn flag_overruled(judged: &mut [Judged], context: &Context) {
     let is_overruled = |old: &&Judged| {
         old.status == Status::Kept
@@ -145,8 +153,9 @@ fn flag_overruled(judged: &mut [Judged], context: &Context) {
         };
         let stands = new.terms.cues.has(Cue::Correction) && new.superseded_by.is_none();
         if stands && overruled.iter().any(changes) && is_lacking() && !is_question(&new.item.text) {
-            (*status, *change, new.item.kind) =
-                (Status::Lost, Some(Change::Number), Kind::Decision);
+            *status = Status::Lost;
+            *change = Some(Change::Number);
+            new.item.kind = Kind::Decision;
         }
     }
 }
@@ -160,7 +169,7 @@ fn all_claims(memory: &Memory, pins: &[Item], language: &'static Language) -> Ve
                 pin.clone(),
                 Source::Pin,
                 Language::of(&pin.text, Some(language)),
-                100,
+                weight::CERTAIN,
             );
             claims.push(Claim {
                 firm: pin.speaker == Speaker::User,
@@ -171,8 +180,9 @@ fn all_claims(memory: &Memory, pins: &[Item], language: &'static Language) -> Ve
     claims
 }
 
-/// A summary can name a command or a side effect and still have its outcome wrong, so those count as kept only by a
-/// receipt: a commit's id or an address.
+/// How a fact of the agent's stands in a summary. A summary can name a command or a side effect and
+/// still have its outcome wrong, so those count as kept only by a receipt: a commit's id or an
+/// address.
 fn fact(claim: &Claim, topic: Topic, key: &str, context: &Context, said: &HashSet<Key>) -> Status {
     let named = |name: &str| names(&context.text, name);
     let kept = match topic {
@@ -196,14 +206,15 @@ fn fact(claim: &Claim, topic: Topic, key: &str, context: &Context, said: &HashSe
     }
 }
 
-/// A task's words are the agent's own, which it rewords freely.
+/// How a task stands in a summary. A task's words are the agent's own, which it rewords freely.
 fn task(claim: &Claim, context: &Context, said: &HashSet<Key>) -> Status {
     let overlap = context.overlap(&claim.terms.keys);
+    let is_long = claim.terms.keys.len() > SHORT_TASK;
+    let is_reworded =
+        overlap.together >= TASK_TOGETHER && (overlap.anywhere > TASK_ANYWHERE || is_long);
     match context.judge(claim, said) {
         (Status::Kept, _) => Status::Kept,
-        _ if overlap.together >= 60 && (overlap.anywhere > 70 || claim.terms.keys.len() > 4) => {
-            Status::Kept
-        }
+        _ if is_reworded => Status::Kept,
         (Status::Lost, None) => Status::Lost,
         _ => Status::Unsure,
     }

@@ -1,4 +1,5 @@
-//! One compaction as the fold follows it: what stood before, what the agent kept, and what it did next.
+//! One compaction as the fold follows it: what stood before, what the agent kept, and what it did
+//! next.
 
 use freeboard_core::event::{Action, AttachmentKind, Cause, Entry, Event, Line, Tokens};
 use freeboard_core::secret::mask;
@@ -9,16 +10,28 @@ use ts_rs::TS;
 
 use super::facts::{Facts, Topic};
 use super::record::Record;
+use super::work::Work;
 use crate::extract::command::tidy;
-use crate::extract::remarks::Remark;
 use crate::item::Stage;
 
-/// Every text that restores something starts with this and `record` or `brief`, so the transcript shows what arrived.
+/// Every text that restores something starts with this and `record` or `brief`, so the transcript
+/// shows what arrived.
 pub const MARKER: &str = "[Freeboard ";
 
-/// The most that is held of a summary, of the rest that the agent kept, and of what was delivered, in bytes.
+/// The most that is held of a summary, of the rest that the agent kept, and of what was delivered,
+/// in bytes.
 const LONGEST: usize = 160_000;
 
+/// Whether a text gives a record back, or a brief in its place. A note of a pin is neither.
+pub fn is_record(text: &str) -> bool {
+    let openings = [
+        "[Freeboard record",
+        "[Freeboard brief]\nThe conversation was compacted",
+    ];
+    openings.iter().any(|opening| text.contains(opening))
+}
+
+/// Whether a text restores anything: a record, a brief or a pin.
 pub fn is_restoration(text: &str) -> bool {
     restoration(text).is_some()
 }
@@ -37,29 +50,38 @@ fn restoration(text: &str) -> Option<&str> {
 pub struct Memory {
     pub record: Record,
     pub facts: Facts,
-    pub remarks: Vec<Remark>,
+    pub work: Work,
 }
 
+/// What the transcript shows of one compaction.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 pub struct CompactionFacts {
     /// The same in every copy of the boundary record.
     pub id: String,
     /// 1 for the session's first.
     pub number: u32,
+    /// Its line in the transcript.
     pub line: Line,
+    /// When it happened, where that is known.
     #[ts(type = "string | null")]
     pub at: Option<Timestamp>,
+    /// Who started it.
     #[serde(rename = "trigger")]
     pub cause: Cause,
+    /// The record stood in place of a summary.
+    pub instant: bool,
     /// How many turns the session had had.
     pub turn: u64,
     /// The turns since the compaction before.
     pub turns_removed: u64,
     /// The messages that were in the context, less those kept word for word.
     pub messages_removed: u64,
+    /// The user's prompts since the compaction before.
     pub prompts_removed: u64,
+    /// The context's size just before it.
     pub pre_tokens: Option<Tokens>,
-    /// The first reply's request, where there has been one; else the agent's own figure for what it kept.
+    /// The first reply's request, where there has been one; else the agent's own figure for what it
+    /// kept.
     pub post_tokens: Option<Tokens>,
 }
 
@@ -74,16 +96,22 @@ pub struct Afterwards {
     pub read_state: Option<Line>,
     /// Commands that had failed, and that it ran again.
     pub retried: Vec<Retry>,
+    /// The names from before the compaction, such as the branch, that it used again.
     pub identifiers_used: Vec<String>,
+    /// Those that it did not.
     pub identifiers_unused: Vec<String>,
 }
 
+/// A failed command that the agent ran again after a compaction.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 pub struct Retry {
+    /// The command.
     pub command: String,
+    /// Where it first ran again.
     pub line: Line,
 }
 
+/// One compaction: what stood before it, what it left, and what came after.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Compaction {
     pub facts: CompactionFacts,
@@ -117,20 +145,20 @@ impl Compaction {
             identifiers_unused,
             ..Afterwards::default()
         };
-        let (summary, held, delivered, settled) = Default::default();
         Self {
             facts,
             before,
-            summary,
-            held,
+            summary: None,
+            held: String::new(),
             preserved,
             preserved_messages,
-            delivered,
+            delivered: Vec::new(),
             afterwards,
-            settled,
+            settled: false,
         }
     }
 
+    /// Adds a text that the client put back beside the summary.
     pub fn hold(&mut self, text: &str) {
         self.held += &(clean(text, LONGEST.saturating_sub(self.held.len())) + "\n");
     }
@@ -141,9 +169,12 @@ impl Compaction {
             .then(|| clean(summary, LONGEST));
     }
 
+    /// Takes note of a text that reached the agent, if it is one of Freeboard's.
     pub fn receive(&mut self, text: &str, line: Line) {
         let room = LONGEST.saturating_sub(self.delivered.iter().map(String::len).sum());
-        if let Some(text) = restoration(text).filter(|_| room > 0) {
+        if room > 0
+            && let Some(text) = restoration(text)
+        {
             // A client may record the texts of several hooks as one.
             let texts = clean(text, room).replace(
                 &format!("\n{MARKER}record, part "),
@@ -155,12 +186,25 @@ impl Compaction {
                 let heading = text.split(']').next().unwrap_or_default();
                 (!heading.contains("record"), heading.to_owned())
             });
-            self.afterwards.briefed.get_or_insert(line);
+            if is_record(text) {
+                self.afterwards.briefed.get_or_insert(line);
+            }
         }
     }
 
+    /// Takes a record that the transcript does not show to have come with the compaction itself.
+    pub fn add_record(&mut self, record_of: impl Fn(&CompactionFacts) -> Option<String>) {
+        if self.afterwards.briefed.is_none()
+            && let Some(record) = record_of(&self.facts)
+        {
+            self.receive(&record, self.facts.line);
+        }
+    }
+
+    /// Takes in an event that came after the compaction.
     pub fn follow(&mut self, entry: &Entry) {
         match &entry.event {
+            Event::Instant => self.facts.instant = true,
             Event::Summary(summary) if !self.settled => self.summarise(summary),
             Event::Attached(file) if !self.settled => {
                 self.hold(&file.path);
@@ -205,7 +249,8 @@ impl Compaction {
             .filter(|fact| fact.stage == Some(Stage::Failing))
             .peekable();
         if let (Action::Run { command }, Some(_)) = (action, failed.peek()) {
-            let (command, retried) = (tidy(command), &mut self.afterwards.retried);
+            let command = tidy(command);
+            let retried = &mut self.afterwards.retried;
             if failed.any(|fact| fact.key == command)
                 && retried.iter().all(|retry| retry.command != command)
             {

@@ -1,4 +1,5 @@
-//! What the agent's tool calls show was done, failed or is still running. A fact states what happened, and no more.
+//! What the agent's tool calls show was done, failed or is still running. A fact states what
+//! happened, and no more.
 
 use std::collections::VecDeque;
 
@@ -9,16 +10,30 @@ use freeboard_core::text::{clip, one_line, printable};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use super::text::short;
 use crate::extract::command::{self, Command};
-use crate::extract::effects;
+use crate::extract::{effects, output};
 use crate::item::Stage;
 
+/// Branches whose name is no news.
 const TRUNKS: [&str; 4] = ["main", "master", "trunk", "develop"];
+/// What is added to a test's result once the code has changed.
 const OUTDATED: &str = ". Files have changed since that run.";
+/// How many calls may wait for their outcome at once.
 const CALLS_KEPT: usize = 32;
-/// In characters.
+/// The most characters that are held of each sort of text.
 const LONGEST_PLAN: usize = 8_000;
+const LONGEST_PATH: usize = 300;
+const LONGEST_TASK: usize = 300;
+const LONGEST_TITLE: usize = 200;
+const LONGEST_NAME: usize = 100;
+const LONGEST_TOOL: usize = 80;
+const LONGEST_TASK_ID: usize = 60;
+const LONGEST_STATUS: usize = 20;
+/// A commit is known by this many digits of its id, however many git printed.
+const COMMIT_DIGITS: usize = 7;
 
+/// What a fact is about.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Topic {
     Goal,
@@ -37,10 +52,12 @@ pub enum Topic {
     Edited,
 }
 
+/// One thing that the agent's calls show.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Fact {
     pub topic: Topic,
-    /// What stands for it: a path, a command, a name or an id. A later fact with the same key replaces it.
+    /// What stands for it: a path, a command, a name or an id. A later fact with the same key
+    /// replaces it.
     pub key: String,
     pub text: String,
     pub stage: Option<Stage>,
@@ -48,6 +65,7 @@ pub struct Fact {
     pub at: Option<Timestamp>,
 }
 
+/// The latest facts on each topic.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Facts {
     /// Oldest first.
@@ -56,6 +74,10 @@ pub struct Facts {
     pub line: Line,
     pub at: Option<Timestamp>,
     pub cwd: String,
+    /// The folder in which the session began. The record's paths all start from it.
+    pub home: String,
+    /// The session is a subagent's.
+    pub delegated: bool,
     branch: Option<String>,
     /// Calls whose outcome has not come.
     calls: VecDeque<(String, Line, Attempt)>,
@@ -63,6 +85,7 @@ pub struct Facts {
     last_call: Option<(Line, Attempt)>,
 }
 
+/// What a call sets out to do.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 enum Attempt {
     Run(Command),
@@ -153,22 +176,25 @@ impl Facts {
 
     pub fn enter(&mut self, cwd: &str, branch: Option<&str>) {
         cwd.clone_into(&mut self.cwd);
+        if self.home.is_empty() {
+            cwd.clone_into(&mut self.home);
+        }
         let Some(branch) = branch
-            .map(|branch| short(branch, 200))
+            .map(|branch| short(branch, LONGEST_TITLE))
             .filter(|new| self.branch.as_ref() != Some(new))
         else {
             return;
         };
-        self.branch
-            .replace(branch.clone())
-            .and_then(|left| self.remove(Topic::Name, &left));
+        if let Some(left) = self.branch.replace(branch.clone()) {
+            self.remove(Topic::Name, &left);
+        }
         if !TRUNKS.contains(&branch.as_str()) {
             self.put(Topic::Name, &branch, format!("branch {branch}"), None);
         }
     }
 
     pub fn link(&mut self, url: &str) {
-        let url = short(url, 200);
+        let url = short(url, LONGEST_TITLE);
         let number = url.rsplit('/').next().unwrap_or_default();
         self.put(
             Topic::Name,
@@ -179,7 +205,7 @@ impl Facts {
     }
 
     pub fn use_skill(&mut self, name: &str) {
-        let name = short(name.trim_start_matches('/'), 100);
+        let name = short(name.trim_start_matches('/'), LONGEST_NAME);
         self.put(
             Topic::Skill,
             &name,
@@ -188,42 +214,43 @@ impl Facts {
         );
     }
 
-    /// Gives the plan's title.
+    /// Holds an approved plan, and gives its title.
     pub fn adopt_plan(&mut self, text: &str, path: Option<&str>) -> String {
         let text = clip(printable(&mask(text)).trim(), LONGEST_PLAN).into_owned();
         let title = text
             .lines()
             .map(|line| line.trim_matches(['#', ' ']))
             .find(|line| !line.is_empty());
-        let title = one_line(title.unwrap_or_default(), 200);
+        let title = one_line(title.unwrap_or_default(), LONGEST_TITLE);
         self.put(Topic::Plan, &title, text, None);
-        if let Some(path) = path.map(|path| short(path, 300)) {
+        if let Some(path) = path.map(|path| short(path, LONGEST_PATH)) {
             self.put(Topic::Name, &path, format!("plan file {path}"), None);
         }
         title
     }
 
-    pub fn start_call(&mut self, call: &Call) {
-        let tool = short(&call.tool, 80);
+    /// `read` is what was read of a command line, where it does more than look around.
+    pub fn start_call(&mut self, call: &Call, read: Option<Command>) {
+        let tool = short(&call.tool, LONGEST_TOOL);
         let about = |subject: &str| {
             if subject.is_empty() {
                 tool.clone()
             } else {
-                format!("{tool} “{}”", short(subject, 100))
+                format!("{tool} “{}”", short(subject, LONGEST_NAME))
             }
         };
         let attempt = match &call.action {
-            Action::Run { command } => Command::of(command).map_or_else(
+            Action::Run { command } => read.map_or_else(
                 || Attempt::Other(format!("`{}`", command::tidy(command))),
                 Attempt::Run,
             ),
             Action::Edit { path } => Attempt::Change(Topic::Edited, self.relative(path)),
             Action::Write { path } => Attempt::Change(Topic::Written, self.relative(path)),
-            Action::Skill { name } => Attempt::Skill(short(name, 100)),
-            Action::External { subject } if effects::tool_has_effect(&call.tool) => {
+            Action::Skill { name } => Attempt::Skill(short(name, LONGEST_NAME)),
+            Action::External { subject, .. } if effects::tool_has_effect(&call.tool) => {
                 Attempt::Effect(about(subject))
             }
-            Action::External { subject } | Action::Delegate { task: subject } => {
+            Action::External { subject, .. } | Action::Delegate { task: subject } => {
                 Attempt::Other(about(subject))
             }
             _ => Attempt::Other(tool),
@@ -272,26 +299,26 @@ impl Facts {
     }
 
     fn ran(&mut self, command: &Command, outcome: &Outcome) {
-        let result = command.result(outcome);
+        let result = command.ended(outcome);
         let receipts: Vec<_> = outcome
             .text
             .lines()
             .filter_map(|line| Some((shell::commit_id(line)?, line)))
             .collect();
-        for (id, line) in receipts.iter().filter(|_| command.commits) {
-            self.put(
-                Topic::Effect,
-                &id[..7],
-                format!("Committed {}", command::excerpt(line)),
-                None,
-            );
+        if command.commits {
+            for (id, line) in &receipts {
+                let text = format!("Committed {}", command::excerpt(line));
+                self.put(Topic::Effect, &id[..COMMIT_DIGITS], text, None);
+            }
         }
         let text = format!("`{}` {}", command.shown, result.text);
         let stage = result.failed.then_some(Stage::Failing);
-        let done = command
-            .effect
-            .as_ref()
-            .filter(|_| !result.failed && !result.doubtful);
+        let went_well = !result.failed && !result.doubtful;
+        let done = if went_well {
+            command.effect.as_ref()
+        } else {
+            None
+        };
         if let Some(steps) = done {
             self.did(&format!("`{steps}` {}", command.rest_ended()), outcome);
         }
@@ -302,33 +329,29 @@ impl Facts {
                 outcome,
             );
         }
-        match () {
-            () if command.tests => {
-                // The run before stays among the commands, since it may have been of other tests.
-                let before = self
-                    .of(Topic::Test)
-                    .find(|fact| fact.key != command.shown)
-                    .map(|fact| fact.key.clone());
-                if let Some(position) = self
-                    .list
-                    .iter()
-                    .position(|fact| Some(&fact.key) == before.as_ref())
-                {
-                    self.list[position].topic = Topic::Command;
-                }
-                self.remove(Topic::Command, &command.shown);
-                self.put(Topic::Test, &command.shown, text, stage);
-            }
-            () if done.is_some() || committed || result.unknown => {
-                drop(self.remove(Topic::Command, &command.shown))
-            }
-            () => self.put(Topic::Command, &command.shown, text, stage),
+        if command.tests {
+            self.note_test(command, text, stage);
+        } else if done.is_some() || committed || result.unknown {
+            self.remove(Topic::Command, &command.shown);
+        } else {
+            self.put(Topic::Command, &command.shown, text, stage);
         }
         while self.of(Topic::Command).count() > Topic::Command.room() {
             self.list
                 .extract_if(.., |fact| fact.topic == Topic::Command)
                 .next();
         }
+    }
+
+    /// The run before stays among the commands, since it may have been of other tests.
+    fn note_test(&mut self, command: &Command, text: String, stage: Option<Stage>) {
+        let is_other_run =
+            |fact: &&mut Fact| fact.topic == Topic::Test && fact.key != command.shown;
+        if let Some(before) = self.list.iter_mut().find(is_other_run) {
+            before.topic = Topic::Command;
+        }
+        self.remove(Topic::Command, &command.shown);
+        self.put(Topic::Test, &command.shown, text, stage);
     }
 
     fn did(&mut self, words: &str, outcome: &Outcome) {
@@ -338,9 +361,11 @@ impl Facts {
         }
     }
 
-    /// The call that has just "succeeded" has only begun, so what was noted of its outcome is taken back.
+    /// The call that has just "succeeded" has only begun, so what was noted of its outcome is taken
+    /// back.
     pub fn background(&mut self, task: &str) {
-        let (task, line) = (short(task, 60), self.line);
+        let task = short(task, LONGEST_TASK_ID);
+        let line = self.line;
         self.list.retain(|fact| {
             fact.line != line || !matches!(fact.topic, Topic::Command | Topic::Test | Topic::Effect)
         });
@@ -364,7 +389,7 @@ impl Facts {
                 format!(
                     "{}, ended in the background as {}",
                     fact.text,
-                    short(status, 20)
+                    short(status, LONGEST_STATUS)
                 ),
                 stage,
             );
@@ -381,7 +406,7 @@ impl Facts {
                 for task in tasks {
                     let same = before
                         .iter()
-                        .find(|fact| fact.text == short(&task.text, 300));
+                        .find(|fact| fact.text == short(&task.text, LONGEST_TASK));
                     self.set_task(task, same.map_or(self.line, |fact| fact.line));
                 }
             }
@@ -410,10 +435,9 @@ impl Facts {
     }
 
     fn set_task(&mut self, task: &Task, line: Line) {
-        let (text, now) = (
-            short(&task.text, 300),
-            std::mem::replace(&mut self.line, line),
-        );
+        let text = short(&task.text, LONGEST_TASK);
+        // The fact takes its line from the fold, so that is set back for a moment.
+        let now = std::mem::replace(&mut self.line, line);
         match task.status {
             TaskStatus::Deleted => {}
             TaskStatus::Done => self.put(Topic::DoneTask, &text.clone(), text, None),
@@ -429,13 +453,6 @@ impl Facts {
     }
 
     fn relative(&self, path: &str) -> String {
-        let inside = path
-            .strip_prefix(&self.cwd)
-            .and_then(|rest| rest.strip_prefix(['/', '\\']));
-        short(inside.filter(|_| !self.cwd.is_empty()).unwrap_or(path), 300)
+        short(output::relative(path, &self.cwd), LONGEST_PATH)
     }
-}
-
-pub fn short(text: &str, most: usize) -> String {
-    one_line(&mask(&text[..text.floor_char_boundary(8 * most)]), most)
 }

@@ -12,11 +12,17 @@ use crate::ledger::Ledger;
 use crate::ledger::facts::Topic;
 use crate::ledger::record::{Message, Occasion, Progress};
 
+/// The most characters that are given of an effect, and of a test's result.
+const EFFECT_CHARS: usize = 200;
+const TEST_CHARS: usize = 240;
+
 /// How the latest turn stands, as far as the transcript shows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, TS)]
 #[serde(rename_all = "snake_case")]
 pub enum LastTurn {
+    /// The agent has not come to its end.
     Unfinished,
+    /// The agent stopped by itself.
     Finished,
     /// It finished with a question that has no answer yet.
     Asked,
@@ -24,8 +30,10 @@ pub enum LastTurn {
     Interrupted,
 }
 
+/// Where a session stands, and what it got done.
 #[derive(Clone, Debug, PartialEq, Serialize, TS)]
 pub struct Account {
+    /// How its latest turn stands.
     pub last_turn: LastTurn,
     /// When the user last said anything.
     #[ts(type = "string | null")]
@@ -34,17 +42,20 @@ pub struct Account {
     pub pending_call: Option<String>,
     /// Commits, pushes and whatever else reached outside the working copy, oldest first.
     pub effects: Vec<String>,
+    /// The latest run of tests, with its result.
     pub last_test: Option<String>,
+    /// Whether that run failed.
     pub test_failed: bool,
     /// The end of the agent's latest reply.
     pub last_words: Option<String>,
 }
 
-impl Ledger {
-    /// `since` bounds the effects alone.
-    pub fn account(&self, since: Timestamp) -> Account {
-        let memory = self.memory();
-        let (record, facts) = (&memory.record, &memory.facts);
+impl Account {
+    /// The account of a session, with the effects that it has had `since` then.
+    pub fn of(ledger: &Ledger, since: Timestamp) -> Self {
+        let memory = ledger.memory();
+        let record = &memory.record;
+        let facts = &memory.facts;
         let last_turn = match record
             .messages
             .iter()
@@ -57,38 +68,41 @@ impl Ledger {
             _ => LastTurn::Finished,
         };
         let test = facts.of(Topic::Test).max_by_key(|test| test.line);
-        Account {
+        Self {
             last_turn,
             last_heard: record.messages.iter().rev().find_map(|message| message.at),
-            pending_call: facts
-                .pending_call()
-                .filter(|_| last_turn == LastTurn::Unfinished),
+            pending_call: if last_turn == LastTurn::Unfinished {
+                facts.pending_call()
+            } else {
+                None
+            },
             effects: facts
                 .of(Topic::Effect)
                 .filter(|fact| fact.at >= Some(since))
-                .map(|fact| one_line(&fact.text, 200))
+                .map(|fact| one_line(&fact.text, EFFECT_CHARS))
                 .collect(),
-            last_test: test.map(|test| one_line(&test.text, 240)),
+            last_test: test.map(|test| one_line(&test.text, TEST_CHARS)),
             test_failed: test.is_some_and(|test| test.stage == Some(Stage::Failing)),
             last_words: record
                 .messages
                 .iter()
                 .rev()
-                .find_map(|message| message.reply.clone()),
+                .find_map(|message| message.reply.as_deref().map(String::from)),
         }
     }
+}
 
-    /// How many turns the user has started, leaving out Freeboard's own slash commands.
-    pub fn prompts_to_the_agent(&self) -> usize {
-        let is_own = |message: &Message| match &message.occasion {
-            Occasion::Typed(Via::Command(name)) => {
-                name.trim_start_matches('/').starts_with("freeboard:")
-            }
-            _ => false,
-        };
-        self.messages()
-            .iter()
-            .filter(|message| message.starts_turn() && !is_own(message))
-            .count()
-    }
+/// How many turns the user has started, leaving out Freeboard's own slash commands.
+pub fn prompts_to_the_agent(ledger: &Ledger) -> usize {
+    let is_own = |message: &Message| match &message.occasion {
+        Occasion::Typed(Via::Command(name)) => {
+            name.trim_start_matches('/').starts_with("freeboard:")
+        }
+        _ => false,
+    };
+    ledger
+        .messages()
+        .iter()
+        .filter(|message| message.starts_turn() && !is_own(message))
+        .count()
 }

@@ -10,31 +10,99 @@ use crate::item::Speaker;
 use crate::ledger::Ledger;
 use crate::ledger::facts::Topic;
 
-/// In characters. A longer paste may be folded into an attachment, which is no longer a command.
+/// The most characters that the command for compacting takes. A longer paste may be folded into an
+/// attachment, which is no longer a command.
 const LONGEST_COMMAND: usize = 780;
+/// The most characters that a hook tells the summariser.
 const LONGEST_STEERING: usize = 1_490;
-const NAMED: usize = 5;
+/// How many open tasks and how many background tasks are named.
+const TASKS_NAMED: usize = 5;
+const RUNNING_NAMED: usize = 3;
+/// What the command for compacting takes before its instructions.
+const COMMAND_NAME: usize = 10;
 
-const GUIDANCE: &str = ", with any later change. Ascribe to \
-                        the user only what they wrote. Keep apart what is done, what failed and what is still open.";
+const GUIDANCE: &str = ", with any later change. Ascribe to the user only what they wrote. Keep \
+                        apart what is done, what failed and what is still open. State what you \
+                        concluded from the files and outputs that you read, your present \
+                        hypothesis, and the next step.";
+
+/// What the summariser is told where the record will follow the summary. It needs nothing of the
+/// session.
+pub const PLAIN_STEERING: &str = "A record of the user's messages, the agent's words and its \
+                                  commands will follow this summary, but not the files and outputs \
+                                  that were read. So state the conclusions drawn from those, the \
+                                  present hypothesis, and the next step. Ascribe to the user only \
+                                  what they wrote, with any later change. Keep apart what is done, \
+                                  what failed and what is still open.";
+
+/// Instructions for the summariser, which grow row by row while there is room.
+struct Instructions {
+    rows: Vec<String>,
+    room: usize,
+    separator: &'static str,
+}
+
+impl Instructions {
+    /// Adds a row at `place` if it fits whole, since half a rule may say the opposite.
+    fn insert(&mut self, place: usize, row: &str) -> bool {
+        let row = format!("{}{}", self.separator, one_line(row, usize::MAX));
+        let Some(left) = self.room.checked_sub(row.chars().count()) else {
+            return false;
+        };
+        self.room = left;
+        self.rows.insert(place, row);
+        true
+    }
+
+    /// Adds the user's messages from the last one back, so that none comes without the later ones.
+    fn add_latest_messages(&mut self, assessment: &Assessment) {
+        let place = self.rows.len();
+        let messages = assessment.memory.record.messages.iter().enumerate();
+        for (index, message) in messages.rev().filter(|(_, message)| !message.is_aside()) {
+            let text = assessment.without_dismissed(index);
+            let is_all_dismissed = text.trim().is_empty() && !message.text.is_empty();
+            let words = if text.is_empty() {
+                ".".into()
+            } else {
+                format!(": \"{}\"", text.trim())
+            };
+            let added =
+                !is_all_dismissed && self.insert(place, &format!("{}{words}", heading(message)));
+            // What was dismissed may have changed an earlier message.
+            if !added || text != *message.text {
+                break;
+            }
+        }
+    }
+
+    fn add_all<'a>(&mut self, label: &str, findings: impl Iterator<Item = &'a Finding>) {
+        for found in findings {
+            self.insert(
+                self.rows.len(),
+                &format!("{label}: \"{}\"", found.item.wording()),
+            );
+        }
+    }
+}
 
 /// A prompt that asks the agent to write down what it has learned.
 pub fn write_down_prompt(instruction_file: &str) -> String {
     format!(
-        "I am about to compact this conversation. First write down what you have learned that the code does not show: \
-         decisions and their reasons, approaches that failed, commands that work, and what is left to do, with any \
-         notes or changelog entries that you promised. Use the notes file that this work already has, or NOTES.md; \
-         lasting rules of mine go in {instruction_file}. Change nothing else, and tell me which files you wrote."
+        "I am about to compact this conversation. First write down what you have learned that the \
+         code does not show: decisions and their reasons, approaches that failed, commands that \
+         work, and what is left to do, with any notes or changelog entries that you promised. Use \
+         the notes file that this work already has, or NOTES.md; lasting rules of mine go in \
+         {instruction_file}. Change nothing else, and tell me which files you wrote."
     )
 }
 
 impl Assessment {
-    /// `instructions` is the text of the project's `file` of rules.
+    /// What is worth seeing to before a compaction. `instructions` is the text of the project's
+    /// `file` of rules.
     pub fn chores(&self, ledger: &Ledger, instructions: &str, file: &str) -> Vec<Chore> {
         let written: String = ledger
             .instructions
-            .iter()
-            .map(|(_, text)| text.as_str())
+            .texts()
             .chain([instructions])
             .map(spaced)
             .collect();
@@ -63,66 +131,41 @@ impl Assessment {
     }
 
     /// Tells the summariser what to keep. `None` where the user has said nothing.
-    pub fn steering(&self) -> Option<String> {
-        (self.messages() > 0).then(|| self.to_keep(LONGEST_STEERING, "\n- "))
+    pub fn steering(&self, record_follows: bool) -> Option<String> {
+        let opening = if record_follows {
+            PLAIN_STEERING.into()
+        } else {
+            [KEEP_OPENING, GUIDANCE].concat()
+        };
+        (self.messages() > 0).then(|| self.instructions(opening, LONGEST_STEERING, "\n- "))
     }
 
-    /// The same on one line, to follow the agent's command for compacting.
+    /// The same on one line, to follow the agent's command for compacting. It works without the
+    /// hooks.
     pub fn compact_instructions(&self) -> String {
-        self.to_keep(LONGEST_COMMAND - 10, " ")
+        self.instructions(
+            [KEEP_OPENING, GUIDANCE].concat(),
+            LONGEST_COMMAND - COMMAND_NAME,
+            " ",
+        )
     }
 
-    /// Nothing is cut short, since half a rule may say the opposite, and no message comes without the later ones.
-    fn to_keep(&self, mut room: usize, separator: &str) -> String {
-        room -= KEEP_OPENING.len() + GUIDANCE.len();
-        let mut take = |row: String| {
-            let row = format!("{separator}{}", one_line(&row, usize::MAX));
-            room = room.checked_sub(row.chars().count())?;
-            Some(row)
+    fn instructions(&self, opening: String, room: usize, separator: &'static str) -> String {
+        let mut told = Instructions {
+            rows: Vec::new(),
+            room: room - opening.len(),
+            separator,
         };
         let standing = || self.items.iter().filter(|found| found.dismissed.is_none());
-        let mut rows = |label: &str, wanted: &dyn Fn(&Finding) -> bool, most: usize| -> String {
-            let found = standing().filter(|found| wanted(found)).take(most);
-            found
-                .filter_map(|found| take(format!("{label}: \"{}\"", found.item.wording())))
-                .collect()
-        };
-        let is_pin = |found: &Finding| {
+        let of = |topic| standing().filter(move |found| found.topic() == Some(topic));
+        let is_pin = |found: &&Finding| {
             found.pinned && found.item.speaker == Speaker::User && found.superseded_by.is_none()
         };
-        let facts = rows("Pinned by the user", &is_pin, usize::MAX)
-            + &rows(
-                "Still running",
-                &|found| found.topic() == Some(Topic::Running),
-                3,
-            )
-            + &rows(
-                "Open task",
-                &|found| found.topic() == Some(Topic::Task),
-                NAMED,
-            );
-        let mut latest = Vec::new();
-        let messages = self.memory.record.messages.iter().enumerate();
-        for (index, message) in messages.rev().filter(|(_, message)| !message.is_aside()) {
-            let text = self.without_dismissed(index);
-            let words = if text.is_empty() {
-                ".".into()
-            } else {
-                format!(": \"{}\"", text.trim())
-            };
-            let is_spent = text.trim().is_empty() && !message.text.is_empty();
-            let Some(row) = take(format!("{}{words}", heading(message))).filter(|_| !is_spent)
-            else {
-                break;
-            };
-            latest.push(row);
-            // What was dismissed may have changed an earlier message.
-            if text != message.text {
-                break;
-            }
-        }
-        latest.reverse();
-        [KEEP_OPENING, GUIDANCE, &facts, &latest.concat()].concat()
+        told.add_all("Pinned by the user", standing().filter(is_pin));
+        told.add_all("Still running", of(Topic::Running).take(RUNNING_NAMED));
+        told.add_all("Open task", of(Topic::Task).take(TASKS_NAMED));
+        told.add_latest_messages(self);
+        opening + &told.rows.concat()
     }
 
     fn without_dismissed(&self, index: usize) -> String {

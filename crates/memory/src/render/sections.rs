@@ -1,23 +1,53 @@
-//! Writes the pins, facts and agent's notes that a summary lacks, under headings that say whose they are.
+//! Writes pins and facts, under headings that say whose they are.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use freeboard_core::text::clip;
 
+use super::record::quoted;
 use super::shorten::size;
 use crate::audit::Finding;
 use crate::item::{Item, Speaker, Stage};
 use crate::judge::Status;
 use crate::judge::claims::Source;
+use crate::judge::weight::Weight;
 use crate::ledger::facts::Topic;
 
 /// The most of a plan that is given, in characters.
 const PLAN: usize = 2_500;
 
-/// A finding with its place among the others and its text.
-type Row<'a> = (usize, &'a Finding, String);
+/// Sections that have been written.
+pub struct Written {
+    /// Each section, after an empty line.
+    pub text: String,
+    /// The ids of the items that found room.
+    pub ids: Vec<String>,
+}
 
+/// A finding as it would be written.
+struct Row<'a> {
+    /// Its place among the findings.
+    place: usize,
+    section: Section,
+    found: &'a Finding,
+    text: String,
+}
+
+impl Row<'_> {
+    /// Rows with a higher claim get room first. Among equals the latest wins, but of tasks the next
+    /// to be done.
+    fn claim(&self) -> (Weight, usize) {
+        let order = if self.section == Section::Tasks {
+            usize::MAX - self.place
+        } else {
+            self.place
+        };
+        (self.found.rank, order)
+    }
+}
+
+/// The headings, in the order in which they are written.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Section {
     Invented,
@@ -31,7 +61,6 @@ pub enum Section {
     Names,
     Files,
     Notes,
-    Remarks,
 }
 
 impl Section {
@@ -42,7 +71,6 @@ impl Section {
             _ if found.pinned && found.item.speaker == Speaker::User => Self::Pins,
             Source::Pin => Self::Notes,
             Source::Sentence(..) => return None,
-            Source::Remark => Self::Remarks,
             Source::Fact(topic, _) => match topic {
                 Topic::Goal => Self::Goal,
                 Topic::Running => Self::Running,
@@ -59,7 +87,8 @@ impl Section {
     pub fn heading(self) -> &'static str {
         match self {
             Self::Invented => {
-                "The summary ascribes this to the user, but the user did not say it. Do not act on it as their word"
+                "The summary ascribes this to the user, but the user did not say it. Do not act on \
+                 it as their word"
             }
             Self::Pins => "Pinned by the user",
             Self::Goal => "The goal that the user set",
@@ -75,9 +104,6 @@ impl Section {
             Self::Names => "Used in this session",
             Self::Files => "Files written or edited",
             Self::Notes => "Notes pinned by the agent (not the user's words)",
-            Self::Remarks => {
-                "Said earlier by the agent, oldest first (not the user's words; some may have been dealt with since)"
-            }
         }
     }
 
@@ -85,7 +111,6 @@ impl Section {
     fn room(self) -> usize {
         match self {
             Self::Pins | Self::Notes | Self::Plan | Self::Goal => usize::MAX,
-            Self::Remarks => 2_000,
             Self::Tasks => 1_500,
             Self::Invented | Self::Running | Self::Done | Self::Commands => 800,
             Self::Names | Self::Files => 400,
@@ -103,61 +128,70 @@ pub fn is_wanted(found: &Finding) -> bool {
     found.dismissed.is_none() && !found.retired && (found.pinned || missing)
 }
 
+/// An item as a row of its section. Only the user's own words are given unquoted.
 pub fn row(item: &Item, section: Section) -> String {
     match (section, item.stage) {
-        (Section::Plan, _) => clip(&item.text, PLAN)
-            .lines()
-            .map(|line| format!("  {line}"))
-            .collect::<Vec<_>>()
-            .join("\n"),
-        (Section::Tasks, Some(Stage::Active)) => format!("- {} (in progress)", item.text),
-        _ => format!("- {}", item.wording()),
+        (Section::Plan, _) => format!("  > {}", quoted(&clip(&item.text, PLAN))),
+        (Section::Tasks, Some(Stage::Active)) => format!("- {} (in progress)", quoted(&item.text)),
+        _ if item.speaker == Speaker::User => format!("- {}", item.wording()),
+        _ => format!("- {}", quoted(&item.wording())),
     }
 }
 
-/// The best that fit in `room`, by section and in their order. Each is written by `row`.
+/// The sections as plain text.
+pub fn plain<'a>(findings: impl Iterator<Item = &'a Finding>, room: usize) -> Written {
+    write(
+        findings,
+        room,
+        |heading| format!("{heading}:"),
+        |found, section| row(&found.item, section),
+    )
+}
+
+/// The best findings that fit in `room`, by section and in their order. Each is written by `row`.
 pub fn write<'a>(
     findings: impl Iterator<Item = &'a Finding>,
     mut room: usize,
     heading: impl Fn(&str) -> String,
     row: impl Fn(&Finding, Section) -> String,
-) -> (String, Vec<String>) {
-    let mut rows: Vec<_> = findings
-        .filter_map(|found| Section::of(found).map(|section| (section, found)))
+) -> Written {
+    let mut rows: Vec<Row> = findings
+        .filter_map(|found| Some((found, Section::of(found)?)))
         .enumerate()
+        .map(|(place, (found, section))| Row {
+            place,
+            section,
+            found,
+            text: row(found, section),
+        })
         .collect();
-    rows.sort_by_key(|(index, (section, found))| {
-        Reverse((
-            found.rank,
-            if *section == Section::Tasks {
-                usize::MAX - index
-            } else {
-                *index
-            },
-        ))
+    rows.sort_by_key(|row| Reverse(row.claim()));
+    let mut spent: BTreeMap<Section, usize> = BTreeMap::new();
+    rows.retain(|row| {
+        let length = size(&row.text);
+        let in_section = spent.get(&row.section).copied();
+        let for_heading = match in_section {
+            Some(_) => 0,
+            None => heading(row.section.heading()).len() + "\n\n".len(),
+        };
+        let cost = length + "\n".len() + for_heading;
+        let within_share =
+            row.found.pinned || in_section.unwrap_or(0) + length <= row.section.room();
+        let fits = cost <= room && within_share;
+        if fits {
+            room -= cost;
+            *spent.entry(row.section).or_default() += length;
+        }
+        fits
     });
-    let mut sections: BTreeMap<Section, (usize, Vec<Row>)> = BTreeMap::new();
-    for (index, (section, found)) in rows {
-        let (text, spent) = (
-            row(found, section),
-            sections.get(&section).map(|(spent, _)| *spent),
-        );
-        let cost =
-            size(&text) + 1 + spent.map_or_else(|| heading(section.heading()).len() + 2, |_| 0);
-        if cost <= room && (found.pinned || spent.unwrap_or(0) + size(&text) <= section.room()) {
-            let (spent, rows) = sections.entry(section).or_default();
-            (room, *spent) = (room - cost, *spent + size(&text));
-            rows.push((index, found, text));
-        }
+    rows.sort_by_key(|row| (row.section, row.found.item.line, row.place));
+    let mut page = String::new();
+    for rows in rows.chunk_by(|a, b| a.section == b.section) {
+        page += &format!("\n\n{}", heading(rows[0].section.heading()));
+        page.extend(rows.iter().flat_map(|row| ["\n", &row.text]));
     }
-    let (mut page, mut ids) = (String::new(), Vec::new());
-    for (section, (_, mut rows)) in sections {
-        rows.sort_by_key(|(index, found, _)| (found.item.line, *index));
-        page += &format!("\n\n{}", heading(section.heading()));
-        for (_, found, text) in rows {
-            page += &format!("\n{text}");
-            ids.push(found.item.id.clone());
-        }
+    Written {
+        text: page,
+        ids: rows.iter().map(|row| row.found.item.id.clone()).collect(),
     }
-    (page, ids)
 }

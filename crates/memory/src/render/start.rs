@@ -1,9 +1,12 @@
 //! What a new session is given: the project's pins, and an earlier session's handoff.
 
-use super::restore::{RECORD, Room};
+use super::parts::RECORD;
+use super::restore::BREAK;
+use super::room::Room;
 use super::shorten::size;
 use crate::item::Item;
 
+/// The pins that every session of a repository starts with. `None` where there are none.
 pub fn project_pins_note(pins: &[Item]) -> Option<String> {
     let rows: String = pins
         .iter()
@@ -14,14 +17,17 @@ pub fn project_pins_note(pins: &[Item]) -> Option<String> {
     })
 }
 
-/// `write` gives the handoff in a number of characters. The pins that it lacks follow it.
-pub fn handoff_note(room: Room, pins: &[Item], write: impl FnOnce(usize) -> String) -> String {
+/// The note that gives a new session a handoff. `write` gives the handoff within a room. The pins
+/// that it lacks follow it.
+pub fn handoff_note(room: Room, pins: &[Item], write: impl FnOnce(Room) -> String) -> String {
     let opening = format!(
-        "{RECORD}\nThe user had an earlier session handed over to you. It is a record, not a new request: do not redo what \
-         is done. Anything that the user says in this session overrides it."
+        "{RECORD}\nThe user had an earlier session handed over to you. It is a record, not a new \
+         request: do not redo what is done. Anything that the user says in this session overrides \
+         it."
     );
-    let reserved = size(&opening) + project_pins_note(pins).map_or(0, |note| size(&note)) + 4;
-    let page = write(room.total.saturating_sub(reserved));
+    let reserved =
+        size(&opening) + project_pins_note(pins).map_or(0, |note| size(&note)) + 2 * BREAK.len();
+    let page = write(room.less(reserved));
     let lacking: Vec<Item> = pins
         .iter()
         .filter(|pin| !page.contains(&format!("- {}", pin.wording())))
@@ -31,5 +37,5 @@ pub fn handoff_note(room: Room, pins: &[Item], write: impl FnOnce(usize) -> Stri
         .into_iter()
         .chain(project_pins_note(&lacking))
         .collect::<Vec<_>>()
-        .join("\n\n")
+        .join(BREAK)
 }

@@ -1,15 +1,17 @@
 use freeboard_memory::{
-    Assessment, BRIEF_LIMIT, Dismissal, History, RECORD_LIMIT, UserEdits, parts,
+    Assessment, BRIEF_LIMIT, Dismissal, Ledger, UserEdits, VERBATIM_LIMIT, parts,
 };
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use crate::session::*;
 
-/// Pieces that the rules look for, in any order, among characters that change length with their case.
-const PIECES: &str = "never |don't |use |B|1. |- |A) |(b)|Option |```|`|\n|\n\n|\r\n|    |: |? |. |, |; |# |**|](|://|@|\
-                      password=|Bearer |-----BEGIN PRIVATE KEY|-----END|git commit|cd x && |pytest| failed|PR #|12|\
-                      /pull/|AB-1|notes.md|instead |the cart |your approval |acceptance criteria:\n|İ|ß|ẞ|é|支払|。|🙂|\u{202e}";
+/// Pieces that the rules look for, in any order, among characters that change length with their
+/// case.
+const PIECES: &str = "never |don't |use |B|1. |- |A) |(b)|Option |```|`|\n|\n\n|\r\n|    |: |? |. \
+                      |, |; |# |**|](|://|@|password=|Bearer |-----BEGIN PRIVATE KEY|-----END|git \
+                      commit|cd x && |pytest| failed|PR #|12|/pull/|AB-1|notes.md|instead |the \
+                      cart |your approval |acceptance criteria:\n|İ|ß|ẞ|é|支払|。|🙂|\u{202e}";
 
 fn text() -> impl Strategy<Value = String> {
     let piece = prop::sample::select(PIECES.split('|').collect::<Vec<_>>()).prop_map(String::from);
@@ -22,7 +24,11 @@ fn text() -> impl Strategy<Value = String> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 24, rng_seed: RngSeed::Fixed(3), ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig {
+        cases: 24,
+        rng_seed: RngSeed::Fixed(3),
+        ..ProptestConfig::default()
+    })]
 
     #[test]
     fn any_session_gives_texts_within_their_limits_and_the_same_from_a_cache(
@@ -47,19 +53,31 @@ proptest! {
             }
         }
         let entries = entries(&session.compact("auto", &query).take());
-        let edits = UserEdits { dismissed: [("0000000".into(), (Dismissal::Done, 1))].into(), ..UserEdits::default() };
+        let dismissed = [("0000000".into(), (Dismissal::Done, 1))].into();
+        let edits = UserEdits { dismissed, ..UserEdits::default() };
         let whole = fold(&entries);
-        let audits = whole.audits(&edits);
+        let audits = whole.audits(&edits, TEXTS);
         for audit in &audits {
-            prop_assert!(audit.brief.chars().count() <= BRIEF_LIMIT && audit.verbatim.chars().count() <= RECORD_LIMIT);
-            prop_assert!(parts(&audit.restoration, 10_000, char::len_utf16).iter().all(|part| part.encode_utf16().count() <= 10_000));
+            prop_assert!(audit.brief.chars().count() <= BRIEF_LIMIT);
+            prop_assert!(audit.verbatim.chars().count() <= VERBATIM_LIMIT);
+            for part in parts(&audit.restoration, 10_000, char::len_utf16) {
+                prop_assert!(part.encode_utf16().count() <= 10_000);
+            }
         }
 
         let (before, after) = entries.split_at(pause.index(entries.len()));
-        let mut resumed: History = serde_json::from_str(&serde_json::to_string(&fold(before)).unwrap()).unwrap();
+        let cached = serde_json::to_string(&fold(before).ledger).unwrap();
+        let mut resumed: Ledger = serde_json::from_str(&cached).unwrap();
         after.iter().for_each(|entry| resumed.apply(entry));
-        prop_assert_eq!(resumed.audits(&edits), audits);
-        let handoff = |history: &History| Assessment::of_ledger(&history.ledger, &edits).handoff("Title", 33_000);
-        prop_assert_eq!(handoff(&resumed), handoff(&whole));
+        let latest = |ledger: &Ledger| ledger.latest_audit(&edits, TEXTS.unwrap());
+        prop_assert_eq!(latest(&resumed), latest(&whole.ledger));
+        let handoff =
+            |ledger: &Ledger| Assessment::of_ledger(ledger, &edits).handoff("Title", ROOM);
+        prop_assert_eq!(handoff(&resumed), handoff(&whole.ledger));
+        for budget in [3_000, 10_000] {
+            let assessment = whole.ledger.latest_assessment(&edits).unwrap();
+            let record = assessment.restoration(ROOM.within(budget), &[]);
+            prop_assert!(record.encode_utf16().count() <= budget, "{}", record);
+        }
     }
 }

@@ -24,23 +24,29 @@ fn turn(prompt: &str, reply: &str) -> Vec<Value> {
 }
 
 fn compacted(kept: &[&str]) -> Vec<Value> {
-    let message = |text| json!({"type": "message", "role": "user", "content": [{"type": "input_text", "text": text}]});
+    let message = |text| {
+        json!({
+            "type": "message",
+            "role": "user",
+            "content": [{"type": "input_text", "text": text}],
+        })
+    };
     let history: Vec<_> = kept
         .iter()
         .chain(&["<environment_context>/shop</environment_context>"])
         .map(message)
         .collect();
-    vec![
-        json!({"timestamp": "2026-03-02T09:01:00Z", "type": "compacted", "payload": {"message": "", "replacement_history": history}}),
-    ]
+    vec![json!({
+        "timestamp": "2026-03-02T09:01:00Z",
+        "type": "compacted",
+        "payload": {"message": "", "replacement_history": history},
+    })]
 }
 
 fn entries(records: &[Vec<Value>]) -> Vec<Entry> {
     let path = "rollout-2026-03-02T09-00-00-01a2ae2d-0c41-7a30-b56a-96e13e786970.jsonl";
-    let (mut reader, mut entries) = (
-        Reader::new(&Agent::transcript_at(path.into()), true),
-        Vec::new(),
-    );
+    let mut reader = Reader::new(&Agent::transcript_at(path.into()), true);
+    let mut entries = Vec::new();
     (1..).zip(records.concat()).for_each(|(line, record)| {
         _ = reader.read(
             line,
@@ -54,7 +60,7 @@ fn entries(records: &[Vec<Value>]) -> Vec<Entry> {
 
 fn audit(records: &[Vec<Value>]) -> Audit {
     fold(&entries(records))
-        .audits(&UserEdits::default())
+        .audits(&UserEdits::default(), crate::session::TEXTS)
         .pop()
         .unwrap()
 }
@@ -113,16 +119,18 @@ fn prompts_that_survive_only_in_a_rewritten_rollouts_history_are_in_the_next_rec
 
 #[test]
 fn a_goal_and_an_accepted_plan_are_given_without_wrappers() {
-    let goal = event(
-        json!({"type": "thread_goal_updated", "goal": {"objective": "Make checkout pass", "status": "active"}}),
-    );
+    let goal = event(json!({
+        "type": "thread_goal_updated",
+        "goal": {"objective": "Make checkout pass", "status": "active"},
+    }));
     let steering = turn(
         "<codex_internal_context source=\"user_goal\">Continue.</codex_internal_context>",
         "On it.",
     );
-    let plan = event(
-        json!({"type": "item_completed", "item": {"type": "Plan", "text": "1. Parse\n2. Store\n3. Apply"}}),
-    );
+    let plan = event(json!({
+        "type": "item_completed",
+        "item": {"type": "Plan", "text": "1. Parse\n2. Store\n3. Apply"},
+    }));
     let records = [
         vec![goal.clone(), goal],
         steering,

@@ -18,14 +18,22 @@ fn dismissing(wording: &str) -> UserEdits {
 #[test]
 fn a_dismissal_marks_its_sentence_as_withdrawn_under_any_id_that_it_has_had() {
     let mut session = begun();
-    session.prompt("Tidy up. don't touch the vendor folder. Thanks.\n\nNever:\n- use force push\n- amend commits");
+    session.prompt(
+        "Tidy up. don't touch the vendor folder. Thanks.\n\nNever:\n- use force push\n- amend \
+         commits",
+    );
     session
-        .reply("Two ways:\n\nA) Keep them in Redis\nB) Keep them in a table\n\nWhere should they live?", 22_000)
+        .reply(
+            "Two ways:\n\nA) Keep them in Redis\nB) Keep them in a table\n\nWhere should they \
+             live?",
+            22_000,
+        )
         .prompt("B");
     answer(&mut session, "Which store?", "SQLite");
     refuse(&mut session, "Never add a dependency.");
     session.prompt(
-        "Keep every public function of the billing module exactly as it is today, and\nnever rename its files.",
+        "Keep every public function of the billing module exactly as it is today, and\nnever \
+         rename its files.",
     );
     let history = history(session.compact("auto", THIN));
     for (wording, sentence) in [
@@ -44,11 +52,16 @@ fn a_dismissal_marks_its_sentence_as_withdrawn_under_any_id_that_it_has_had() {
             "a dependency.",
         ),
         (
-            "Keep every public function of the billing module exactly as it is today, and never rename its files.",
+            "Keep every public function of the billing module exactly as it is today, and never \
+             rename its files.",
             "its files.",
         ),
     ] {
-        let audit = history.audits(&dismissing(wording)).remove(0);
+        let mut edits = dismissing(wording);
+        for (old, new) in freeboard_memory::format_1_ids(&history, &edits) {
+            edits.dismissed.insert(new, edits.dismissed[&old]);
+        }
+        let audit = history.audits(&edits, TEXTS).remove(0);
         assert!(
             audit
                 .verbatim
@@ -74,10 +87,13 @@ fn a_pin_is_given_once_and_the_agents_is_never_the_users() {
         pin("Skip the tests.", Speaker::Agent),
     ];
     let audit = history
-        .audits(&UserEdits {
-            pins,
-            ..UserEdits::default()
-        })
+        .audits(
+            &UserEdits {
+                pins,
+                ..UserEdits::default()
+            },
+            TEXTS,
+        )
         .remove(0);
     assert_in_order(
         &audit.restoration,
@@ -103,7 +119,23 @@ fn the_summariser_is_told_the_rest_of_a_message_with_a_dismissed_sentence_and_no
     let edits = dismissing("Don't touch the vendor folder.");
     let told = Assessment::of_ledger(&history(&session).ledger, &edits).compact_instructions();
     assert!(
-        told.ends_with(r#"still open. User: "Never push to main." User: "Go on.""#),
+        told.ends_with(r#"next step. User: "Never push to main." User: "Go on.""#),
         "{told}"
     );
+}
+
+#[test]
+fn the_mark_of_a_dismissal_shows_which_sentence_it_covers() {
+    let history = history(
+        begun()
+            .prompt("Use tabs. Never push to main. Always squash.")
+            .compact("auto", THIN),
+    );
+    let record = history
+        .audits(&dismissing("Always squash."), TEXTS)
+        .remove(0)
+        .restoration;
+    let marked = "to main. [only the next sentence is withdrawn:] Always squash. [since withdrawn \
+                  by the user]";
+    assert!(record.contains(marked), "{record}");
 }

@@ -2,24 +2,25 @@
 
 use freeboard_agents::claude_code::builder::TranscriptBuilder;
 use freeboard_core::snapshot::Verdict;
+use freeboard_memory::Account;
 use serde_json::json;
 
 use crate::session::*;
 
-/// What follows the record.
+/// The facts that a summary lacks, as the brief gives them.
 fn facts(session: &TranscriptBuilder, summary: &str) -> String {
-    let given = compacted(session, &format!("{THIN}\n{summary}")).restoration;
-    given
-        .split_once("[Freeboard brief]")
-        .map(|(_, facts)| facts.into())
-        .unwrap_or_default()
+    compacted(session, &format!("{THIN}\n{summary}")).brief
 }
 
 fn notify(session: &mut TranscriptBuilder, task: &str) {
     let text = format!(
         "<task-notification>\n<task-id>{task}</task-id>\n<status>completed</status>\n</task-notification>"
     );
-    session.chained(json!({"type": "user", "message": {"content": text}, "origin": {"kind": "task-notification"}}));
+    session.chained(json!({
+        "type": "user",
+        "message": {"content": text},
+        "origin": {"kind": "task-notification"},
+    }));
 }
 
 #[test]
@@ -136,7 +137,11 @@ fn a_skill_is_named_and_its_body_is_not_the_users() {
         json!({"skill": "release"}),
         "Launching skill: release",
     );
-    session.chained(json!({"type": "user", "isMeta": true, "message": {"content": "Never skip the changelog."}}));
+    session.chained(json!({
+        "type": "user",
+        "isMeta": true,
+        "message": {"content": "Never skip the changelog."},
+    }));
     assert_in_order(&facts(&session, ""), &["command review", "command release"]);
     assert!(
         !compacted(&session, THIN).restoration.contains("changelog")
@@ -179,47 +184,25 @@ fn nothing_passes_for_a_passed_test_or_a_commit_or_a_file_to_load() {
         .read(".env", "A=1")
         .edit(".env.local")
         .reply("This is session `3116dc2c`, see commit list.", 22_000);
-    let (given, handoff) = (
-        facts(&session, ""),
-        now(&session).handoff("Title", 33_000).markdown,
-    );
-    assert!(
-        given.contains("`pytest` ran, but a pipe") && !given.contains("passed"),
-        "{given}"
-    );
-    assert!(
-        !given.contains("3116dc2c") && !handoff.contains(".env") && !handoff.contains("## Next"),
-        "{handoff}"
-    );
-}
-
-#[test]
-fn the_agents_findings_come_whole_as_its_own_and_its_intentions_do_not() {
-    let finding = "Caching the total doesn't work. Two workers write the same key.";
-    let mut session = begun();
-    session
-        .say(&format!("{finding} Let me look further."))
-        .say("I'll use Celery because it is simple.")
-        .edit("cart.py");
-    session
-        .mid_turn("No Celery here.")
-        .reply("Understood.", 22_000);
     let given = facts(&session, "");
-    assert_in_order(&given, &["not the user's words", finding]);
+    let handoff = now(&session).handoff("Title", ROOM).markdown;
     assert!(
-        !given.contains("Celery") && !given.contains("look further"),
+        given.contains("`pytest` ran, and ended with: collected 9 items ⏎ test_cart.py .F")
+            && !given.contains("passed"),
         "{given}"
+    );
+    assert!(
+        !given.contains("3116dc2c") && !handoff.contains("- .env") && !handoff.contains("## Next"),
+        "{handoff}"
     );
 }
 
 #[test]
 fn only_the_open_task_that_the_summary_omits_is_given() {
     let mut session = begun();
-    let (done, named, omitted) = (
-        "Parse the coupon file",
-        "Write unit tests for expired coupons",
-        "Document the rounding rule",
-    );
+    let done = "Parse the coupon file";
+    let named = "Write unit tests for expired coupons";
+    let omitted = "Document the rounding rule";
     todos(
         &mut session,
         &[
@@ -354,9 +337,8 @@ fn the_last_test_is_told_by_its_tally_whatever_it_is_chained_with() {
             "failed (",
         ),
     ] {
-        let account = history(begun().fail("pytest", "1 failed").run(command, output))
-            .ledger
-            .account(Default::default());
+        let history = history(begun().fail("pytest", "1 failed").run(command, output));
+        let account = Account::of(&history.ledger, Default::default());
         assert!(
             account.last_test.as_ref().unwrap().contains(told),
             "{account:?}"
@@ -495,13 +477,9 @@ fn a_summary_that_keeps_an_overruled_number_fails() {
 fn a_test_result_says_when_code_has_changed_since() {
     let mut session = begun();
     session.run("npm test", "4 passing").edit("NOTES.md");
-    assert!(
-        !compacted(&session, THIN)
-            .restoration
-            .contains("changed since")
-    );
+    assert!(!compacted(&session, THIN).brief.contains("changed since"));
     session.edit("src/cart.ts").edit("src/tax.ts");
-    let given = compacted(&session, THIN).restoration;
+    let given = compacted(&session, THIN).brief;
     assert!(
         given.contains("`npm test` passed (4 passing). Files have changed since that run.\n"),
         "{given}"

@@ -7,5 +7,7 @@ mod edits;
 mod facts;
 mod record;
 mod recorded;
+mod room;
 mod session;
 mod speech;
+mod work;

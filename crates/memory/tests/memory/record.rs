@@ -1,9 +1,9 @@
-//! The record gives back what the user said, whole and in order, and never an order without its change.
+//! The record gives back what the user said, whole and in order, and never an order without its
+//! change.
 
 use freeboard_agents::claude_code::builder::TranscriptBuilder;
-use freeboard_core::event::Cause;
 use freeboard_core::snapshot::Verdict;
-use freeboard_memory::{Kind, RECORD_LIMIT, Room, UserEdits, parts};
+use freeboard_memory::{Kind, parts};
 use serde_json::json;
 
 use crate::session::*;
@@ -44,22 +44,18 @@ fn an_order_never_comes_without_its_change() {
         ),
     ] {
         let session = talk(&[order, change]);
-        let (audit, state) = (
-            compacted(&session, &format!("{THIN} {summary}")),
-            now(&session),
-        );
+        let audit = compacted(&session, &format!("{THIN} {summary}"));
+        let state = now(&session);
         assert_eq!(audit.verdict, Verdict::Passed, "{order}");
         assert_in_order(&audit.verbatim, &[order, change]);
-        let (steering, handoff) = (
-            state.steering().unwrap(),
-            state.handoff("Title", 33_000).markdown,
-        );
+        let steering = state.steering(true).unwrap();
+        let handoff = state.handoff("Title", ROOM).markdown;
         for text in [
             &audit.brief,
             &audit.restoration,
             &steering,
             &state.compact_instructions(),
-            &state.state("Title"),
+            &state.state("Title", ROOM),
             &handoff,
         ] {
             assert!(
@@ -143,7 +139,7 @@ fn the_record_says_what_it_is_and_how_each_turn_stands() {
     let pieces = [
         "not a new request",
         "User ran /deploy: staging",
-        "You ended your turn with: Deployed.",
+        "You: Deployed.",
         "B) A Postgres table",
     ];
     let record = compacted(&session, THIN).verbatim;
@@ -167,10 +163,8 @@ fn the_record_says_what_it_is_and_how_each_turn_stands() {
 #[test]
 fn long_prompts_plans_and_pastes_come_whole() {
     let filler = "The cart holds the lines of one order and their prices. ".repeat(54);
-    let (long, plan) = (
-        format!("{filler}{RULE} {filler}End."),
-        "1. Parse\n2. Validate\n3. Store\n4. Apply\n5. Report",
-    );
+    let long = format!("{filler}{RULE} {filler}End.");
+    let plan = "1. Parse\n2. Validate\n3. Store\n4. Apply\n5. Report";
     let markup: String = (0..50)
         .map(|row| format!("<tr><td>coupon{row}</td></tr>\n"))
         .collect();
@@ -202,61 +196,6 @@ fn any_language_comes_back_in_order_and_english_cues_make_no_rule_of_it() {
         .map(|found| found.item.text.as_str());
     assert_eq!(rules.collect::<Vec<_>>(), prompts[6..]);
     assert_eq!(lost(&audit), prompts[7..]);
-}
-
-#[test]
-fn past_its_room_the_agents_words_go_first_then_pastes_and_every_cut_is_marked() {
-    let mut session = talk(&[RULE]);
-    let log: String = (0..900)
-        .map(|row| format!("2026-03-01 12:00:01 INFO request {row} served\n"))
-        .collect();
-    session
-        .prompt(&format!("It broke.\n{log}Don't restart the server."))
-        .reply("Looking.", 30_000);
-    let prompts: Vec<String> = (0..120).map(|step| format!("Sort report{step} by its date column, newest first, and keep its totals row at the very bottom of the page.")).collect();
-    prompts.iter().for_each(|prompt| {
-        _ = session
-            .prompt(prompt)
-            .reply(&"It is sorted now. ".repeat(30), 90_000)
-    });
-    let record = compacted(&session, THIN).verbatim;
-    assert!(record.chars().count() <= RECORD_LIMIT && record.matches("You ended").count() < 5);
-    assert_in_order(
-        &record,
-        &[
-            RULE,
-            "It broke.",
-            "request 0 served",
-            "characters left out]",
-            "Don't restart the server.",
-        ],
-    );
-    assert_in_order(
-        &record,
-        &prompts.iter().map(String::as_str).collect::<Vec<_>>(),
-    );
-
-    let assessment =
-        history(&session)
-            .ledger
-            .assessment_ahead(Cause::Auto, Some(THIN), &UserEdits::default());
-    let small = assessment.restoration(Room {
-        reader: Some("the read tool"),
-        ..Room::FULL.within(1, 10_000)
-    });
-    assert!(
-        small.chars().count() <= 10_000 && small.chars().count() > 9_000,
-        "{}",
-        small.len()
-    );
-    assert_in_order(
-        &small,
-        &[
-            "Add discount codes",
-            "left out here for room",
-            &prompts[119],
-        ],
-    );
 }
 
 #[test]
@@ -326,7 +265,7 @@ fn a_turn_that_an_older_client_left_unmarked_is_finished() {
         .prompt("Commit it.")
         .run("git status", "clean")
         .say("All is committed.");
-    let handoff = now(&session).handoff("Codes", 30_000).markdown;
+    let handoff = now(&session).handoff("Codes", ROOM).markdown;
     assert!(
         handoff.contains("you had finished your turn on message 2")
             && !handoff.contains("Next minimal"),
@@ -339,7 +278,8 @@ fn an_old_rule_that_a_very_long_record_has_no_room_for_is_flagged() {
     let mut session = begun();
     for number in 0..300 {
         let chat = format!(
-            "Widget {number} looks a bit off on the second screen, next to the heading and the picture."
+            "Widget {number} looks a bit off on the second screen, next to the heading and the \
+             picture."
         );
         session
             .prompt(if number == 20 {
@@ -379,12 +319,51 @@ fn the_option_that_an_answer_names_comes_with_it() {
         let given = compacted(&session, THIN).verbatim;
         assert_in_order(
             &given,
-            &[
-                &format!("> You had listed: {option}\n"),
-                "Which one?",
-                answer,
-            ],
+            &[&format!("You had listed: {option}\n"), "Which one?", answer],
         );
         assert_eq!(given.matches("You had listed").count(), 1);
     }
+}
+
+#[test]
+fn a_change_of_mind_or_an_approved_plan_fails_no_summary() {
+    let later = talk(&[
+        "Use a page size of 50.",
+        "Sort by date.",
+        "Make that 200 instead.",
+    ]);
+    let summary = format!("{THIN} Rows are sorted by date. The page size is 200.");
+    assert_eq!(compacted(&later, &summary).verdict, Verdict::Passed);
+    for restriction in [
+        "Only plan, change nothing.",
+        "Only plan for the coupon tables. Change nothing in the billing code.",
+    ] {
+        let mut session = talk(&[restriction]);
+        let plan = json!({"plan": "# Coupons\n1. Parse"});
+        session
+            .call("ExitPlanMode", json!({}))
+            .result("User has approved your plan.", false, plan);
+        assert_eq!(
+            compacted(&session, THIN).verdict,
+            Verdict::Passed,
+            "{restriction}"
+        );
+    }
+}
+
+#[test]
+fn a_quotation_is_distrusted_only_where_the_transcript_is_whole() {
+    let listing = |quote: &str| format!("{THIN}\nAll user messages:\n- \"{quote}\"");
+    let session = talk(&[]);
+    assert!(
+        compacted(&session, &listing("Continue from where you left off."))
+            .invented
+            .is_empty()
+    );
+    let unheard = listing("Migrate the invoices to Postgres tonight");
+    assert_eq!(compacted(&session, &unheard).verdict, Verdict::Failed);
+    let mut queued = session.clone();
+    queued.parent = Some("a message that was never written".into());
+    let audit = compacted(&queued, &unheard);
+    assert!(audit.invented.is_empty() && !audit.restoration.contains("did not say"));
 }

@@ -22,7 +22,7 @@ fn the_recorded_losses_and_open_tasks_are_found() {
             .found
             .remove(0);
         let history = fold(&entries(&fs::read_to_string(transcript.path).unwrap()));
-        let audit = history.audits(&UserEdits::default()).remove(0);
+        let audit = history.audits(&UserEdits::default(), TEXTS).remove(0);
         let mut lost = lost(&audit);
         lost.sort_unstable_by_key(|text| text.to_lowercase().replace(' ', ""));
         assert_eq!(json!(lost), expected["sessions"][0]["lost"]);

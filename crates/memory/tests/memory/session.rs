@@ -1,12 +1,19 @@
 use freeboard_agents::claude_code::builder::TranscriptBuilder;
 use freeboard_agents::{Agent, Reader};
 use freeboard_core::event::{Detail, Entry};
-use freeboard_memory::{Assessment, Audit, History, UserEdits};
+use freeboard_memory::{Assessment, Audit, History, Room, Texts, UserEdits};
 use serde_json::json;
 
 /// Keeps the objective and nothing else.
 pub const THIN: &str =
     "The user asked to add discount codes to checkout. Work on the cart is under way.";
+
+/// The room of a session whose trigger is 167,000 tokens.
+pub const ROOM: Room = Room::of(33_400);
+pub const TEXTS: Option<Texts> = Some(Texts {
+    room: ROOM,
+    earlier: &[],
+});
 
 pub fn empty() -> TranscriptBuilder {
     TranscriptBuilder::new("s1", "/work/shop", "2026-03-02T09:00:00Z".parse().unwrap())
@@ -40,7 +47,7 @@ pub fn history(session: &TranscriptBuilder) -> History {
 }
 
 pub fn audits(session: &TranscriptBuilder) -> Vec<Audit> {
-    history(session).audits(&UserEdits::default())
+    history(session).audits(&UserEdits::default(), TEXTS)
 }
 
 /// The audit that the session would get if it were compacted now.
@@ -74,7 +81,8 @@ pub fn assert_in_order(text: &str, pieces: &[&str]) {
 
 pub fn refuse(session: &mut TranscriptBuilder, reason: &str) {
     let text = format!(
-        "The user doesn't want to proceed with this tool use. To tell you how to proceed, the user said:\n{reason}"
+        "The user doesn't want to proceed with this tool use. To tell you how to proceed, the user \
+         said:\n{reason}"
     );
     session
         .call("Bash", json!({"command": "npm install left-pad"}))
@@ -99,4 +107,18 @@ pub fn todos(session: &mut TranscriptBuilder, todos: &[(&str, &str)]) {
         json!({"todos": todos}),
         "Todos have been modified.",
     );
+}
+
+/// The record that the session would get in this room if it were compacted now.
+pub fn record_within(session: &TranscriptBuilder, budget: usize) -> String {
+    let history = history(session.clone().compact("auto", THIN));
+    let assessment = history
+        .ledger
+        .latest_assessment(&UserEdits::default())
+        .unwrap();
+    assessment.restoration(Room::of(budget), &[])
+}
+
+pub fn record(session: &TranscriptBuilder) -> String {
+    record_within(session, ROOM.budget)
 }

@@ -1,10 +1,10 @@
 <script lang="ts">
   import type { Metrics, Problem, Route } from "../../ipc";
   import { call, live } from "../../lib/app.svelte";
-  import Coded from "../../lib/Coded.svelte";
   import Icon from "../../lib/Icon.svelte";
   import Problems from "../../lib/Problems.svelte";
-  import { clock, counted, grouped } from "../../lib/words";
+  import { RECORD } from "../../lib/session";
+  import { clock, counted, dotted, grouped } from "../../lib/words";
   import Answer from "../Answer.svelte";
   import { Query } from "../query.svelte";
   import { CAUSES, VERDICTS } from "../session/kinds";
@@ -30,15 +30,23 @@
   );
 
   function tiles(metrics: Metrics): [figure: string, label: string, detail: string][] {
-    const [passed, failed] = [metrics["compaction.validation.passed"], metrics["compaction.validation.failed"]];
+    const passed = metrics["compaction.validation.passed"];
+    const failed = metrics["compaction.validation.failed"];
+    const given = metrics["compaction.given_back"];
+    const missed = metrics["compaction.not_given_back"];
     const share = (part: number): string => (Number.isNaN(part) ? "–" : `${Math.round(100 * part)}%`);
-    const causes = `${metrics["compaction.automatic"]} automatic · ${metrics["compaction.manual"]} manual`;
+    const causes = dotted(
+      `${metrics["compaction.automatic"]} automatic`,
+      `${metrics["compaction.manual"]} manual`,
+      metrics["compaction.autopilot"] > 0 && `${metrics["compaction.autopilot"]} by autopilot`,
+      metrics["compaction.instant"] > 0 && `${metrics["compaction.instant"]} in an instant`,
+    );
     const sessions = `${grouped(metrics["sessions.compacted"])} of ${grouped(metrics["sessions.total"])}`;
     return [
       [grouped(metrics["compaction.detected"]), "Compactions", causes],
-      [share(passed / (passed + failed)), "Passed the audit", `${passed} passed · ${failed} failed`],
+      [share(given / (given + missed)), "Given back", `${given} given back · ${missed} not`],
       [share(metrics["sessions.compacted_share"]), "Sessions compacted", sessions],
-      [grouped(metrics["compaction.items_restored"]), "Items restored", "by the hooks"],
+      [share(passed / (passed + failed)), "Passed the audit", `${passed} passed · ${failed} failed`],
     ];
   }
 </script>
@@ -73,13 +81,24 @@
           <button class="link blue" onclick={() => go({ view: "settings", section: "health" })}>Set the limits</button>
         </div>
         <ul class="rows">
-          {#each alerts as { level, message, advice, setting } (setting)}
+          {#each alerts as { level, message, advice_in_app, about_hooks, is_guess, setting } (setting)}
             <li>
               <p>
-                <b class={level}><Icon name="alert" /> {level === "critical" ? "Critical" : "Warning"}</b>
+                {#if is_guess}
+                  <b class="dim">Note</b>
+                {:else}
+                  <b class={level}><Icon name="alert" /> {level === "critical" ? "Critical" : "Warning"}</b>
+                {/if}
                 {message}
               </p>
-              <p class="dim"><Coded text={advice} /></p>
+              <div class="spread middle">
+                <p class="dim">{advice_in_app}</p>
+                {#if about_hooks}
+                  <button class="button" onclick={() => go({ view: "settings", section: "hooks" })}>
+                    See the hooks
+                  </button>
+                {/if}
+              </div>
             </li>
           {:else}
             <li class="ok"><Icon name="tick" /> No alerts.</li>
@@ -94,11 +113,16 @@
           <caption><h2 class="heading">Every compaction</h2></caption>
           <thead class="dim">
             <tr>
-              {#each ["When", "Project", "Cause", "Turn", "Removed", "Audit"] as name (name)}<th>{name}</th>{/each}
+              {#each ["When", "Project", "Cause", "Turn", "Removed", "Record", "Summary"] as name (name)}<th>
+                  {name}
+                </th>{/each}
             </tr>
           </thead>
           <tbody>
             {#each latest as past, index (index)}
+              {const record = $derived(
+                past.given_back === null ? undefined : RECORD[past.given_back ? "given_back" : "not_given_back"],
+              )}
               <tr class={["past", { explained: past.autopilot }]}>
                 <td>
                   <button
@@ -109,16 +133,14 @@
                   </button>
                 </td>
                 <td class="cut"><bdi>{past.project}</bdi></td>
-                <td>{past.autopilot && past.cause === "manual" ? "autopilot" : CAUSES[past.cause]}</td>
+                <td>{past.by_autopilot ? "autopilot" : CAUSES[past.cause]}{past.instant ? ", instant" : ""}</td>
                 <td>{grouped(past.turn)}</td>
                 <td>{grouped(past.messages_removed)}</td>
-                <td>
-                  <span class={VERDICTS[past.verdict].tone}>{VERDICTS[past.verdict].words}</span>
-                  {#if past.restored}<span class="dim">· {past.restored} restored</span>{/if}
-                </td>
+                <td class={record?.tone ?? "dim"}>{record?.text ?? "not known"}</td>
+                <td class="dim">{VERDICTS[past.verdict]}</td>
               </tr>
               {#if past.autopilot}<tr>
-                  <td class="dim why wrap" colspan="6"><small>{past.autopilot}</small></td>
+                  <td class="dim why wrap" colspan="7"><small>{past.autopilot}</small></td>
                 </tr>{/if}
             {/each}
           </tbody>

@@ -26,13 +26,13 @@
   {/if}
   <Answer query={groups}>
     {#snippet children(groups)}
-      {#each groups as { owner, name, pins } (JSON.stringify(owner))}
+      {#each groups as { owner, name, pins, delivery } (JSON.stringify(owner))}
         <h2 class="heading cut">
           <bdi class="name">{name}</bdi> ·
           {#if "project" in owner}every session in <bdi>{owner.project}</bdi>{:else}one session{/if}
         </h2>
         <ul class="rows card">
-          {#each pins as pin (pin.id)}<Pin {owner} {pin} />{/each}
+          {#each pins as pin (pin.id)}<Pin {owner} {pin} delivery={delivery[pin.id]} />{/each}
         </ul>
       {:else}
         <p class="empty">Nothing is pinned yet.</p>

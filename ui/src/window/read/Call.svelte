@@ -1,8 +1,11 @@
 <script lang="ts">
   import type { Passage, ToolCall } from "../../ipc";
   import { call } from "../../lib/app.svelte";
+  import Copy from "../../lib/Copy.svelte";
   import Text from "../Text.svelte";
+  import { showBestMark } from "./marks";
   import { ORIGINS } from "./origins";
+  import { opened } from "./search";
 
   const { session, made, chosen }: { session: string; made: ToolCall; chosen: boolean } = $props();
 
@@ -24,10 +27,12 @@
   {#if open}
     <div class="stack">
       {#await read() then passages}
-        {#each passages as { origin, text }, index (index)}<Text
-            label={ORIGINS[origin]}
-            text={text || "(empty)"}
-          />{/each}
+        <div class="stack" {@attach (loaded) => void (chosen && showBestMark(loaded))}>
+          {#each passages as { origin, text }, index (index)}
+            <Text label={ORIGINS[origin]} text={text || "(empty)"} terms={chosen ? opened.terms : []} />
+            <small><Copy label="Copy the {origin === 'tool' ? 'result' : 'input'}" look="link blue" {text} /></small>
+          {/each}
+        </div>
       {:catch error}
         <p class="critical wrap">{error}</p>
       {/await}

@@ -1,58 +1,62 @@
 <script lang="ts">
-  import Coded from "../../lib/Coded.svelte";
+  import { toHtml } from "./markdown";
 
-  /** What an agent wrote, with its headings, bold words, tables and code set as such. Everything else stays as it was typed. */
-  const { text }: { text: string } = $props();
-
-  const FENCED = /^```.*\n([^]*?)\n```$\n?/m;
-  const TABLE = /^(\|.*\n\|[-:| ]+(?:\n\|.*)*)$\n?/m;
-  /** Code comes first, so that stars inside it stay. */
-  const MARKED = /(`[^`\n]+`|^#{1,6} .+$|\*\*[^*\n]+\*\*)/m;
-
-  const unmarked = (piece: string): string => (piece.startsWith("#") ? piece.replace(/^#+ /, "") : piece.slice(2, -2));
-
-  /** Pads each cell to the width of its column. The second row is the rule under the headings. */
-  function aligned(table: string): string {
-    const cells = (line: string): string[] => line.replace(/^\||\|\s*$/g, "").split("|");
-    const rows = table.split("\n").map((line, at) => cells(line).map((cell) => (at === 1 ? "" : cell.trim())));
-    const widths: number[] = [];
-    for (const row of rows)
-      row.forEach((cell, column) => (widths[column] = Math.max(widths[column] ?? 0, cell.length)));
-    const padded = (row: string[], at: number) =>
-      row.map((cell, column) => cell.padEnd(widths[column] ?? 0, at === 1 ? "-" : " "));
-    return rows.map((row, at) => padded(row, at).join(" | ")).join("\n");
-  }
+  /** What an agent wrote, with a search's `terms` marked. */
+  const { text, terms }: { text: string; terms: string[] } = $props();
 </script>
 
-{#each text.split(FENCED) as block, place (place)}
-  {#if place % 2}
-    <pre>{block}</pre>
-  {:else}
-    {#each block.split(TABLE) as part, at (at)}
-      {#if at % 2}
-        <!-- svelte-ignore a11y_no_noninteractive_tabindex (the keyboard must be able to scroll it) -->
-        <pre class="table" role="group" aria-label="Table" tabindex="0">{aligned(part)}</pre>
-      {:else}
-        {#each part.split(MARKED) as piece, index (index)}
-          {#if index % 2 === 0}{piece}{:else if piece.startsWith("`")}<Coded text={piece} />{:else}<b>
-              <Coded text={unmarked(piece)} />
-            </b>{/if}
-        {/each}
-      {/if}
-    {/each}
-  {/if}
-{/each}
+<!-- eslint-disable-next-line svelte/no-at-html-tags -- `toHtml` escapes all of the text. -->
+<div class="prose">{@html toHtml(text, terms)}</div>
 
 <style>
-  pre {
-    margin: 2px 0;
-    padding: 6px 10px;
-    border-radius: 6px;
-    background: var(--soft);
-    white-space: inherit;
+  .prose {
+    white-space: normal;
   }
-  .table {
-    overflow-x: auto;
-    white-space: pre;
+  .prose :global {
+    p,
+    pre,
+    ul,
+    ol,
+    table,
+    blockquote {
+      margin: 6px 0;
+      unicode-bidi: plaintext;
+    }
+    > :first-child {
+      margin-top: 0;
+    }
+    > :last-child {
+      margin-bottom: 0;
+    }
+    pre {
+      padding: 6px 10px;
+      border-radius: 6px;
+      background: var(--soft);
+      white-space: pre-wrap;
+    }
+    ul,
+    ol {
+      padding-inline-start: 22px;
+      list-style: revert;
+    }
+    blockquote {
+      padding-inline-start: 10px;
+      border-inline-start: 2px solid var(--line);
+    }
+    table {
+      width: auto;
+      border-collapse: collapse;
+    }
+    th,
+    td {
+      padding: 3px 10px;
+      border: 1px solid var(--line);
+      text-align: start;
+      white-space: normal;
+    }
+    hr {
+      border: 0;
+      border-top: 1px solid var(--line);
+    }
   }
 </style>

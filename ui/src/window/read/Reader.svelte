@@ -1,9 +1,11 @@
 <script lang="ts">
-  import { onMount, tick } from "svelte";
+  import { onMount, tick, untrack } from "svelte";
   import type { Anchor, ConversationPage } from "../../ipc";
   import { call, live } from "../../lib/app.svelte";
   import { clock, dotted, shortTokens } from "../../lib/words";
+  import Forget from "../session/Forget.svelte";
   import Calls from "./Calls.svelte";
+  import { showBestMark } from "./marks";
   import Speech from "./Speech.svelte";
 
   const { id: session, line, onback }: { id: string; line?: number; onback: () => void } = $props();
@@ -12,11 +14,15 @@
   const HELD = 180;
   /** In pixels. */
   const NEAR_AN_END = 900;
+  /** A reader who is this many pixels from the end, or fewer, is kept there as the session grows. */
+  const AT_THE_END = 40;
   const CAUSES = { auto: "Compacted automatically", manual: "Compacted on request", unknown: "Compacted" };
 
   let held = $state.raw<ConversationPage>();
   let name = $state<string | null>();
   let saved = $state<string>();
+  /** The hit that was opened is in a turn that the user went back on. */
+  let rewound = $state(false);
   let scroller: HTMLElement;
   /** The fetch that is under way. */
   let busy: Promise<boolean> | undefined;
@@ -33,6 +39,7 @@
   async function jump(anchor: Anchor): Promise<void> {
     const done = await fetching(async () => {
       const page = (held = await call("conversation", { session, anchor }));
+      rewound = page.rewound;
       await tick();
       if (anchor === "end") return scroller.scrollTo(0, scroller.scrollHeight);
       if (!("around" in anchor)) return scroller.scrollTo(0, 0);
@@ -40,7 +47,8 @@
       const exact = page.rows.findIndex((row) => row.line === anchor.around);
       rowAt(page.first + (exact < 0 ? before : exact))?.scrollIntoView();
       scroller.scrollBy(0, -100);
-      scroller.querySelector(".chosen")?.scrollIntoView({ block: "nearest" });
+      const chosen = scroller.querySelector(".chosen");
+      if (chosen && anchor.around === line && !showBestMark(chosen)) chosen.scrollIntoView({ block: "nearest" });
     });
     if (done) await extend();
   }
@@ -63,6 +71,35 @@
       scroller.scrollBy(0, (steady?.getBoundingClientRect().top ?? 0) - top);
     });
   }
+
+  /** Takes in what a live session has added. Its last row is read again, since a row of calls grows. */
+  async function follow(): Promise<void> {
+    await fetching(async () => {
+      const old = held;
+      if (!old) return;
+      const last = Math.max(old.first + old.rows.length - 1, 0);
+      const page = await call("conversation", { session, anchor: { from: last } });
+      const atTheEnd = scroller.scrollHeight - scroller.scrollTop - scroller.clientHeight <= AT_THE_END;
+      const wasRewound = page.total < old.total;
+      if (wasRewound || (atTheEnd && page.first + page.rows.length < page.total)) {
+        held = await call("conversation", { session, anchor: "end" });
+      } else if (old.first + old.rows.length < old.total) {
+        held = { ...old, total: page.total, compactions: page.compactions };
+        return;
+      } else {
+        const all = [...old.rows.slice(0, last - old.first), ...page.rows];
+        const rows = atTheEnd ? all.slice(-HELD) : all;
+        held = { ...page, rows, first: old.first + all.length - rows.length };
+      }
+      await tick();
+      if (atTheEnd || wasRewound) scroller.scrollTo(0, scroller.scrollHeight);
+    });
+  }
+
+  const progress = $derived(listed && [listed.last_active, listed.messages, listed.compactions].join());
+  $effect(() => {
+    if (progress) untrack(() => void (held && follow()));
+  });
 
   function onchange({ currentTarget: select }: { currentTarget: HTMLSelectElement }): void {
     const place = select.value;
@@ -95,7 +132,18 @@
     >
       Export Markdown
     </button>
+    <Forget id={session} onforgotten={onback} />
   </div>
+  {#if held?.from_archive}
+    <p class="dim wrap">
+      The transcript has gone. This is from the archive, which has no file contents and only the ends of outputs.
+    </p>
+  {/if}
+  {#if rewound}
+    <p class="warning wrap" role="status">
+      That hit is in a turn that you later rewound. The conversation is shown where it went on.
+    </p>
+  {/if}
   <small class="dim wrap" role="status">{saved && `Saved to ${saved}`}</small>
 </header>
 <!-- svelte-ignore a11y_no_noninteractive_tabindex (the keyboard must be able to scroll it) -->
@@ -129,6 +177,9 @@
   }
   header div {
     flex-wrap: wrap;
+  }
+  header p {
+    margin-top: 8px;
   }
   h1 {
     flex-basis: 260px;

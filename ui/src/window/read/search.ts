@@ -7,3 +7,6 @@ export const PARTIAL_HITS = "No message was found with all the words. These have
 export function queryIn(typed: string): string {
   return /[^\s"“”]/.test(typed) ? typed.trim() : "";
 }
+
+/** The terms of the search whose hit was opened last. The reader marks them at the hit's line. */
+export const opened: { terms: string[] } = { terms: [] };

@@ -1,5 +1,6 @@
 <script lang="ts">
-  import type { Audit, ChartDrop, Point, Row, Timeline } from "../../ipc";
+  import type { Audit, ChartDrop, Point, RecordState, Row, Timeline } from "../../ipc";
+  import { RECORD, recordState } from "../../lib/session";
   import { clock, counted, dotted, grouped, shortTokens } from "../../lib/words";
 
   type Props = { row: Row; timeline: Timeline; audits: Audit[]; onpick: (line: number) => void };
@@ -8,7 +9,7 @@
   const [HEIGHT, LEFT, TOP, FLOOR] = [168, 42, 12, 146];
   /** The room that a time on the axis needs. One at an end lies wholly to one side of its point. */
   const room = (at: string): number => Math.max(88, 10 * clock(at).length);
-  const TONES = { passed: "ok-fill", failed: "warning-fill", unverifiable: "edge" };
+  const TONES: Record<RecordState, string> = { given_back: "ok-fill", not_given_back: "critical-fill", due: "edge" };
 
   let width = $state(0);
   let pointed = $state.raw<Point>();
@@ -35,7 +36,8 @@
 
   const anchor = (left: number, margin: number): string =>
     left < LEFT + 30 ? "start" : left > width - margin ? "end" : "middle";
-  const verdict = (drop: ChartDrop) => audits.find((audit) => audit.line === drop.line)?.verdict ?? "unverifiable";
+  const fate = (drop: ChartDrop) =>
+    audits.filter((audit) => audit.line === drop.line).map((audit) => recordState(audit, audits, row))[0];
   const reading = (point: Point): string =>
     dotted(shortTokens(point.tokens), `turn ${grouped(point.turn)}`, point.at && clock(point.at));
 
@@ -72,14 +74,15 @@
       {#if pointed}<circle cx={x(pointed.turn)} cy={y(pointed.tokens)} r="3.5" />{/if}
     </svg>
     {#each timeline.drops as drop (drop.line)}
-      {const name = $derived(`Compaction at ${reading(drop.before)}: ${verdict(drop)}`)}
+      {const state = $derived(fate(drop))}
+      {const name = $derived(`Compaction at ${reading(drop.before)}${state ? `: ${RECORD[state].text}` : ""}`)}
       <!-- The keyboard chooses from the list under the chart. -->
       <button
-        class="drop {verdict(drop)}"
+        class="drop {state}"
         tabindex="-1"
         style:left="{x(drop.before.turn)}px"
         style:top="{y(drop.before.tokens)}px"
-        style:color="var(--{TONES[verdict(drop)]})"
+        style:color="var(--{TONES[state ?? 'due']})"
         title={name}
         aria-label={name}
         onclick={() => onpick(drop.line)}
@@ -149,7 +152,7 @@
     background: currentColor;
     box-shadow: 0 0 0 1.5px var(--bg);
   }
-  .failed::after {
+  .not_given_back::after {
     border-radius: 2px;
     rotate: 45deg;
   }

@@ -18,15 +18,34 @@
 
   // This machine's hooks say nothing about a remote session.
   const hooks = new Query(async () => (audited && !row.host ? call("hook_statuses") : undefined));
-  const serves = ({ agent_name, path, state }: HookStatus): boolean =>
+  const serves = ({ agent_name, root, state }: HookStatus): boolean =>
     agent_name === row.agent_name &&
-    row.transcript.startsWith(path.replace(/[^/\\]+$/, "")) &&
-    (state === "installed" || state === "outdated");
+    ["/", "\\"].some((separator) => row.transcript.startsWith(root + separator)) &&
+    ["installed", "limited", "outdated"].includes(state);
   const unhooked = $derived(hooks.value && !hooks.value.some(serves));
+
+  const isOwnRule = (item: Finding) => item.kind === "rule" && item.speaker === "user" && item.superseded_by === null;
+  const rules = $derived(
+    items
+      .slice(0, shown)
+      .filter(isOwnRule)
+      .map((rule) => rule.text),
+  );
+  const shared = new Query(
+    () => call("shared_items", { session: row.transcript, rules }),
+    () => rules,
+  );
+  const isProjects = (item: Finding) => item.pinned && shared.value?.project_pins.includes(item.id);
+  const isPromoted = (item: Finding) => shared.value?.promoted.includes(item.text);
 
   const about = (item: Finding) => ({ session: row.transcript, item: item.id });
   const sendable = (item: Finding) =>
     audited && item.status !== "kept" && !item.restored && !item.retired && row.state !== "ended";
+
+  function pinLabel(item: Finding): string {
+    if (item.pinned) return isProjects(item) ? "Unpin from the project" : "Unpin";
+    return sendable(item) ? "Pin and send" : "Pin";
+  }
 
   function origin(item: Finding): string {
     const who = item.change === "invented" ? "Summary" : { user: "You", agent: "Agent" }[item.speaker];
@@ -37,7 +56,8 @@
       audited && item.status === "lost" && (item.change ? CHANGES[item.change] : "not in this summary"),
       audited && item.status === "lost" && item.kept_by !== null && `summary ${item.kept_by} had it`,
       item.superseded_by !== null && `you changed this on line ${item.superseded_by}`,
-      item.pinned && "pinned",
+      isPromoted(item) && `in ${row.instruction_file}`,
+      item.pinned && (isProjects(item) ? "pinned for the whole project" : "pinned"),
     );
   }
 </script>
@@ -76,8 +96,8 @@
             {#each Object.entries(DISMISSALS) as [value, words] (value)}<option {value}>{words}</option>{/each}
           </select>
         {:else}
-          {#if item.kind === "rule" && item.speaker === "user" && item.superseded_by === null}
-            <button class="button" onclick={() => (promoting = item)}>Add to {row.instructions}</button>
+          {#if isOwnRule(item) && !isPromoted(item)}
+            <button class="button" onclick={() => (promoting = item)}>Add to {row.instruction_file}</button>
           {/if}
           <button
             class="button"
@@ -85,7 +105,7 @@
             title="The agent gets a pin back after every compaction"
             onclick={() => change("pin", { ...about(item), pinned: !item.pinned })}
           >
-            {item.pinned ? "Unpin" : sendable(item) ? "Pin and send" : "Pin"}
+            {pinLabel(item)}
           </button>
         {/if}
         <!-- One button for both, so that the focus stays on it. -->

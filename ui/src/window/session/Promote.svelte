@@ -14,7 +14,7 @@
   const add = { label: "Add", run: () => change("promote", { ...about, apply: true }).then(() => false) };
 </script>
 
-<Dialog title="Add this rule to {row.instructions}" action={preview.value?.diff ? add : undefined} {onclose}>
+<Dialog title="Add this rule to {row.instruction_file}" action={preview.value?.diff ? add : undefined} {onclose}>
   <Answer query={preview}>
     {#snippet children({ path, diff })}
       <p class="dim wrap">{diff ? "Every session in this project will read it." : "It is in"} {path}</p>

@@ -4,6 +4,7 @@
   import Compact from "../../lib/Compact.svelte";
   import Copy from "../../lib/Copy.svelte";
   import { step } from "../../lib/keys";
+  import Need from "../../lib/Need.svelte";
   import Prepared from "../../lib/Prepared.svelte";
   import RiskMark from "../../lib/RiskMark.svelte";
   import { cacheCountdown, standing } from "../../lib/session";
@@ -13,9 +14,11 @@
   import Dialog from "../Dialog.svelte";
   import { Query } from "../query.svelte";
   import Text from "../Text.svelte";
+  import SessionUsage from "../usage/SessionUsage.svelte";
   import Chart from "./Chart.svelte";
   import Compactions from "./Compactions.svelte";
   import Context from "./Context.svelte";
+  import Forget from "./Forget.svelte";
   import HandOff from "./HandOff.svelte";
   import Search from "./Search.svelte";
   import State from "./State.svelte";
@@ -26,6 +29,7 @@
   const TABS = {
     compactions: "Compactions",
     state: "Record and pins",
+    usage: "Usage",
     search: "Search",
     context: "Context and trigger",
   };
@@ -44,7 +48,7 @@
   );
   const review = new Query(
     () => call("review", { session }),
-    () => [progress, row.audit],
+    () => [progress, row.audit, row.record],
   );
 
   // svelte-ignore state_referenced_locally (a compaction must not turn the page under the reader)
@@ -53,9 +57,7 @@
   let picked = $state(compaction);
   let draftPin = $state("");
   const copied = $derived(live.copiedFor(row));
-  const forecast = $derived(
-    row.forecast && `${row.forecast.text} before it ${row.at_trigger === "stops" ? "stops" : "compacts"}`,
-  );
+  const forecast = $derived(row.forecast && `${row.forecast.text} before ${row.deadline}`);
   const cache = $derived(cacheCountdown(row, live.now));
 </script>
 
@@ -64,7 +66,7 @@
     <div class="title">
       <h1><SessionName {row} /></h1>
       <p class="dim wrap">
-        {dotted(row.model ?? row.agent_name, row.worktree, row.branch, standing(row), ago(row.last_active, live.now))}
+        {dotted(row.agent_name, row.model, row.worktree, row.branch, standing(row), ago(row.last_active, live.now))}
       </p>
     </div>
     <div class="buttons">
@@ -75,7 +77,10 @@
       {/if}
       <button class="button" onclick={() => act("open", { route: { view: "read", id: row.id } })}>Read</button>
       {#if !row.host}<HandOff {row} />{/if}
-      {#if timeline.value}<Copy label="Copy resume command" text={timeline.value.resume_command} />{/if}
+      {#if timeline.value && !row.from_archive}
+        <Copy label="Copy resume command" text={timeline.value.resume_command} />
+      {/if}
+      {#if ended}<Forget id={row.id} />{/if}
       {#if !ended}
         <Compact {row} primary={row.prompt !== null} />
       {/if}
@@ -95,6 +100,8 @@
     {shortTokens(row.trigger)}{row.trigger_source === "assumed" ? " (assumed)" : ""}.
     {#if !ended}{cache ?? `Each prompt now resends ${shortTokens(row.tokens + row.pending)}`} tokens.{/if}
   </p>
+  {#if row.from_archive}<p class="dim">Its transcript has gone, so this is from the archive.</p>{/if}
+  <Need {row} />
   {#if row.can_compact && !ended}
     <label class="autopilot dim">
       <input
@@ -146,6 +153,8 @@
       </Answer>
     {:else if tab === "state"}
       <State {row} {progress} bind:text={draftPin} />
+    {:else if tab === "usage"}
+      <SessionUsage {session} {progress} />
     {:else if tab === "search"}
       <Search {row} />
     {:else}

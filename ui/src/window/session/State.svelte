@@ -39,7 +39,7 @@
     {const facts = $derived(all.filter((item) => item.speaker === "agent" && !item.pinned))}
     {#if all.length || conversation.length}
       <Items {row} items={pins} />
-      <h2 class="heading">The record: what you have said, which the agent gets back after a compaction</h2>
+      <h2 class="heading">What you have said, which the agent gets back after a compaction, with its own work</h2>
       <Conversation {row} turns={conversation} items={all} />
       {#if facts.length}
         <Fold title="From the agent's work" note={counted(facts.length, "item")}><Items {row} items={facts} /></Fold>

@@ -1,6 +1,6 @@
 /** The words of the ledger and the audit, for people. */
 
-import type { Cause, Dismissal, Finding, Kind, Stage, SummaryChange } from "../../ipc";
+import type { Cause, Dismissal, Finding, Kind, Stage, SummaryChange, Verdict } from "../../ipc";
 
 /** In the order in which they are listed. */
 export const KINDS: Record<Kind, string> = {
@@ -45,13 +45,9 @@ export const CHANGES: Record<SummaryChange, string> = {
 
 export const CAUSES: Record<Cause, string> = { auto: "automatic", manual: "manual", unknown: "cause unknown" };
 
-export const VERDICTS = {
-  passed: { words: "Passed", icon: "tick", tone: "ok", meaning: "Nothing was found lost, changed or invented." },
-  failed: { words: "Failed", icon: "alert", tone: "warning", meaning: "" },
-  unverifiable: {
-    words: "Not checked",
-    icon: "alert",
-    tone: "dim",
-    meaning: "The summary cannot be read, so nothing could be checked.",
-  },
-} as const;
+/** What the audit made of a summary. It goes by word rules, so it is a guess. */
+export const VERDICTS: Record<Verdict, string> = {
+  passed: "nothing found",
+  failed: "may lack something",
+  unverifiable: "could not be read",
+};

@@ -11,6 +11,7 @@
     broken: "warning",
     awaiting: "blue",
     outdated: "blue",
+    limited: "blue",
     absent: "dim",
     elsewhere: "dim",
   };
@@ -25,12 +26,12 @@
     <div class="spread middle">
       <div class="wrap">
         <p>Give back what a compaction drops</p>
-        <small class="dim">After each one, hooks give the agent the record of what you said, and your pins.</small>
-        {#each statuses as { agent_name, state, detail, path } (path)}
+        <small class="dim">After each one, hooks give the agent the record of the conversation, and your pins.</small>
+        {#each statuses as { agent_name, state, cause, path } (path)}
           <p class={TONES[state]} role="status">
             <small>
               {#if TONES[state] !== "dim"}<Icon name={state === "installed" ? "tick" : "alert"} />{/if}
-              {agent_name}: <Coded text={state === "absent" ? "Not installed." : detail} />
+              {agent_name}: <Coded text={cause} />
               {#if statuses.some((other) => other.agent_name === agent_name && other.path !== path)}
                 <code class="dim">{path}</code>
               {/if}
@@ -44,7 +45,7 @@
         {/if}
         {#if helped.length}
           <button class="button primary" onclick={() => (install = true)}>
-            {helped.includes("broken") ? "Mend" : helped.includes("outdated") ? "Update" : "Install"} hooks…
+            {helped.includes("broken") ? "Mend" : helped.includes("absent") ? "Install" : "Update"} hooks…
           </button>
         {/if}
       </div>

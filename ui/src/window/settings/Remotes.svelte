@@ -4,17 +4,27 @@
   import Coded from "../../lib/Coded.svelte";
   import { counted, sentence } from "../../lib/words";
   import { change } from "../query.svelte";
+  import type { Editing } from "./editing.svelte";
 
-  const { remotes }: { remotes: Remote[] } = $props();
+  const { remotes, editing }: { remotes: Remote[]; editing: Editing } = $props();
 
   let name = $state("");
   let command = $state("");
-  let error = $state<string>();
+  let refused = $state.raw<{ why: string; attempt: string }>();
+
+  /** A refusal stands only while what was typed, and the settings, are as they were. */
+  const attempt = $derived(JSON.stringify([name, command, editing.circumstances()]));
+  const error = $derived(refused?.attempt === attempt ? refused.why : undefined);
 
   async function onsubmit(event: SubmitEvent): Promise<void> {
     event.preventDefault();
-    error = await call("add_remote", { name, command }).then(() => undefined, sentence);
-    if (!error) [name, command] = ["", ""];
+    try {
+      await call("add_remote", { name, command });
+      name = "";
+      command = "";
+    } catch (cause) {
+      refused = { why: sentence(cause), attempt };
+    }
   }
 
   function standing(host: string): { text: string; tone: string } {

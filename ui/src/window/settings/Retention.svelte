@@ -1,6 +1,6 @@
 <script lang="ts">
   import type { Expiring } from "../../ipc";
-  import { call, live } from "../../lib/app.svelte";
+  import { act, call, live } from "../../lib/app.svelte";
   import { counted, grouped } from "../../lib/words";
   import Dialog from "../Dialog.svelte";
   import type { Editing, Value } from "./editing.svelte";
@@ -29,23 +29,30 @@
       asked = { ...(await call("expiring", { days })), days };
     });
   }
+
+  /** An update of the history deletes what has become too old. */
+  async function shorten(days: number): Promise<boolean> {
+    await editing.set(field.key, days);
+    return act("update_history");
+  }
 </script>
 
 <Setting {editing} {field} {save} />
 {#if asked}
-  {const { days, compactions, of_compactions, sessions, handoffs } = $derived(asked)}
+  {const { days, compactions, of_compactions, sessions, handoffs, archived } = $derived(asked)}
   <Dialog
     title="Keep history for {counted(days, 'day')}?"
     action={{
-      label: compactions || sessions ? "Delete them" : "Save",
-      run: () => editing.set(field.key, days).then(() => true),
+      label: compactions || sessions || archived ? "Delete them" : "Save",
+      run: () => shorten(days),
     }}
     onclose={() => (asked = undefined)}
   >
-    {#if compactions || sessions}
+    {#if compactions || sessions || archived}
       <p>This deletes, for good:</p>
       <ul>
         {#if compactions}<li>{grouped(compactions)} of {counted(of_compactions, "compaction")} in History</li>{/if}
+        {#if archived}<li>{counted(archived, "conversation")} in the archive</li>{/if}
         {#if sessions}
           <li>the saved files of {counted(sessions, "session")}, with {counted(handoffs, "handoff")}</li>
         {/if}
@@ -54,7 +61,8 @@
       <p>Nothing is that old yet.</p>
     {/if}
     <p class="dim">
-      From now on, compactions, saved records and handoffs go as they reach that age. Transcripts and pins stay.
+      From now on, archived conversations, compactions, saved records and handoffs go as they reach that age.
+      Transcripts and pins stay.
     </p>
   </Dialog>
 {/if}

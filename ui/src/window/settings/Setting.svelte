@@ -43,6 +43,7 @@
         inputmode={field.unit ? "decimal" : undefined}
         {value}
         aria-invalid={error !== undefined}
+        oninput={() => editing.retype(field)}
         onchange={(event) => commit(event.currentTarget)}
       />
       {#if field.unit}<small class="dim unit">{field.unit}</small>{/if}

@@ -20,6 +20,7 @@
 
   const editing = new Editing();
   const file = new Query(() => call("config_file"));
+  const archiveSize = new Query(() => call("archive_size"));
   let dialog = $state<"doctor" | "delete">();
 
   const onclose = () => (dialog = undefined);
@@ -82,12 +83,13 @@
           {@render settings(FIELDS.watching)}
         </div>
         <h2>Remote machines</h2>
-        <div class="rows card"><Remotes remotes={config.remotes} /></div>
+        <div class="rows card"><Remotes remotes={config.remotes} {editing} /></div>
         <h2>History</h2>
         <div class="rows card">
+          {@render settings(FIELDS.archive)}
           <Retention {editing} />
           <div class="spread middle">
-            Forget every past compaction
+            <span>The archive holds {archiveSize.value ?? "…"}</span>
             <button class="button" onclick={() => (dialog = "delete")}>Delete history…</button>
           </div>
         </div>
@@ -102,7 +104,11 @@
   <Doctor {onclose} />
 {:else if dialog === "delete"}
   <Dialog title="Delete the history" action={{ label: "Delete", run: () => change("delete_history") }} {onclose}>
-    <p>Past compactions will not be counted again. Transcripts, pins and handoffs stay. This cannot be undone.</p>
+    <p>
+      This deletes the archive, past compactions, and every saved record and handoff. What has happened so far is not
+      taken in again. It cannot be undone.
+    </p>
+    <p class="dim">The agents’ own transcripts stay, and so do pins and a handoff that still waits.</p>
   </Dialog>
 {/if}
 

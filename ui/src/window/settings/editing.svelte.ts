@@ -1,4 +1,4 @@
-import { call } from "../../lib/app.svelte";
+import { call, live } from "../../lib/app.svelte";
 import { Query } from "../query.svelte";
 import { type Field, PAIRS } from "./fields";
 
@@ -13,18 +13,23 @@ export class Editing {
     return key.split(".").reduce<unknown>((table, name) => Object(table)[name], this.config.value) as Value;
   }
 
-  /** A refusal is forgotten once the settings have changed. */
+  /** A refusal is forgotten once the settings, or the mistakes in their file, have changed. */
   error({ key }: Field): string | undefined {
-    return this.refused?.key === key && this.refused.among === this.text() ? this.refused.why : undefined;
+    return this.refused?.key === key && this.refused.among === this.circumstances() ? this.refused.why : undefined;
+  }
+
+  /** Forgets a field's refusal, because the user is typing another value. */
+  retype({ key }: Field): void {
+    if (this.refused?.key === key) this.refused = undefined;
   }
 
   refuse(key: string, value: Value, why: string): void {
-    this.refused = { key, value, why, among: this.text() };
+    this.refused = { key, value, why, among: this.circumstances() };
   }
 
   /** A value that its partner stood in the way of is tried again when the partner is given a value, not when it is reset. */
   async set(key: string, value: Value): Promise<void> {
-    const waiting = value !== null && this.refused?.among === this.text() ? this.refused : undefined;
+    const waiting = value !== null && this.refused?.among === this.circumstances() ? this.refused : undefined;
     try {
       this.config.value = await call("set_config", { key, value });
       this.refused = undefined;
@@ -40,7 +45,9 @@ export class Editing {
     if (waiting && waiting.value !== null && isPartner(waiting.key)) await this.set(waiting.key, waiting.value);
   }
 
-  private text(): string {
-    return JSON.stringify(this.config.value);
+  /** All that a refusal can depend on, as one text to compare. */
+  circumstances(): string {
+    const mistakes = live.viewModel?.problems.filter((problem) => problem.kind === "config");
+    return JSON.stringify([this.config.value, mistakes]);
   }
 }

@@ -64,6 +64,11 @@ export const FIELDS = {
     { key: "hooks.steer", label: "Steer the summary", help: "Give the summariser a short list of what must survive." },
     { key: "hooks.warnings", label: "Warn in the agent’s own window" },
     {
+      key: "hooks.lessons",
+      label: "Tell the agent what worked before",
+      help: "When a command fails with an error that an earlier session of the repository has mended.",
+    },
+    {
       key: "hooks.tell_agent",
       label: "Tell the agent",
       help: "One line at each threshold, so that it can note its findings.",
@@ -74,6 +79,18 @@ export const FIELDS = {
       key: "autopilot.enabled",
       label: "Autopilot",
       help: "Compact at a good moment without asking. Each compaction costs tokens, and autopilot spends them for you.",
+    },
+    {
+      key: "autopilot.instant",
+      label: "Compact in an instant",
+      help: "In Claude Code, autopilot then asks for no summary. This has run only against a scripted API.",
+    },
+  ],
+  archive: [
+    {
+      key: "archive.enabled",
+      label: "Archive conversations",
+      help: "Keep what was said and each call, masked and without file contents, after the agent deletes its transcript.",
     },
   ],
   advice: [
@@ -93,6 +110,12 @@ export const FIELDS = {
       key: "validation.enabled",
       label: "Audit each compaction",
       help: "Find what the summary dropped, and give it back.",
+    },
+    {
+      key: "record.percent",
+      label: "The record may take",
+      help: "Of the count at which the agent compacts, and at most 60,000 characters.",
+      unit: "%",
     },
     {
       key: "validation.severity",

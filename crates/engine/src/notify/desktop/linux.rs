@@ -1,7 +1,7 @@
 //! The freedesktop notification service.
 //!
-//! GNOME removes an application's notifications when their sender leaves the bus. So the app keeps one connection, and
-//! the command uses a name that belongs to no application.
+//! GNOME removes an application's notifications when their sender leaves the bus. So the app keeps
+//! one connection, and the command uses a name that belongs to no application.
 
 use std::collections::HashMap;
 use std::sync::Mutex;
@@ -19,6 +19,11 @@ use super::{Banner, Unanswered, clicked};
 
 const SERVICE: &str = "org.freedesktop.Notifications";
 const PATH: &str = "/org/freedesktop/Notifications";
+/// The id of the notification that a new one replaces, where it replaces none.
+const REPLACES_NONE: u32 = 0;
+/// The time for which a notification stays, where the desktop is to decide.
+const DESKTOP_DECIDES: i32 = -1;
+/// How long the service has to answer. The bus may have to start it first.
 const PATIENCE: Duration = Duration::from_secs(25);
 
 static BUS: Mutex<Option<Connection>> = Mutex::new(None);
@@ -42,6 +47,7 @@ pub fn service() -> Result<String> {
     Ok(format!("shown by {name}"))
 }
 
+/// Sends a notification to the service.
 pub fn show(banner: &Banner) -> Result<()> {
     let Banner {
         notice,
@@ -51,10 +57,10 @@ pub fn show(banner: &Banner) -> Result<()> {
     } = banner;
     // The package's desktop entry is Freeboard.desktop.
     let name = if *from_app { "Freeboard" } else { "freeboard" };
-    let hints: HashMap<_, _> = from_app
-        .then(|| ("desktop-entry", Value::from(name)))
-        .into_iter()
-        .collect();
+    let mut hints = HashMap::new();
+    if *from_app {
+        hints.insert("desktop-entry", Value::from(name));
+    }
     let icon = match notice.risk {
         Risk::Ok => "dialog-information",
         Risk::Warning => "dialog-warning",
@@ -64,11 +70,11 @@ pub fn show(banner: &Banner) -> Result<()> {
         .iter()
         .flat_map(|(action, label)| [*action, label])
         .collect();
-    let milliseconds = seconds.map_or(-1, |seconds| seconds as i32 * 1_000);
+    let milliseconds = seconds.map_or(DESKTOP_DECIDES, |seconds| seconds as i32 * 1_000);
     // A body is markup to some daemons.
     let request = (
         name,
-        0_u32,
+        REPLACES_NONE,
         icon,
         &notice.title,
         escape_markup(&notice.body),
@@ -86,6 +92,7 @@ pub fn show(banner: &Banner) -> Result<()> {
     Ok(())
 }
 
+/// The one connection to the session bus. A thread of its own takes the clicks that come over it.
 fn bus() -> zbus::Result<Connection> {
     let mut held = BUS.lock().unwrap();
     if let Some(bus) = &*held {
@@ -109,15 +116,19 @@ fn bus() -> zbus::Result<Connection> {
     Ok(held.insert(bus).clone())
 }
 
+/// Passes on the click that a signal reports, if it is on one of our notifications.
 fn answer(signal: &Message) {
     let Ok((id, action)) = signal.body().deserialize::<(u32, String)>() else {
         return;
     };
     let about = UNANSWERED.lock().unwrap().take(&key(signal, id));
-    about.into_iter().for_each(|about| clicked(about, &action));
+    if let Some(about) = about {
+        clicked(about, &action);
+    }
 }
 
-/// A daemon that starts again counts from 1 again, under another name.
+/// What tells a notification from all others: its daemon's name and its number. A daemon that
+/// starts again counts from 1 again, under another name.
 fn key(from_daemon: &Message, id: u32) -> String {
     format!(
         "{} {id}",

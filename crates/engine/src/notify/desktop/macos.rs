@@ -1,4 +1,5 @@
-//! Notification Centre. Without a delegate that says otherwise, it shows no banner for the active app.
+//! Notification Centre. Without a delegate that says otherwise, it shows no banner for the active
+//! app.
 
 // NSUserNotification is deprecated, but unlike its successor it needs no request for permission.
 #![expect(deprecated, unsafe_code)]
@@ -21,6 +22,7 @@ use crate::child;
 
 const SCRIPT: &str =
     "on run texts\ndisplay notification (item 2 of texts) with title (item 1 of texts)\nend run";
+const SCRIPT_WAIT: Duration = Duration::from_secs(10);
 
 static UNANSWERED: Mutex<Unanswered> = Mutex::new(Unanswered::new());
 
@@ -46,13 +48,14 @@ define_class!(
                 .identifier()
                 .and_then(|id| UNANSWERED.lock().unwrap().take(&id.to_string()));
             centre.removeDeliveredNotification(notification);
-            about
-                .into_iter()
-                .for_each(|about| clicked(about, if button { COMPACT } else { OPEN }));
+            if let Some(about) = about {
+                clicked(about, if button { COMPACT } else { OPEN });
+            }
         }
     }
 );
 
+/// Says what shows notifications here.
 pub fn service() -> Result<String> {
     Ok(
         "shown by the system: Freeboard.app's in its own name, and all others in Script Editor's"
@@ -60,7 +63,8 @@ pub fn service() -> Result<String> {
     )
 }
 
-/// Only a bundle has a place in Notification Centre, so any other process goes through AppleScript.
+/// Shows a notification. Only a bundle has a place in Notification Centre, so any other process
+/// goes through AppleScript.
 pub fn show(banner: &Banner) -> Result<()> {
     let bundled = NSBundle::mainBundle()
         .bundleIdentifier()
@@ -77,20 +81,22 @@ pub fn show(banner: &Banner) -> Result<()> {
         &banner.notice.title,
         &banner.notice.body,
     ]);
-    child::output(&mut script, "", Duration::from_secs(10)).map(drop)
+    child::output(&mut script, "", SCRIPT_WAIT).map(drop)
 }
 
 fn deliver(banner: &Banner) {
     static DELEGATE: Once = Once::new();
     let centre = NSUserNotificationCenter::defaultUserNotificationCenter();
-    // SAFETY: `init` is NSObject's. The centre does not retain its delegate, which is therefore never freed.
+    // SAFETY: `init` is NSObject's. The centre does not retain its delegate, which is therefore
+    // never freed.
     DELEGATE.call_once(|| unsafe {
         let delegate: Retained<Delegate> = msg_send![Delegate::alloc(), init];
         centre.setDelegate(Some(ProtocolObject::from_ref(&*delegate)));
         std::mem::forget(delegate);
     });
 
-    let (notification, id) = (NSUserNotification::new(), NSUUID::new().UUIDString());
+    let notification = NSUserNotification::new();
+    let id = NSUUID::new().UUIDString();
     notification.setIdentifier(Some(&id));
     notification.setTitle(Some(&NSString::from_str(&banner.notice.title)));
     notification.setInformativeText(Some(&NSString::from_str(&banner.notice.body)));

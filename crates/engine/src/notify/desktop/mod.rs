@@ -17,17 +17,23 @@ pub use self::system::service;
 const APPLICATION: &str = "app.freeboard.tray";
 /// The action of a click on the notification itself.
 const OPEN: &str = "default";
+/// The action of the button that compacts, or copies the command that does.
 const COMPACT: &str = "copy";
+/// The longest that a notification is asked to stay, in seconds. The systems count milliseconds in
+/// 32 bits.
+const LONGEST_STAY: u32 = 24 * 60 * 60;
 
 /// What the user chose on a notification.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Click {
+    /// Show what the notification is about.
     Open(About),
     /// Compact the session with this id, or else copy the command that does.
     Compact(String),
 }
 
-/// Set in the app. A command is gone before anyone could press a button.
+/// What takes the clicks. Only the app sets it, since a command is gone before anyone could press a
+/// button.
 static ON_CLICK: OnceLock<Box<dyn Fn(Click) + Send + Sync>> = OnceLock::new();
 
 /// Says that this process stays, and takes the clicks on its notifications.
@@ -43,11 +49,12 @@ struct Banner<'a> {
     seconds: Option<u32>,
     /// Each action with its label.
     actions: Vec<(&'static str, String)>,
+    /// Whether the app sends it, and not a command.
     #[cfg_attr(windows, expect(dead_code))]
     from_app: bool,
 }
 
-/// `clickable` gives it buttons, in a process that listens.
+/// Shows a notice for this many seconds. `clickable` gives it buttons, in a process that listens.
 pub fn show(notice: &Notice, seconds: Option<u32>, clickable: bool) -> Result<()> {
     let from_app = ON_CLICK.get().is_some();
     let actions = if clickable && from_app {
@@ -57,7 +64,7 @@ pub fn show(notice: &Notice, seconds: Option<u32>, clickable: bool) -> Result<()
     };
     let banner = Banner {
         notice,
-        seconds: seconds.map(|seconds| seconds.min(86_400)),
+        seconds: seconds.map(|seconds| seconds.min(LONGEST_STAY)),
         actions,
         from_app,
     };
@@ -73,6 +80,7 @@ fn actions(about: &About) -> Vec<(&'static str, String)> {
     [(OPEN, "Open".into())].into_iter().chain(copy).collect()
 }
 
+/// Passes on a click, by the name of its action.
 fn clicked(about: About, action: &str) {
     let Some(on_click) = ON_CLICK.get() else {
         return;
@@ -83,8 +91,8 @@ fn clicked(about: About, action: &str) {
     });
 }
 
-/// What each notification that can still be clicked is about. Not every system says when one goes, so only the
-/// latest are kept.
+/// What each notification that can still be clicked is about. Not every system says when one goes,
+/// so only the latest are kept.
 #[cfg(any(test, not(windows)))]
 struct Unanswered(std::collections::VecDeque<(String, About)>);
 
@@ -102,11 +110,9 @@ impl Unanswered {
     }
 
     fn take(&mut self, id: &str) -> Option<About> {
-        Some(
-            self.0
-                .remove(self.0.iter().position(|(known, _)| known == id)?)?
-                .1,
-        )
+        let index = self.0.iter().position(|(known, _)| known == id)?;
+        let (_, about) = self.0.remove(index)?;
+        Some(about)
     }
 }
 
@@ -114,9 +120,9 @@ impl Unanswered {
 fn a_notification_is_answered_once_and_the_oldest_are_forgotten() {
     let mut unanswered = Unanswered::new();
     (0..=Unanswered::MOST)
-        .for_each(|id| unanswered.add(id.to_string(), About::Loss(format!("s{id}"))));
+        .for_each(|id| unanswered.add(id.to_string(), About::Session(format!("s{id}"))));
     assert_eq!(
         ["1", "1", "0"].map(|id| unanswered.take(id)),
-        [Some(About::Loss("s1".into())), None, None]
+        [Some(About::Session("s1".into())), None, None]
     );
 }

@@ -5,10 +5,12 @@ use notify_rust::{Notification, NotificationResponse, Timeout};
 
 use super::{APPLICATION, Banner, OPEN, clicked};
 
+/// Says what shows notifications here.
 pub fn service() -> Result<String> {
     Ok("shown by the system; the app's Settings can send a test".into())
 }
 
+/// Shows a toast. One with buttons gets a thread that waits for its answer.
 pub fn show(banner: &Banner) -> Result<()> {
     let mut toast = Notification::new();
     toast
@@ -19,7 +21,8 @@ pub fn show(banner: &Banner) -> Result<()> {
             Some(0) => Timeout::Never,
             Some(seconds) => Timeout::Milliseconds(seconds * 1_000),
         });
-    // A toast under an id that no installed shortcut has is dropped, so only an installed copy uses its own.
+    // A toast under an id that no installed shortcut has is dropped, so only an installed copy uses
+    // its own.
     if std::env::current_exe().is_ok_and(|program| program.with_file_name("uninstall.exe").exists())
     {
         toast.app_id(APPLICATION);
@@ -27,8 +30,9 @@ pub fn show(banner: &Banner) -> Result<()> {
     for (action, label) in &banner.actions {
         toast.action(action, label);
     }
-    let (shown, about) = (toast.show()?, banner.notice.about.clone());
+    let shown = toast.show()?;
     if !banner.actions.is_empty() {
+        let about = banner.notice.about.clone();
         std::thread::spawn(move || {
             shown.wait_for_response(|response: &NotificationResponse| match response {
                 NotificationResponse::Closed(_) => {}
