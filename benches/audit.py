@@ -99,7 +99,7 @@ def half(bench: Bench, name: str) -> str:
 
 
 def given(audit: Json) -> str:
-    return f"{audit['verbatim']}\n{audit['brief']}"
+    return str(audit["restoration"])
 
 
 def accuracy(bench: Bench) -> None:
@@ -126,7 +126,7 @@ def accuracy(bench: Bench) -> None:
                 tally.add(f"{part}, called lost, and labelled so", item["line"] in {label["line"] for label in lost})
     tally.show()
     for part, sizes in sorted(lengths.items()):
-        print(f"  {part}, record and brief: mean {statistics.mean(sizes):,.0f} characters, longest {max(sizes):,}")
+        print(f"  {part}, the record: mean {statistics.mean(sizes):,.0f} characters, longest {max(sizes):,}")
 
 
 def without(label: Json, lines: list[bytes]) -> list[bytes]:

@@ -9,6 +9,7 @@ import contextlib
 import ctypes
 import os
 import re
+import shutil
 import statistics
 import subprocess
 import sys
@@ -18,11 +19,18 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests/desktop"))
 
-from headless import AMBER, GREEN, Tray, area, keys, run, screen, until, window
-from transcripts import CLOSE, FINE, Session
+import agents
+from headless import AMBER, GREEN, RED, Tray, area, keys, run, screen, until, window
+from transcripts import CLOSE, FINE, FULL, Session
 
 LIVE, OLD, APPENDS, TRIES = 20, 10_000, 100_000, 20
+# For each of OpenCode, Gemini CLI and Copilot CLI.
+OTHERS_RECENT, OTHERS_OLD = 3, 1_000
+# The first start is over once ten seconds take less processor time than this.
+SETTLED_SECONDS = 0.2
 PANEL, WINDOW, POPOUT = "Freeboard sessions", "Freeboard", "Freeboard popout"
+# The colours of a row's bar in the panel.
+FINE_BAR, FULL_BAR = "259A56", "D93636"
 
 
 class Screen:
@@ -62,8 +70,10 @@ def total(pid: int, file: str, field: str) -> int:
 
 
 def memory(pid: int) -> str:
-    pss, anonymous = (total(pid, "smaps_rollup", field) / 1024 for field in ("Pss", "Pss_Anon"))
-    return f"{pss:.1f} MiB PSS ({anonymous:.1f} anonymous)"
+    """Anonymous memory is the app's own. PSS adds mapped files, which the kernel drops at will."""
+    anonymous = total(pid, "smaps_rollup", "Pss_Anon") / 1024
+    with_files = total(pid, "smaps_rollup", "Pss") / 1024
+    return f"{anonymous:.1f} MiB anonymous ({with_files:.1f} PSS)"
 
 
 def cpu_seconds(pid: int) -> float:
@@ -93,6 +103,16 @@ def idle(pid: int, seconds: int) -> str:
     return f"{memory(pid)}, {share:.3%} of a core, {total(pid, 'io', 'write_bytes') - written} bytes written"
 
 
+def first_intake(pid: int) -> str:
+    """Waits until the archive has taken in the old sessions, which it does once."""
+    since, before = time.monotonic(), -SETTLED_SECONDS
+    while (used := cpu_seconds(pid)) - before >= SETTLED_SECONDS:
+        before = used
+        time.sleep(10)
+    written = total(pid, "io", "write_bytes") >> 20
+    return f"{time.monotonic() - since:.0f} s, {used:.0f} s of processor time, {written} MiB written"
+
+
 def icon_changes(session: Session) -> str:
     pixels, (x, y), times = Screen(), Tray().centre(), []
     for tokens, colour in [(CLOSE, AMBER), (FINE, GREEN)] * (TRIES // 2):
@@ -114,13 +134,13 @@ def appends(pid: int, sessions: list[Session]) -> str:
     return "; ".join(readings)
 
 
-def panel_paints(pixels: Screen) -> float:
+def panel_paints(pixels: Screen, bar_colour: str = FINE_BAR) -> float:
     """From a click until the first row's bar is on screen."""
     bar = (screen()[0] - 355, 146)
     run("xdotool", "mousemove", *Tray().centre())
     since = time.monotonic()
     subprocess.run(["xdotool", "click", "--delay", "0", "1"], check=True)
-    took = pixels.wait(bar, "259A56", since)
+    took = pixels.wait(bar, bar_colour, since)
     time.sleep(0.5)
     keys("Escape")
     until(lambda: not window(PANEL))
@@ -128,19 +148,37 @@ def panel_paints(pixels: Screen) -> float:
     return took
 
 
-def measure(pid: int, live: list[Session], seconds: int) -> None:
+def while_needed(pid: int, session: Session, pixels: Screen) -> None:
+    """Fills one session, so that the panel is kept ready, and empties it again."""
+    session.grow(FULL).register("idle")
+    Tray().turns(RED)
+    time.sleep(5)
+    print("a session needs the user:", idle(pid, 10))
+    print(f"first click then: {panel_paints(pixels, FULL_BAR):.0f} ms")
+    print("later clicks then:", spread([panel_paints(pixels, FULL_BAR) for _ in range(TRIES // 2)]))
+    session.grow(FINE).register("busy")
+    Tray().turns(GREEN)
+    time.sleep(70)
+    print("80 s after the need has gone:", idle(pid, 10))
+
+
+def measure(pid: int, live: list[Session], seconds: int, only_idle: bool) -> None:
     tray = Tray()
     tray.turns(GREEN)
-    time.sleep(10)
-    print(f"idle for {seconds} s, {LIVE} live and {OLD:,} old sessions:", idle(pid, seconds))
-    print("line appended to icon painted:", icon_changes(live[0]))
+    print("first start:", first_intake(pid), flush=True)
+    print(f"idle for {seconds} s, with all five agents:", idle(pid, seconds))
+    if only_idle:
+        return
     print("appends:", appends(pid, live))
     tray.choose("Pop out")
     area(POPOUT)
     print("popout out:", idle(pid, 10))
     tray.choose("Pop out")
+    # From here on a session is at times near its trigger, which loads the panel.
+    print("line appended to icon painted:", icon_changes(live[0]))
     pixels = Screen()
-    print(f"first click to panel painted: {panel_paints(pixels):.0f} ms")
+    while_needed(pid, live[0], pixels)
+    print(f"with no need, first click to panel painted: {panel_paints(pixels):.0f} ms")
     print("later clicks:", spread([panel_paints(pixels) for _ in range(TRIES // 2)]))
     tray.choose("Open Freeboard")
     area(WINDOW)
@@ -157,13 +195,17 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tray", help="a release build of freeboard-tray")
     parser.add_argument("--idle", type=int, default=420, help="seconds; the default takes in one full check")
+    parser.add_argument("--only-idle", action="store_true", help="stops after the first measure")
     args = parser.parse_args()
     with contextlib.ExitStack() as stack:
         home = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        thread = agents.RECORDINGS / "codex/conversation/sessions"
+        shutil.copytree(thread, home / ".codex/sessions", copy_function=shutil.copy)
+        stack.callback(agents.populate(home, OTHERS_OLD, OTHERS_RECENT).close)
         live = populate(home)
         app = stack.enter_context(subprocess.Popen([args.tray, "--background"], env=os.environ | {"HOME": str(home)}))
         stack.callback(app.terminate)
-        measure(app.pid, live, args.idle)
+        measure(app.pid, live, args.idle, args.only_idle)
 
 
 if __name__ == "__main__":

@@ -109,7 +109,7 @@ class Bench:
         actions = [(os.POSIX_SPAWN_OPEN, *stream, 0) for stream in streams]
         started = time.perf_counter()
         _, status = os.waitpid(os.posix_spawn(words[0], words, env, file_actions=actions), 0)
-        assert os.waitstatus_to_exitcode(status) in ((0, 1) if "check" in words else (0,)), words
+        assert os.waitstatus_to_exitcode(status) in ((0, 1) if {"check", "audit"} & set(words) else (0,)), words
         return (time.perf_counter() - started) * 1000
 
     def measure(

@@ -35,7 +35,11 @@ struct Usage {
 }
 
 fn sum(line: Line) -> u64 {
-    line.kind.len() as u64 + line.message.and_then(|message| message.usage).map_or(0, |usage| usage.output_tokens)
+    line.kind.len() as u64
+        + line
+            .message
+            .and_then(|message| message.usage)
+            .map_or(0, |usage| usage.output_tokens)
 }
 
 fn scanner(line: &[u8]) -> Option<u64> {
@@ -43,7 +47,9 @@ fn scanner(line: &[u8]) -> Option<u64> {
     json::Scan::new(line).fields(|key, scan| match key {
         b"type" => scan.value().map(|kind| sum += kind.raw().len() as u64),
         b"message" => scan.fields(|key, scan| match key {
-            b"usage" => scan.value().map(|usage| sum += usage.get("output_tokens").number().unwrap_or(0)),
+            b"usage" => scan
+                .value()
+                .map(|usage| sum += usage.get("output_tokens").number().unwrap_or(0)),
             _ => Some(()),
         }),
         _ => Some(()),
@@ -59,7 +65,10 @@ fn sonic_unchecked(line: &[u8]) -> Option<u64> {
         let (key, value) = field.ok()?;
         sum += match &*key {
             "type" => value.as_str()?.len() as u64,
-            "message" => value.pointer(["usage", "output_tokens"]).as_u64().unwrap_or(0),
+            "message" => value
+                .pointer(["usage", "output_tokens"])
+                .as_u64()
+                .unwrap_or(0),
             _ => 0,
         };
     }
@@ -67,9 +76,16 @@ fn sonic_unchecked(line: &[u8]) -> Option<u64> {
 }
 
 fn main() {
-    let files: Vec<_> = std::env::args().skip(1).map(|path| std::fs::read(path).expect("a readable file")).collect();
-    let lines = files.iter().flat_map(|bytes| bytes.split(|byte| *byte == b'\n'));
-    let lines: Vec<_> = lines.filter(|line| serde_json::from_slice::<Line>(line).is_ok()).collect();
+    let files: Vec<_> = std::env::args()
+        .skip(1)
+        .map(|path| std::fs::read(path).expect("a readable file"))
+        .collect();
+    let lines = files
+        .iter()
+        .flat_map(|bytes| bytes.split(|byte| *byte == b'\n'));
+    let lines: Vec<_> = lines
+        .filter(|line| serde_json::from_slice::<Line>(line).is_ok())
+        .collect();
     let megabytes = lines.iter().map(|line| line.len()).sum::<usize>() as f64 / 1e6;
     println!("{} lines, {megabytes:.1} MB", lines.len());
 
@@ -83,19 +99,32 @@ fn main() {
     };
     let parsers: [(&str, Parser); 5] = [
         ("Freeboard's scanner", &scanner),
-        ("sonic-rs, into a struct", &|line| sonic_rs::from_slice(line).ok().map(sum)),
+        ("sonic-rs, into a struct", &|line| {
+            sonic_rs::from_slice(line).ok().map(sum)
+        }),
         ("sonic-rs, unchecked fields", &sonic_unchecked),
         ("sonic-rs, unchecked paths", &sonic_paths),
-        ("serde_json, into a struct", &|line| serde_json::from_slice(line).ok().map(sum)),
+        ("serde_json, into a struct", &|line| {
+            serde_json::from_slice(line).ok().map(sum)
+        }),
     ];
     for (name, parse) in parsers {
-        let run = || lines.iter().filter_map(|line| parse(black_box(line))).sum::<u64>();
+        let run = || {
+            lines
+                .iter()
+                .filter_map(|line| parse(black_box(line)))
+                .sum::<u64>()
+        };
         let time = |_| {
             let start = Instant::now();
             black_box(run());
             start.elapsed()
         };
         let best = (0..ROUNDS).map(time).min().unwrap_or_default();
-        println!("{name:28} {:6.0} MB/s  checksum {}", megabytes / best.as_secs_f64(), run());
+        println!(
+            "{name:28} {:6.0} MB/s  checksum {}",
+            megabytes / best.as_secs_f64(),
+            run()
+        );
     }
 }
