@@ -1,6 +1,7 @@
 //! Keeps the history of compactions and the archive up to date, off the tray's threads.
 
 use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::Result;
 use freeboard_core::snapshot::{Problem, ProblemKind, SessionView, Snapshot, State};
@@ -9,14 +10,26 @@ use tauri::AppHandle;
 
 use crate::heap;
 use crate::state::{self, AppState};
-use crate::task::report;
+use crate::task::{report, spawn};
 use crate::view_model::{Row, Scan};
+
+/// Whether an update has been asked for that has not begun yet.
+static IS_QUEUED: AtomicBool = AtomicBool::new(false);
+
+/// Asks for an update in the background. Each update looks at every session, so one that has not
+/// begun yet serves all who ask meanwhile.
+pub fn queue_update(app: &AppHandle) {
+    if !IS_QUEUED.swap(true, Ordering::SeqCst) {
+        spawn(app, |app| update(app).map(drop));
+    }
+}
 
 /// Brings the history and the archive up to date, showing the progress. It gives the transcripts
 /// that could not be read.
 pub fn update(app: &AppHandle) -> Result<Vec<Problem>> {
     static RUNNING: Mutex<()> = Mutex::new(());
     let _one_at_a_time = RUNNING.lock().unwrap();
+    IS_QUEUED.store(false, Ordering::SeqCst);
     let AppState {
         engine,
         history_scan,

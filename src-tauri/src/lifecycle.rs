@@ -107,7 +107,7 @@ fn changed(app: &AppHandle, snapshot: &Snapshot) -> Result<()> {
     );
     let paused = history::paused(&before, snapshot);
     if history::is_due(&before, snapshot) {
-        spawn(app, |app| history::update(app).map(drop));
+        history::queue_update(app);
     } else if !paused.is_empty() {
         spawn(app, move |app| history::archive(app, &paused));
     }
