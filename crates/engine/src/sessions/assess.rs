@@ -1,36 +1,30 @@
-//! One followed session, and its view: the gauge held against its limit, its process and the user's
-//! settings.
+//! A session's view: the gauge held against its limit, its process and the user's settings.
 
 use std::path::Path;
 
 use anyhow::{Result, ensure};
 use freeboard_agents::{
-    ClientInProject, InstructionFile, Presence, Process, Registry, Running, Settings, Stamp,
-    Transcript,
+    ClientInProject, InstructionFile, Presence, Process, Registry, Running, Stamp, Transcript,
 };
-use freeboard_core::advice::Advisor;
-use freeboard_core::event::{Detail, Entry, Event, Tokens};
+use freeboard_core::event::Tokens;
 use freeboard_core::gauge::Gauge;
 use freeboard_core::limit::{self, AtTrigger, Limit};
 use freeboard_core::request::Request;
 use freeboard_core::snapshot::{Problem, ProblemKind, Risk, SessionView, State};
 use freeboard_core::text::{counted, grouped};
-use freeboard_core::turn::{LatestTurn, TurnState};
+use freeboard_core::turn::TurnState;
 use jiff::{SignedDuration, Timestamp};
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use ts_rs::TS;
 
 use super::arrival::Arrival;
-use super::{Flags, Sessions};
+use super::{Flags, SessionFold, Sessions};
 use crate::config::Config;
-use crate::cursor::{Cached, Cursor, Fold, LONGEST_LINE};
+use crate::cursor::{Cursor, LONGEST_LINE};
 use crate::repo::Repo;
 use crate::roots::system_root;
 use crate::state::SessionState;
 
-/// Advice needs only the latest work, so text more than this many bytes from the end is not
-/// decoded.
-const DECODED_TAIL: u64 = 2 << 20;
 /// A user who is at a session answers it within this time.
 const ANSWERED_WITHIN: SignedDuration = SignedDuration::from_mins(2);
 /// A session that is closed within this time of its last line was closed by someone who saw that
@@ -39,58 +33,6 @@ const CLOSED_WITHIN: SignedDuration = SignedDuration::from_mins(5);
 
 const NO_COUNT: &str = "its latest reply has no count of tokens that this version of Freeboard \
                         can read, so how full it is cannot be told";
-
-/// The small state that is kept for every recent session.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct SessionFold {
-    /// How full it is.
-    pub gauge: Gauge,
-    /// Where it is heading.
-    pub advisor: Advisor,
-    /// How its latest turn stands.
-    pub turn: LatestTurn,
-    /// The id of its latest compaction. It is empty before the first.
-    pub compaction_id: String,
-    /// How many times the user has gone back in it.
-    pub rewinds: u64,
-    arrival: Arrival,
-    settings: Settings,
-    /// The count of turns when its process was first found gone. More turns after that mean that it
-    /// runs elsewhere.
-    gone_at: Option<u64>,
-}
-
-impl Fold for SessionFold {
-    const EXACT: bool = false;
-
-    fn afresh(&self) -> Self {
-        Self::default()
-    }
-
-    fn apply(&mut self, entry: &Entry) {
-        self.gauge.apply(entry);
-        self.advisor.apply(entry, &self.gauge);
-        self.turn.apply(&entry.event);
-        self.arrival.apply(&entry.event);
-        match &entry.event {
-            Event::Compacted(boundary) => self.compaction_id.clone_from(&boundary.id),
-            Event::Rewind { .. } => self.rewinds += 1,
-            _ => {}
-        }
-    }
-
-    fn detail(&self, remaining: u64) -> Detail {
-        if self.gauge.seeks_title() || self.arrival.is_expected() || remaining < DECODED_TAIL {
-            Detail::Full
-        } else {
-            Detail::Counts
-        }
-    }
-}
-
-impl Cached for SessionFold {
-    const NAME: &'static str = "gauge";
-}
 
 /// All that is known of a session without its ledger.
 pub struct Session {

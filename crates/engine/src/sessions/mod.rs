@@ -3,6 +3,7 @@
 mod archived;
 mod arrival;
 mod assess;
+mod fold;
 mod locate;
 mod status_line;
 mod timeline;
@@ -17,7 +18,8 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use self::archived::ArchiveFolder;
 pub use self::assess::Explanation;
-pub(crate) use self::assess::{Session, SessionFold};
+pub(crate) use self::assess::Session;
+pub(crate) use self::fold::SessionFold;
 pub use self::locate::Intent;
 pub(crate) use self::locate::{began_in, first_place, first_repo, instruction_file_name};
 pub use self::timeline::Timeline;
