@@ -675,7 +675,7 @@ session: string,
  */
 transcript: string | null,
 /**
- * The words of the project's pins that were made from the session, and have gone with it.
+ * The words of the project's pins that quoted the session, and have gone with it.
  */
 unpinned: Array<string>,
 /**

@@ -54,7 +54,7 @@ fn forget(engine: &Engine, session: &str) -> Result<()> {
     ))?;
     for words in forgot.unpinned {
         say(format_args!(
-            "A pin for the project was made from it, and has gone too: {words}"
+            "A pin for the project quoted it, and has gone too: {words}"
         ))?;
     }
     if let Some(path) = forgot.transcript {

@@ -53,7 +53,7 @@ pub struct Forgot {
     pub session: String,
     /// The agent's own transcript, where that still exists. Freeboard never changes one.
     pub transcript: Option<PathBuf>,
-    /// The words of the project's pins that were made from the session, and have gone with it.
+    /// The words of the project's pins that quoted the session, and have gone with it.
     #[serde(default)]
     pub unpinned: Vec<String>,
     /// Damaged stores that were set aside. They cannot be edited, and may hold some of its text.
@@ -90,16 +90,17 @@ impl Eraser {
         };
         // The mark comes first, so that a hook which runs meanwhile saves nothing more.
         self.sessions.forgotten.add(&session)?;
+        let parts = self.archive.earlier_parts(&session);
         let mut unpinned = Vec::new();
-        if let Ok(transcript) = &found {
-            unpinned = self.items.unpin_words_of(transcript)?;
+        for transcript in parts.iter().chain(&found) {
+            unpinned.extend(self.items.unpin_words_of(transcript)?);
             self.archive.remove(transcript)?;
         }
-        for part in self.archive.remove_earlier_parts(&session)? {
-            self.forget_in_store(&part)?;
-            self.forget_in_files(&part)?;
+        let mut holders = Vec::new();
+        for id in parts.iter().map(|part| &part.id).chain([&session]) {
+            holders.extend(self.forget_in_store(id)?);
+            self.forget_in_files(id)?;
         }
-        let mut holders = self.forget_in_store(&session)?;
         holders.extend(self.sessions_told_of(&unpinned));
         for holder in holders {
             // Without these files it is told its other pins once more.
@@ -107,7 +108,6 @@ impl Eraser {
                 .filter(|path| quotes_pins(path))
                 .try_for_each(|path| files::remove(&path))?;
         }
-        self.forget_in_files(&session)?;
         let is_clients =
             |transcript: &Transcript| !transcript.is_from_archive() && transcript.exists();
         Ok(Forgot {

@@ -258,7 +258,7 @@ fn deleting_the_history_leaves_nothing_of_a_session_that_was_killed_in_a_compact
 }
 
 #[test]
-fn a_projects_pin_that_was_made_from_the_session_goes_with_it() {
+fn a_projects_pin_that_quotes_the_session_goes_with_it() {
     let sandbox = Sandbox::new();
     a_day_with_a_secret(&sandbox);
     let state = sandbox.run(&["state", "secret", "--json"]).json();
@@ -283,4 +283,31 @@ fn a_projects_pin_that_was_made_from_the_session_goes_with_it() {
         .says("has gone too");
     assert_eq!(holders(&sandbox.own), Vec::<PathBuf>::new());
     sandbox.run(&["pins"]).says("Use pnpm.");
+}
+
+#[test]
+fn a_projects_pin_that_quotes_an_earlier_part_of_the_session_goes_too() {
+    let sandbox = Sandbox::new();
+    let rule = format!("Never print {SECRET}.");
+    let mut before = sandbox.builder("secret");
+    let path = sandbox.save(before.prompt(&rule).reply("I will not.", 20_000));
+    sandbox.hook(&before, "Stop", json!({}));
+    sandbox.run(&["pin", "--project", &rule]).exits(0);
+    let given = sandbox.hook(
+        &sandbox.builder("other"),
+        "SessionStart",
+        json!({"source": "startup"}),
+    );
+    assert!(context_of(&given).contains(SECRET));
+
+    fs::remove_file(path).unwrap();
+    let mut after = sandbox.builder("secret");
+    sandbox.save(after.wait(600).prompt("Go on.").reply("Done.", 21_000));
+    sandbox.hook(&after, "Stop", json!({"again": true}));
+
+    sandbox
+        .run(&["forget", "secret"])
+        .exits(0)
+        .says("has gone too");
+    assert_eq!(holders(&sandbox.own), Vec::<PathBuf>::new());
 }

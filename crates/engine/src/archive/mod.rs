@@ -226,17 +226,12 @@ impl Archive {
         HeldFile::new(self.sessions.archived.path(transcript))?.remove()
     }
 
-    /// Removes the parts of a session that were set aside when its transcript began anew, and gives
-    /// their ids.
-    pub(crate) fn remove_earlier_parts(&self, session: &str) -> Result<Vec<String>> {
-        let mut removed = Vec::new();
-        for (archived, _) in self.sessions.archived.list() {
-            if earlier::is_part_of(&archived.id, session) {
-                self.remove(&archived)?;
-                removed.push(archived.id);
-            }
-        }
-        Ok(removed)
+    /// The parts of a session that were set aside when its transcript began anew.
+    pub(crate) fn earlier_parts(&self, session: &str) -> Vec<Transcript> {
+        let all = self.sessions.archived.list().into_iter();
+        all.map(|(archived, _)| archived)
+            .filter(|archived| earlier::is_part_of(&archived.id, session))
+            .collect()
     }
 
     /// Removes every session, and every draft of one.

@@ -37,7 +37,7 @@
       <p>It has no transcript either.</p>
     {/if}
     {#each forgot.unpinned as words (words)}
-      <p class="wrap">A pin for the project was made from it, and has gone too: “{words}”</p>
+      <p class="wrap">A pin for the project quoted it, and has gone too: “{words}”</p>
     {/each}
     {#each forgot.damaged_stores as path (path)}
       <p class="warning wrap">A damaged store cannot be edited, and may hold some of it. Delete <code>{path}</code></p>
