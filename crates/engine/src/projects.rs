@@ -2,7 +2,6 @@
 //! has moved.
 
 use std::collections::HashMap;
-use std::fs;
 use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 
@@ -10,6 +9,7 @@ use anyhow::Result;
 use freeboard_agents::Transcript;
 use freeboard_core::event::Place;
 
+use crate::files::entries;
 use crate::repo::Repo;
 use crate::sessions::first_place;
 use crate::store::{Store, repositories};
@@ -211,12 +211,7 @@ fn owner_of_branch(gone: &Path, branch: &str) -> Option<Repo> {
         .filter(|above| above.is_dir())
         .take(LEVELS_UP)
     {
-        let neighbours = fs::read_dir(above)
-            .into_iter()
-            .flatten()
-            .flatten()
-            .map(|entry| entry.path());
-        for top in neighbours.chain([above.into()]) {
+        for top in entries(above).chain([above.into()]) {
             if top.join(".git").is_dir() {
                 owners.extend(Some(Repo::of(&top)).filter(|repo| repo.knows_branch(branch)));
             }

@@ -4,7 +4,7 @@
 use std::sync::Arc;
 
 use anyhow::{Context as _, Result, ensure};
-use freeboard_agents::{Agent, Transcript};
+use freeboard_agents::Transcript;
 use freeboard_core::event::Line;
 use freeboard_core::text::{counted, grouped};
 use freeboard_memory::{Kind, Speaker};
@@ -84,16 +84,10 @@ impl AgentTools {
 
     fn own_session(&self, caller: &Caller) -> Result<Transcript> {
         match caller {
-            Caller::Stated(id) => self.sessions.with_id(id, |transcript| transcript.id == *id),
+            Caller::Stated(id) => self.sessions.with_whole_id(id),
             Caller::Claimed(id) => {
-                let started_with =
-                    |agent: &Agent| self.context.variable(agent.profile().session_variable);
-                let first = Agent::ALL.iter().find_map(started_with);
-                let first = first.and_then(|id| {
-                    self.sessions
-                        .with_id(id, |transcript| transcript.id == id)
-                        .ok()
-                });
+                let first = self.sessions.calling_id();
+                let first = first.and_then(|id| self.sessions.with_whole_id(id).ok());
                 let here = [
                     Some(self.projects.at(&self.context.cwd).key()),
                     first.as_ref().and_then(|first| self.projects.key_of(first)),

@@ -96,9 +96,7 @@ impl Usages {
 }
 
 fn of_session(transcript: &Transcript, since: Option<Timestamp>) -> Result<Tally> {
-    let mut cursor = Cursor::new(transcript, Meter::new(&transcript.id, since));
-    cursor.finish()?;
-    cursor.ensure_transcript()?;
+    let mut cursor = Cursor::read_checked(transcript, Meter::new(&transcript.id, since))?;
     cursor.fold.finish();
     Ok(cursor.fold.tally)
 }

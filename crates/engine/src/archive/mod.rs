@@ -181,7 +181,7 @@ impl Archive {
 
     /// Removes what is past `keep_days` or the retention of any agent's folder.
     pub(crate) fn expire_everywhere(&self) -> Result<()> {
-        let roots = Root::all(&self.context, &self.config.last_good().config);
+        let roots = Root::all(&self.context, &self.config.in_force());
         let paths: Vec<_> = roots.into_iter().map(|root| root.path).collect();
         self.expire(&paths)
     }

@@ -103,12 +103,6 @@ impl Conversations {
     pub fn page(&self, transcript: &Transcript, anchor: Anchor) -> Result<Page> {
         self.with_rows(transcript, |cursor| {
             let rows = &cursor.fold.rows;
-            let is_abandoned = |line| {
-                cursor
-                    .abandoned()
-                    .iter()
-                    .any(|(after, before)| (after + 1..*before).contains(&line))
-            };
             let total = rows.len();
             let (first, end) = match anchor {
                 Anchor::End => (total.saturating_sub(PAGE), total),
@@ -139,7 +133,7 @@ impl Conversations {
                 rows,
                 compactions,
                 cut_at: ON_A_PAGE,
-                rewound: matches!(anchor, Anchor::Around(line) if is_abandoned(line)),
+                rewound: matches!(anchor, Anchor::Around(line) if cursor.is_abandoned(line)),
                 from_archive: transcript.is_from_archive(),
             }
         })
@@ -231,10 +225,7 @@ impl Conversations {
 }
 
 fn detailed(transcript: &Transcript) -> Result<Rows> {
-    let mut cursor = Cursor::new(transcript, Rows::detailed());
-    cursor.finish()?;
-    cursor.ensure_transcript()?;
-    Ok(cursor.fold)
+    Ok(Cursor::read_checked(transcript, Rows::detailed())?.fold)
 }
 
 fn as_markdown<'a>(rows: impl Iterator<Item = &'a Row>) -> String {

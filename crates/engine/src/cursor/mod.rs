@@ -83,6 +83,14 @@ impl<F: Fold> Cursor<F> {
         Ok(cursor.fold)
     }
 
+    /// Reads a whole transcript, and fails if it is some other kind of file.
+    pub fn read_checked(transcript: &Transcript, fold: F) -> Result<Self> {
+        let mut cursor = Self::new(transcript, fold);
+        cursor.finish()?;
+        cursor.ensure_transcript()?;
+        Ok(cursor)
+    }
+
     /// Reads on to the end.
     pub fn finish(&mut self) -> Result<()> {
         self.advance(u64::MAX)
@@ -106,6 +114,11 @@ impl<F: Fold> Cursor<F> {
     /// The ranges of lines, both ends left out, that rewinds have abandoned.
     pub fn abandoned(&self) -> &[(Line, Line)] {
         &self.abandoned
+    }
+
+    /// Whether a rewind has abandoned this line.
+    pub fn is_abandoned(&self, line: Line) -> bool {
+        is_between(&self.abandoned, line)
     }
 
     /// Whether the latest reply has no count of tokens in a form that the reader knows.
@@ -224,15 +237,19 @@ impl<F: Fold> Cursor<F> {
                 entry.event,
                 Event::Place(_) | Event::Title { .. } | Event::Model(_)
             );
-            let dead = self
-                .abandoned
-                .iter()
-                .any(|(after, before)| (after + 1..*before).contains(&entry.line));
+            let dead = self.is_abandoned(entry.line);
             if !self.needs_refold && (lasting || !dead) {
                 self.fold.apply(&entry);
             }
         }
     }
+}
+
+/// Whether a line lies in one of these ranges, of which both ends are left out.
+pub fn is_between(ranges: &[(Line, Line)], line: Line) -> bool {
+    ranges
+        .iter()
+        .any(|(after, before)| (after + 1..*before).contains(&line))
 }
 
 #[cfg(test)]

@@ -98,7 +98,7 @@ impl History {
             Stamp::of(path)
                 .is_some_and(|stamp| stamp.modified.elapsed().is_ok_and(|age| age > CACHE_LIFE))
         };
-        for path in entries(&self.context.data.join("cache")).filter(is_unused) {
+        for path in entries(&self.sessions.cache.folder).filter(is_unused) {
             files::remove(&path).ok();
         }
         let Some(since) = self

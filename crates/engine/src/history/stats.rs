@@ -126,7 +126,7 @@ impl History {
             alerts: metrics::alerts(
                 &records,
                 count,
-                &self.config.last_good().config.health,
+                &self.config.in_force().health,
                 self.restoring(),
             ),
             latest: records.into_iter().map(Listed::from).collect(),

@@ -275,9 +275,7 @@ impl Lessons {
         repo: &Repo,
         lesson: &Lesson,
     ) -> Result<freeboard_agents::InstructionFile> {
-        let transcript = self.sessions.with_id(&lesson.latest_session, |found| {
-            found.id == lesson.latest_session
-        })?;
+        let transcript = self.sessions.with_whole_id(&lesson.latest_session)?;
         let place = first_place(&transcript).unwrap_or_default();
         let client = ClientInProject {
             root: transcript.root.as_deref(),

@@ -95,10 +95,7 @@ impl Memory {
 /// The compactions from the one with this number on. They share most of their text, which a file
 /// could not keep, so this fold is not cached.
 pub(super) fn history(transcript: &Transcript, first: u32) -> Result<Cursor<History>> {
-    let mut cursor = Cursor::new(transcript, History::since(first));
-    cursor.finish()?;
-    cursor.ensure_transcript()?;
-    Ok(cursor)
+    Cursor::read_checked(transcript, History::since(first))
 }
 
 #[cfg(test)]

@@ -231,13 +231,7 @@ impl Items {
             PinOwner::Project(key) => self.change_project_pin(key, Some(&old), new.as_ref()),
             PinOwner::Session(session) => {
                 if let Some(new) = new {
-                    self.keep_pin(
-                        &self
-                            .sessions
-                            .with_id(session, |found| found.id == *session)?,
-                        new,
-                        Some(id),
-                    )?;
+                    self.keep_pin(&self.sessions.with_whole_id(session)?, new, Some(id))?;
                 }
                 self.remove_pin(session, &old).map(drop)
             }

@@ -71,7 +71,7 @@ impl Announcer {
 
     /// Sends whatever is new in this snapshot.
     pub fn announce(&mut self, snapshot: &Snapshot) -> Result<()> {
-        let rules = self.notifier.config.last_good().config.notifications;
+        let rules = self.notifier.config.in_force().notifications;
         self.known
             .retain(|id, _| snapshot.sessions.iter().any(|session| session.id == *id));
         let heard = |session: &&SessionView| {

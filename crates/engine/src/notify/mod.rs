@@ -33,10 +33,6 @@ impl Notifier {
 
     /// Answers something that the user did, so it is shown even where warnings are off.
     pub fn send(&self, notice: &Notice) -> Result<()> {
-        desktop::show(
-            notice,
-            self.config.last_good().config.notifications.seconds,
-            false,
-        )
+        desktop::show(notice, self.config.in_force().notifications.seconds, false)
     }
 }

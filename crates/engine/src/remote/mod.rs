@@ -124,8 +124,7 @@ impl Remotes {
 
     fn named(&self, host: &str) -> Option<Remote> {
         self.config
-            .last_good()
-            .config
+            .in_force()
             .remotes
             .iter()
             .find(|remote| remote.name == host)

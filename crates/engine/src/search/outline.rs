@@ -7,7 +7,7 @@ use freeboard_agents::Transcript;
 use freeboard_core::event::{Boundary, Detail, Entry, Event, Line};
 use freeboard_core::gauge::Gauge;
 
-use crate::cursor::{Cursor, Fold};
+use crate::cursor::{Cursor, Fold, is_between};
 
 #[derive(Default)]
 pub struct Outline {
@@ -23,9 +23,7 @@ pub struct Outline {
 
 impl Outline {
     pub fn of(transcript: &Transcript) -> Result<Self> {
-        let mut cursor = Cursor::new(transcript, Self::default());
-        cursor.finish()?;
-        cursor.ensure_transcript()?;
+        let cursor = Cursor::read_checked(transcript, Self::default())?;
         Ok(Self {
             rewinds: cursor.abandoned().into(),
             ..cursor.fold
@@ -45,9 +43,7 @@ impl Outline {
     }
 
     pub fn is_rewound(&self, line: Line) -> bool {
-        self.rewinds
-            .iter()
-            .any(|(after, before)| (after + 1..*before).contains(&line))
+        is_between(&self.rewinds, line)
     }
 
     pub fn is_removed(&self, line: Line) -> bool {

@@ -29,15 +29,22 @@ impl Sessions {
     /// Finds a session. `session` is an id, a unique prefix or a transcript's path. Left out, it is
     /// the calling agent's session, else this folder's latest.
     pub fn locate(&self, session: Option<&str>, intent: Intent) -> Result<Transcript> {
-        let calling = || {
-            Agent::ALL
-                .iter()
-                .find_map(|agent| self.context.variable(agent.profile().session_variable))
-        };
-        match session.or_else(calling) {
+        match session.or_else(|| self.calling_id()) {
             Some(name) => self.named(name.trim()),
             None => self.latest_here(intent),
         }
+    }
+
+    /// The id of the session in which an agent started this process.
+    pub(crate) fn calling_id(&self) -> Option<&str> {
+        Agent::ALL
+            .iter()
+            .find_map(|agent| self.context.variable(agent.profile().session_variable))
+    }
+
+    /// The session that has exactly this id.
+    pub(crate) fn with_whole_id(&self, id: &str) -> Result<Transcript> {
+        self.with_id(id, |transcript| transcript.id == id)
     }
 
     fn named(&self, name: &str) -> Result<Transcript> {
@@ -117,7 +124,7 @@ impl Sessions {
         if intent == Intent::Read {
             return Ok(latest);
         }
-        let hours = self.config.last_good().config.max_age_hours;
+        let hours = self.config.in_force().max_age_hours;
         let recent = |(_, stamp): &(_, Stamp)| changed_within(stamp, hours);
         let mut live = Vec::new();
         for transcript in [latest.clone()]
@@ -170,7 +177,7 @@ impl Sessions {
 
     /// Those that were written to lately enough to be listed by `check`.
     pub(crate) fn recent(&self) -> impl Iterator<Item = Transcript> {
-        let hours = self.config.last_good().config.max_age_hours;
+        let hours = self.config.in_force().max_age_hours;
 
         self.transcripts()
             .into_iter()
@@ -183,7 +190,7 @@ impl Sessions {
         patience: std::time::Duration,
     ) -> Vec<(Transcript, Stamp)> {
         let (sender, listings) = mpsc::channel();
-        for root in Root::all(&self.context, &self.config.last_good().config) {
+        for root in Root::all(&self.context, &self.config.in_force()) {
             let sender = sender.clone();
             std::thread::spawn(move || sender.send(root.agent().list(&root.path).found).ok());
         }

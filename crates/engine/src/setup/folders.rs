@@ -11,7 +11,7 @@ use ts_rs::TS;
 use super::Setup;
 use crate::config::ConfigFiles;
 use crate::context::Context;
-use crate::files::{read_text, write_private};
+use crate::files::{entries, read_text, write_private};
 use crate::roots::{PATIENCE, Root, hook_file, listed_root, own_root};
 
 /// The most entries of a folder that are looked at for an agent's folder among them.
@@ -184,13 +184,7 @@ fn doubt(folder: &Path, roots: &[Root]) -> Option<FolderDoubt> {
     } else {
         "That folder does not exist, or is not mounted."
     };
-    let inside = folder
-        .read_dir()
-        .into_iter()
-        .flatten()
-        .flatten()
-        .take(NEIGHBOURS)
-        .map(|entry| entry.path());
+    let inside = entries(folder).take(NEIGHBOURS);
     let usual = Agent::ALL.map(|agent| folder.join(agent.profile().root_folder));
     let above = folder
         .ancestors()

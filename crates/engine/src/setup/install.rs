@@ -61,6 +61,14 @@ impl Setup {
             .unwrap_or(real))
     }
 
+    /// How a hook of this user's names the program.
+    pub(super) fn location<'a>(&'a self, program: &'a Path) -> Location<'a> {
+        Location::At {
+            program,
+            home: &self.context.home,
+        }
+    }
+
     fn copied_program(&self) -> PathBuf {
         self.context.data.join("bin/freeboard")
     }
@@ -90,13 +98,7 @@ impl Setup {
             .then(|| self.lasting_program())
             .transpose()?;
         let (location, source) = match &program {
-            Some(program) => (
-                Location::At {
-                    program,
-                    home: &self.context.home,
-                },
-                HookSource::User,
-            ),
+            Some(program) => (self.location(program), HookSource::User),
             None => (Location::Anywhere, HookSource::Project),
         };
         let add = |HookStatus { agent, path, .. }| {
@@ -110,10 +112,7 @@ impl Setup {
         self.copy_program(false)?;
         let agent = Agent::DEFAULT;
         let program = self.lasting_program()?;
-        let location = Location::At {
-            program: &program,
-            home: &self.context.home,
-        };
+        let location = self.location(&program);
         plan(
             &own_root(&self.context, agent).join(agent.profile().hook_file),
             |text| HookFile::parse(text)?.with_status_line(location),

@@ -3,6 +3,7 @@
 mod folders;
 mod init;
 mod install;
+mod not_run;
 mod plan;
 mod plugin;
 mod status;

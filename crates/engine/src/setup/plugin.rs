@@ -37,10 +37,7 @@ impl PluginFiles<'_> {
     /// Whether the plugin in this agent's folder is missing, or is not this version's for the
     /// hooks' `program`.
     pub(super) fn lacks_plugin(&self, agent: Agent, root: &Path, program: &Path) -> bool {
-        let location = Location::At {
-            program,
-            home: &self.context.home,
-        };
+        let location = self.setup.location(program);
         let placement = agent.plugin_placement(root, location).unwrap_or_default();
         placement
             .iter()
@@ -56,10 +53,7 @@ impl PluginFiles<'_> {
         if !agent.profile().owns_hook_file {
             return false;
         }
-        let location = Location::At {
-            program,
-            home: &self.context.home,
-        };
+        let location = self.setup.location(program);
         let hooks = Change::plan(path, |text| {
             agent.with_hooks(text, location, HookSource::User)
         });
@@ -106,10 +100,7 @@ impl PluginFiles<'_> {
         let program = self.setup.lasting_program();
         let location = match &program {
             _ if !wanted => None,
-            Ok(program) => Some(Location::At {
-                program,
-                home: &self.context.home,
-            }),
+            Ok(program) => Some(self.setup.location(program)),
             // Planning the hooks has failed for the same reason, and says so.
             Err(_) => return Vec::new(),
         };
@@ -157,10 +148,7 @@ impl PluginFiles<'_> {
         edit: impl Fn(&str, Option<Location>) -> Result<String>,
     ) -> Option<String> {
         let program = self.setup.lasting_program().ok()?;
-        let location = Location::At {
-            program: &program,
-            home: &self.context.home,
-        };
+        let location = self.setup.location(&program);
         let backup = read_text(&latest_backup(&self.setup.backups(), path)?).ok()?;
         let lacks_entry = edit(&backup, None).ok()? == backup;
         let is_unchanged = edit(&backup, Some(location)).ok()? == text;
@@ -171,10 +159,7 @@ impl PluginFiles<'_> {
         let program = wanted.then(|| self.setup.lasting_program()).transpose()?;
         let location = program
             .as_ref()
-            .map_or(Location::Anywhere, |program| Location::At {
-                program,
-                home: &self.context.home,
-            });
+            .map_or(Location::Anywhere, |program| self.setup.location(program));
         let placements = self
             .setup
             .installable_folders()
@@ -201,8 +186,10 @@ impl Setup {
             .into_iter()
             .filter(|(_, files)| !files.is_empty());
         Ok(wanted
-            .map(|(folder, files)| (is_placed(&folder, &files), folder))
-            .map(|(placed, folder)| (folder, placed))
+            .map(|(folder, files)| {
+                let placed = is_placed(&folder, &files);
+                (folder, placed)
+            })
             .collect())
     }
 

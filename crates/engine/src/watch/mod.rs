@@ -54,7 +54,7 @@ impl Scanner {
             });
             (root, receiver)
         };
-        let config = self.config.last_good().config;
+        let config = self.config.in_force();
         let ask = |remote: &Remote| {
             let remotes = self.remotes.clone();
             let remote = remote.clone();

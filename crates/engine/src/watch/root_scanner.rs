@@ -209,7 +209,7 @@ impl RootScanner {
         let hours = self
             .flags
             .max_age_hours
-            .unwrap_or_else(|| self.services.config.last_good().config.max_age_hours);
+            .unwrap_or_else(|| self.services.config.in_force().max_age_hours);
         let now = Timestamp::now();
         move |time| now.duration_since(time).as_secs_f64() <= hours * 3_600.0
     }
