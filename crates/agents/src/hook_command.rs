@@ -9,48 +9,16 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result, ensure};
 use freeboard_core::text::file_name;
-use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::common_protocol::CommonProtocol;
-use crate::{Agent, HookProtocol};
+use crate::{Agent, HookArgs, HookSource};
 
 /// Where installers put the program. A client that the desktop started often has none of them on
 /// its `PATH`.
 const USUAL_FOLDERS: &str = "$HOME/.local/bin:$HOME/.cargo/bin:/opt/homebrew/bin:/usr/local/bin:/Applications/Freeboard.app/Contents/MacOS";
 /// The key of a handler under which Codex looks for its command on Windows.
 pub(crate) const WINDOWS_KEY: &str = "commandWindows";
-/// No client is given more hooks than this for the record.
-const MOST_PARTS: u8 = 8;
 const GUARD: &str = "; command -v freeboard >/dev/null || exit 0; exec freeboard ";
-
-/// Which copy of the hooks made a call. A client runs every copy that it finds.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub enum HookSource {
-    /// The user's settings.
-    #[default]
-    User,
-    /// A project's settings.
-    Project,
-    /// The plugin's hooks.
-    Plugin,
-    /// The plugin's module, which has no limit on its text.
-    Module,
-}
-
-/// What follows `freeboard hook`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct HookArgs {
-    /// Which part of the record this hook carries, from 1. Hooks from the first release name none,
-    /// and carry it alone.
-    pub part: Option<u8>,
-    /// Which copy of the hooks calls.
-    pub source: HookSource,
-    /// The agent whose protocol it speaks. Hooks of Claude Code and Codex name none.
-    pub agent: Option<Agent>,
-    /// The event, for a client that does not say in the payload which it is.
-    pub event: Option<&'static str>,
-}
 
 /// Where a command finds the program.
 #[derive(Clone, Copy)]
@@ -88,59 +56,6 @@ impl<'a> Location<'a> {
             Self::At { program, .. } if windows => Some(program),
             _ => None,
         }
-    }
-}
-
-impl HookArgs {
-    /// Anything unknown is ignored, since a hook must never fail.
-    pub fn parse(words: &[String]) -> Self {
-        let value = |flag: &str| {
-            words
-                .iter()
-                .skip_while(|word| *word != flag)
-                .nth(1)
-                .map(String::as_str)
-        };
-        let source = match value("--from") {
-            Some("project") => HookSource::Project,
-            Some("plugin") => HookSource::Plugin,
-            Some("module") => HookSource::Module,
-            _ => HookSource::User,
-        };
-        let agent = value("--agent").and_then(Agent::with_id);
-        let events = agent.map_or(&[][..], |agent| agent.profile().hook_events);
-        Self {
-            agent,
-            event: events
-                .iter()
-                .copied()
-                .find(|event| value("--event") == Some(event)),
-            part: value("--part")
-                .and_then(|part| part.parse().ok())
-                .filter(|part| (1..=MOST_PARTS).contains(part)),
-            source,
-        }
-    }
-
-    /// The JSON in which the hook is called.
-    pub fn protocol(self) -> &'static dyn HookProtocol {
-        self.agent.map_or(&CommonProtocol, |agent| agent.protocol())
-    }
-
-    fn words(self) -> String {
-        let from = match self.source {
-            HookSource::User => "",
-            HookSource::Project => " --from project",
-            HookSource::Plugin => " --from plugin",
-            HookSource::Module => " --from module",
-        };
-        let flag = |name: &str, value: Option<String>| {
-            value.map_or(String::new(), |value| format!(" --{name} {value}"))
-        };
-        let part = flag("part", self.part.map(|part| part.to_string()));
-        let agent = flag("agent", self.agent.map(|agent| agent.profile().id.into()));
-        let event = flag("event", self.event.map(String::from));
-        format!("hook{part}{from}{agent}{event}")
     }
 }
 

@@ -7,7 +7,8 @@ use anyhow::{Context as _, Result, anyhow, bail};
 use jsonc_parser::cst::{CstInputValue, CstObject, CstRootNode};
 use serde_json::{Value, json};
 
-use crate::hook_command::{self, HookSource, InstalledHook, Location};
+use crate::hook_args::HookSource;
+use crate::hook_command::{self, InstalledHook, Location};
 use crate::{Agent, status_command};
 
 const STATUS_LINE: &str = "statusLine";

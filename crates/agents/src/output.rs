@@ -2,6 +2,7 @@
 
 use freeboard_core::event::{Detail, Entry, Event, Line};
 use jiff::Timestamp;
+use jiff::fmt::temporal::DateTimeParser;
 
 /// Of a long tool output this much of each end is kept: errors and test totals are at the ends.
 const OUTPUT_END: usize = 1_500;
@@ -44,6 +45,11 @@ impl Output<'_> {
     pub fn extend(&mut self, events: impl IntoIterator<Item = Event>) {
         events.into_iter().for_each(|event| self.push(event));
     }
+}
+
+/// The time that a record gives for itself, if that can be read.
+pub fn parse_time(text: &[u8]) -> Option<Timestamp> {
+    DateTimeParser::new().parse_timestamp(text).ok()
 }
 
 /// A tool's output as an event holds it: without colour codes, and without its middle if it is

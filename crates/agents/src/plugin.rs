@@ -7,7 +7,8 @@ use anyhow::Result;
 use serde_json::{Value, json};
 
 use crate::Agent;
-use crate::hook_command::{self, HookSource, Location};
+use crate::hook_args::HookSource;
+use crate::hook_command::{self, Location};
 
 pub(crate) const NAME: &str = "freeboard";
 pub(crate) const VERSION: &str = env!("CARGO_PKG_VERSION");

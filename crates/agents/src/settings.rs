@@ -86,6 +86,15 @@ impl Settings {
     }
 }
 
+/// A setting's value and its file, from the first of these files that sets it.
+pub(crate) fn strongest<'a>(
+    layers: &'a [(PathBuf, Knobs)],
+    key: &str,
+) -> Option<(&'a str, &'a Path)> {
+    let mut layers = layers.iter();
+    layers.find_map(|(file, knobs)| Some((knobs.get(key)?.as_str(), file.as_path())))
+}
+
 /// A settings file's text, without a byte-order mark.
 pub(crate) fn text_of(path: &Path) -> Result<String> {
     // Opening a FIFO would wait for ever.

@@ -1,9 +1,9 @@
 //! What went into a tool and what came out, uncut. Events keep only what the folds need of these.
 
 use jiff::Timestamp;
-use jiff::fmt::temporal::DateTimeParser;
 
 use crate::json::Json;
+use crate::output::parse_time;
 
 /// Arguments nest no deeper than this in any client's tools.
 const DEEPEST: usize = 6;
@@ -22,7 +22,7 @@ pub struct ToolText {
 impl ToolText {
     pub(crate) fn new(timestamp: &[u8], tool: Option<String>, text: String) -> Self {
         Self {
-            at: DateTimeParser::new().parse_timestamp(timestamp).ok(),
+            at: parse_time(timestamp),
             tool,
             text,
         }

@@ -13,6 +13,7 @@ mod recall;
 mod remote;
 mod report;
 mod review;
+mod scope;
 mod setup;
 mod stats;
 mod style;

@@ -1,7 +1,7 @@
 //! `freeboard recall`.
 
 use anyhow::Result;
-use freeboard_engine::{Engine, Filter, Hit, Intent, Recalled, Scope, Side, since};
+use freeboard_engine::{Engine, Filter, Hit, Recalled, Scope, Side, since};
 use jiff::Timestamp;
 
 use crate::style::{self, BOLD, DIM, say, say_json};
@@ -39,16 +39,8 @@ pub struct Args {
 
 impl Args {
     fn scope(&self, engine: &Engine) -> Result<Scope> {
-        if self.all {
-            Ok(Scope::All)
-        } else if self.project || (self.file.is_some() && self.session.is_none()) {
-            Ok(Scope::Repository(engine.context.cwd.clone()))
-        } else {
-            let session = engine
-                .sessions
-                .locate(self.session.as_deref(), Intent::Read)?;
-            Ok(Scope::Session(session))
-        }
+        let project = self.project || (self.file.is_some() && self.session.is_none());
+        crate::scope::chosen(engine, self.all, project, self.session.as_deref())
     }
 
     /// What no hit was found to do, as the end of a sentence.

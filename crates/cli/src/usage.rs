@@ -3,7 +3,7 @@
 use anyhow::Result;
 use freeboard_core::text::{counted, grouped, short_tokens};
 use freeboard_core::usage::{Source, Usage};
-use freeboard_engine::{Engine, Intent, Scope, since};
+use freeboard_engine::{Engine, since};
 use jiff::Timestamp;
 
 use crate::style::{self, BOLD, DIM, PLAIN, say, say_json};
@@ -35,17 +35,7 @@ pub struct Args {
 
 pub fn run(engine: &Engine, args: &Args) -> Result<()> {
     engine.config.user()?;
-    let scope = if args.all {
-        Scope::All
-    } else if args.project {
-        Scope::Repository(engine.context.cwd.clone())
-    } else {
-        Scope::Session(
-            engine
-                .sessions
-                .locate(args.session.as_deref(), Intent::Read)?,
-        )
-    };
+    let scope = crate::scope::chosen(engine, args.all, args.project, args.session.as_deref())?;
     let usage = engine.usages.measure(&scope, args.since)?;
     for cause in &usage.unreadable {
         style::warn(format_args!("not counted: {cause}"));

@@ -7,8 +7,8 @@ use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
 use crate::event::{Boundary, Cause, Entry, Event, Line, Place, Reply, Tokens, estimate_tokens};
-use crate::secret::mask;
-use crate::text::{clip, one_line};
+use crate::queue::push_bounded;
+use crate::secret::masked_line;
 
 /// What an empty session costs (system prompt and tools) is read from its first request, within
 /// these bounds, because a fork's first request holds a whole history.
@@ -27,8 +27,6 @@ const KEPT_CONTEXTS: usize = 16;
 /// How many prompts back a rewind can go and still find the count that held there.
 const KEPT_PROMPTS: usize = 64;
 const TITLE_CHARS: usize = 200;
-/// Masking looks at this much, so that a secret which the title cuts is still known for one.
-const MASKED_CHARS: usize = 10 * TITLE_CHARS;
 /// A prompt that comes after this many messages is not read for a title.
 const TITLE_TURNS: u64 = 20;
 
@@ -249,7 +247,7 @@ impl Gauge {
     }
 
     fn entitle(&mut self, rank: TitleRank, text: &str) {
-        let text = one_line(&mask(&clip(text, MASKED_CHARS)), TITLE_CHARS);
+        let text = masked_line(text, TITLE_CHARS);
         if !text.is_empty() && self.title.as_ref().is_none_or(|(held, _)| rank >= *held) {
             self.title = Some((rank, text));
         }
@@ -372,11 +370,4 @@ impl Gauge {
         self.prompts
             .retain(|(line, _)| *line <= after || *line >= before);
     }
-}
-
-fn push_bounded<T>(queue: &mut VecDeque<T>, item: T, limit: usize) {
-    if queue.len() == limit {
-        queue.pop_front();
-    }
-    queue.push_back(item);
 }

@@ -8,6 +8,7 @@ pub mod event;
 pub mod gauge;
 pub mod limit;
 pub mod metrics;
+pub mod queue;
 pub mod request;
 pub mod secret;
 pub mod snapshot;

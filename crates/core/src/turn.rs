@@ -5,13 +5,10 @@ use ts_rs::TS;
 use unicode_segmentation::UnicodeSegmentation;
 
 use crate::event::{Action, Call, Event};
-use crate::secret::mask;
-use crate::text::{clip, one_line};
+use crate::secret::masked_line;
 
 /// The most characters that are kept of a question, a call or an error.
 const QUOTED_CHARS: usize = 240;
-/// Masking looks at this much, so that a secret which the quotation cuts is still known for one.
-const MASKED_CHARS: usize = 10 * QUOTED_CHARS;
 /// A reply asks something if one of this many last sentences does.
 const CLOSING_SENTENCES: usize = 3;
 
@@ -82,7 +79,7 @@ impl LatestTurn {
 
 /// Outside text, made fit to store and to show on one line.
 pub fn quoted(text: &str) -> String {
-    one_line(&mask(&clip(text, MASKED_CHARS)), QUOTED_CHARS)
+    masked_line(text, QUOTED_CHARS)
 }
 
 fn describe(call: &Call) -> String {

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use crate::Ban;
 use crate::json::Json;
+use crate::settings::text_of;
 
 /// Strongest first: the client's copy of what the server sent, the drop-in files from last to
 /// first, and the main file.
@@ -92,10 +93,8 @@ pub fn limits_plugin(root: &Path, system_root: &Path, placed: bool) -> Option<St
 pub fn retention_days(root: &Path, system_root: &Path) -> Option<u64> {
     let mut all = files(Some(root), Some(system_root));
     all.push(root.join("settings.json"));
-    all.iter().filter(|path| path.is_file()).find_map(|path| {
-        let text = fs::read_to_string(path).ok()?;
-        let settings: serde_json::Value =
-            serde_json::from_str(text.trim_start_matches('\u{feff}')).ok()?;
+    all.iter().find_map(|path| {
+        let settings: serde_json::Value = serde_json::from_str(&text_of(path).ok()?).ok()?;
         let days = settings["cleanupPeriodDays"].as_f64()?;
         Some(days.ceil() as u64)
     })

@@ -6,7 +6,6 @@ use freeboard_core::event::{
 };
 use freeboard_core::secret::mask;
 use freeboard_core::text::stable_hash;
-use jiff::fmt::temporal::DateTimeParser;
 use serde::{Deserialize, Serialize};
 
 use super::cache::PromptCache;
@@ -18,7 +17,7 @@ use super::{discover, overflow, relayed, tools, wrappers};
 use crate::Transcript;
 use crate::adapter::Shortcuts;
 use crate::json::Json;
-use crate::output::Output;
+use crate::output::{Output, parse_time};
 
 const QUEUED_KEPT: usize = 32;
 /// Counts fall by up to 25,000 between prompts for other reasons, and a compaction takes well over
@@ -93,8 +92,7 @@ impl Reader {
             return false;
         };
         let boundary = record.subtype == b"compact_boundary";
-        let at = (!record.timestamp.is_empty())
-            .then(|| DateTimeParser::new().parse_timestamp(record.timestamp).ok());
+        let at = (!record.timestamp.is_empty()).then(|| parse_time(record.timestamp));
         if (record.sidechain && !self.subagent)
             || (!record.uuid.is_empty()
                 && !self
@@ -172,12 +170,8 @@ impl Reader {
                 out.extend(stated);
             }
             (b"api-request", _) => {
-                self.cache.request(
-                    field("id").raw(),
-                    DateTimeParser::new()
-                        .parse_timestamp(field("timestamp").raw())
-                        .ok(),
-                );
+                self.cache
+                    .request(field("id").raw(), parse_time(field("timestamp").raw()));
             }
             (b"ai-title", _) => out.push(Event::Title {
                 text: field("aiTitle").string(),
@@ -323,11 +317,7 @@ impl Reader {
             });
         } else if !self.has_boundaries && tokens + LARGE_FALL.max(self.tokens / 3) <= self.tokens {
             let event = Event::Compacted(self.unmarked(id, None));
-            out.entries.push(Entry {
-                line,
-                at: out.at,
-                event,
-            });
+            out.on_line(line).push(event);
         }
     }
 
@@ -499,11 +489,7 @@ impl Reader {
             b"remove" if content.exists() => self.unqueue(&content.prose()),
             b"remove" if !self.queued.is_empty() => {
                 let (line, said) = self.queued.remove(0);
-                out.entries.push(Entry {
-                    line,
-                    at: out.at,
-                    event: Event::Said(said),
-                });
+                out.on_line(line).push(Event::Said(said));
             }
             _ => {}
         }

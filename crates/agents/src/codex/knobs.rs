@@ -7,6 +7,7 @@ use anyhow::{Result, anyhow};
 use freeboard_core::event::Tokens;
 use toml_edit::{DocumentMut, Item};
 
+use crate::settings::strongest;
 use crate::worktree::{main_of_linked, worktree_top};
 use crate::{Ban, Knobs, Settings};
 
@@ -56,11 +57,8 @@ impl Levels {
 
     /// A value, and where it was set.
     pub fn get(&self, key: &str) -> Option<(&str, String)> {
-        let set = self
-            .0
-            .iter()
-            .find_map(|(path, knobs)| Some((knobs.get(key)?, path)));
-        set.map(|(value, path)| (value.as_str(), format!("{key} in {}", path.display())))
+        let (value, path) = strongest(&self.0, key)?;
+        Some((value, format!("{key} in {}", path.display())))
     }
 
     pub fn count(&self, key: &str) -> Option<(Tokens, String)> {

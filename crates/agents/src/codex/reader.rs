@@ -6,14 +6,13 @@ use freeboard_core::event::{
 };
 use freeboard_core::secret::mask;
 use freeboard_core::text::{clip, file_name};
-use jiff::fmt::temporal::DateTimeParser;
 use serde::{Deserialize, Serialize};
 
 use super::tools::{self, Tools};
 use super::usage::Usage;
 use super::wrappers;
 use crate::json::{Json, Scan};
-use crate::output::{Output, report};
+use crate::output::{Output, parse_time, report};
 
 /// An image costs at most about 1,800 tokens, however long its base64 is.
 const IMAGE_BYTES: u64 = 7_200;
@@ -111,7 +110,7 @@ impl Reader {
         {
             return true;
         }
-        let at = DateTimeParser::new().parse_timestamp(timestamp.raw()).ok();
+        let at = parse_time(timestamp.raw());
         let out = &mut Output {
             line,
             at,

@@ -9,6 +9,7 @@ use std::collections::VecDeque;
 use freeboard_core::event::{
     Action, Call, Ending, Event, Outcome, Said, Task, TaskChange, TaskStatus, Via,
 };
+use freeboard_core::queue::push_bounded;
 use freeboard_core::secret::mask;
 use freeboard_core::text::clip;
 use serde::{Deserialize, Serialize};
@@ -140,10 +141,7 @@ impl Tools {
         commands
             .iter_mut()
             .for_each(|command| *command = mask(command).into_owned());
-        if self.waiting.len() == WAITING_KEPT {
-            self.waiting.pop_front();
-        }
-        self.waiting.push_back((id, waiting));
+        push_bounded(&mut self.waiting, (id, waiting), WAITING_KEPT);
     }
 
     fn take(&mut self, id: &str) -> Option<Waiting> {

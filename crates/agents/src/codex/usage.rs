@@ -4,7 +4,7 @@
 //! tools are done, and can repeat. Requests for a compaction leave both, and older clients write
 //! only the second.
 
-use freeboard_core::event::{Entry, Event, Line, Reply, Tokens};
+use freeboard_core::event::{Event, Line, Reply, Tokens};
 use serde::{Deserialize, Serialize};
 
 use crate::json::Json;
@@ -125,11 +125,7 @@ impl Usage {
             continues: false,
             iterated: false,
         });
-        out.entries.push(Entry {
-            line,
-            at: out.at,
-            event,
-        });
+        out.on_line(line).push(event);
         if out.full()
             && let Some(cached) = usage.get("cached_input_tokens").number()
         {

@@ -3,7 +3,6 @@
 use freeboard_core::event::{
     Boundary, Cause, Detail, Entry, Event, Line, Place, Reply, Said, Tokens, Via,
 };
-use jiff::fmt::temporal::DateTimeParser;
 use serde::{Deserialize, Serialize};
 
 use super::tools::{self, OpenCalls};
@@ -11,7 +10,7 @@ use super::{KEPT_PROMPTS, discover};
 use crate::Transcript;
 use crate::hook::slash_command;
 use crate::json::{Json, Scan};
-use crate::output::Output;
+use crate::output::{Output, parse_time};
 use crate::prompt_cache::{Counts, PromptCache};
 
 /// The answer to a question is told from any other result by the call that asked it.
@@ -89,9 +88,7 @@ impl Reader {
         if !is_own && kind != b"session.start" {
             return true;
         }
-        let at = DateTimeParser::new()
-            .parse_timestamp(record.timestamp.raw())
-            .ok();
+        let at = parse_time(record.timestamp.raw());
         let out = &mut Output {
             line,
             at,

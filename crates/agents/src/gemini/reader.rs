@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use freeboard_core::event::{
     Boundary, Cause, Detail, Entry, Event, Line, Place, Reply, Said, Tokens, Via, estimate_tokens,
 };
+use freeboard_core::queue::push_bounded;
 use freeboard_core::text::stable_hash;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -399,11 +400,4 @@ impl Reader {
 
 fn id_of(message: Json) -> u64 {
     stable_hash(message.get("id").raw())
-}
-
-fn push_bounded(queue: &mut VecDeque<Known>, known: Known, most: usize) {
-    if queue.len() == most {
-        queue.pop_front();
-    }
-    queue.push_back(known);
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use serde_json::Value;
 
-use crate::settings::without_comments;
+use crate::settings::{strongest, without_comments};
 use crate::{Ban, ClientInProject, InstructionFile, Knobs, Settings};
 
 pub const THRESHOLD: &str = "model.compressionThreshold";
@@ -64,8 +64,7 @@ impl Layers {
 
     /// A setting's value, and the file that sets it.
     pub fn get(&self, key: &str) -> Option<(&str, &Path)> {
-        let mut layers = self.0.iter();
-        layers.find_map(|(file, knobs)| Some((knobs.get(key)?.as_str(), file.as_path())))
+        strongest(&self.0, key)
     }
 
     fn is_off(&self, key: &str) -> bool {

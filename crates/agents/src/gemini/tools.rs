@@ -3,12 +3,11 @@
 use freeboard_core::event::{Action, Call, Ending, Event, Outcome, Said, Via};
 use freeboard_core::text::stable_hash;
 use jiff::Timestamp;
-use jiff::fmt::temporal::DateTimeParser;
 use serde::{Deserialize, Serialize};
 
 use super::prompt::split_hook_context;
 use crate::json::Json;
-use crate::output::{Output, report, tool_output};
+use crate::output::{Output, parse_time, report, tool_output};
 use crate::tool_text::{ToolText, arguments};
 use crate::{RanCommand, calls};
 
@@ -84,9 +83,7 @@ pub fn is_cancelled(call: &Json) -> bool {
 }
 
 pub fn time_of(record: Json) -> Option<Timestamp> {
-    DateTimeParser::new()
-        .parse_timestamp(record.get("timestamp").raw())
-        .ok()
+    parse_time(record.get("timestamp").raw())
 }
 
 fn begin(call: Json, out: &mut Output) {

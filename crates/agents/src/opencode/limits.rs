@@ -11,7 +11,7 @@ use freeboard_core::text::grouped;
 
 use super::folders;
 use crate::json::Json;
-use crate::settings::without_comments;
+use crate::settings::{strongest, without_comments};
 use crate::worktree::worktree_top;
 use crate::{Knobs, Settings, Transcript};
 
@@ -112,8 +112,7 @@ impl Layers {
     }
 
     fn get(&self, key: &str) -> Option<(&str, &Path)> {
-        let mut layers = self.0.iter();
-        layers.find_map(|(file, knobs)| Some((knobs.get(key)?.as_str(), file.as_path())))
+        strongest(&self.0, key)
     }
 
     fn count(&self, key: &str) -> Option<Tokens> {

@@ -5,6 +5,7 @@ use std::collections::VecDeque;
 use freeboard_core::event::{
     Boundary, Cause, Detail, Entry, Event, Line, Place, Reply, Said, Tokens, Via,
 };
+use freeboard_core::queue::push_bounded;
 use freeboard_core::text::stable_hash;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -107,10 +108,7 @@ impl Reader {
         if !self.is_exact || self.messages.back().is_some_and(|(last, _)| *last == id) {
             return;
         }
-        if self.messages.len() == MESSAGES_KEPT {
-            self.messages.pop_front();
-        }
-        self.messages.push_back((id, line));
+        push_bounded(&mut self.messages, (id, line), MESSAGES_KEPT);
     }
 
     fn open(&mut self, session: Json, out: &mut Output) {

@@ -5,6 +5,7 @@
 
 use super::value::is_stand_in;
 use super::{Span, Word, head};
+use crate::text::tail;
 
 /// How far a command is read, in bytes.
 const LONGEST_COMMAND: usize = 1_000;
@@ -119,10 +120,7 @@ fn piped_secret(echo: &Word) -> Option<Span> {
 
 /// What follows `<<<` after this word, in a command that reads a secret.
 fn here_string_secret(last: &Word) -> Option<Span> {
-    let start = last
-        .text
-        .ceil_char_boundary(last.end.saturating_sub(LONGEST_COMMAND));
-    let reader = last.text[start..last.end]
+    let reader = tail(&last.text[..last.end], LONGEST_COMMAND)
         .rsplit(['\n', '|', ';', '&'])
         .next()?;
     if !reads_secret(reader) {

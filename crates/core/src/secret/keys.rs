@@ -2,6 +2,7 @@
 
 use super::value::{has_words, is_wordy};
 use super::{Span, Word, head};
+use crate::text::tail;
 
 /// The hexadecimal digits in a key of Twilio's or Mailchimp's.
 const HEX_KEY_DIGITS: usize = 32;
@@ -135,9 +136,7 @@ fn is_telegram_token(word: &Word) -> bool {
 /// Whether the word is an id or a part of a checksum. Go writes its checksums after `h1:`, and ssh
 /// after `SHA256:`.
 fn is_public(word: &Word) -> bool {
-    let near = &word.before()[word
-        .before()
-        .ceil_char_boundary(word.start.saturating_sub(LONGEST_CHECKSUM))..];
+    let near = tail(word.before(), LONGEST_CHECKSUM);
     let lead = near.trim_end_matches(|c: char| c.is_ascii_alphanumeric() || "+/".contains(c));
     PUBLIC_PREFIXES
         .iter()

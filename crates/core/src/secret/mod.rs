@@ -17,7 +17,7 @@ mod named;
 mod value;
 mod web;
 
-use crate::text::head;
+use crate::text::{clip, head, one_line};
 use std::borrow::Cow;
 use std::ops::Range;
 
@@ -44,6 +44,12 @@ pub fn mask(text: &str) -> Cow<'_, str> {
     }
     masked.push_str(&text[copied..]);
     masked.into()
+}
+
+/// The start of a text on one line of at most `chars` characters, masked. Masking looks ten times
+/// as far, so that a secret which the line cuts is still known for one.
+pub(crate) fn masked_line(text: &str, chars: usize) -> String {
+    one_line(&mask(&clip(text, 10 * chars)), chars)
 }
 
 /// The places of the secrets, in the order in which they start. They may overlap.

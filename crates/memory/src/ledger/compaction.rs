@@ -3,7 +3,7 @@
 
 use freeboard_core::event::{Action, AttachmentKind, Cause, Entry, Event, Line, Tokens};
 use freeboard_core::secret::mask;
-use freeboard_core::text::printable;
+use freeboard_core::text::{head, printable};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
@@ -280,5 +280,5 @@ pub fn names(text: &str, key: &str) -> bool {
 }
 
 fn clean(text: &str, most: usize) -> String {
-    mask(&printable(&text[..text.floor_char_boundary(most)])).into()
+    mask(&printable(head(text, most))).into()
 }

@@ -5,6 +5,7 @@ use std::collections::VecDeque;
 
 use freeboard_core::advice::shell;
 use freeboard_core::event::{Action, Call, Ending, Line, Outcome, Task, TaskChange, TaskStatus};
+use freeboard_core::queue::push_bounded;
 use freeboard_core::secret::mask;
 use freeboard_core::text::{clip, one_line, printable};
 use jiff::Timestamp;
@@ -255,10 +256,8 @@ impl Facts {
             }
             _ => Attempt::Other(tool),
         };
-        self.calls.push_back((call.id.clone(), self.line, attempt));
-        if self.calls.len() > CALLS_KEPT {
-            self.calls.pop_front();
-        }
+        let open = (call.id.clone(), self.line, attempt);
+        push_bounded(&mut self.calls, open, CALLS_KEPT);
     }
 
     pub fn end_call(&mut self, outcome: &Outcome) {

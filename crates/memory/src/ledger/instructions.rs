@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 
+use freeboard_core::queue::push_bounded;
 use freeboard_core::secret::mask;
 use freeboard_core::text::head;
 use serde::{Deserialize, Serialize};
@@ -19,11 +20,8 @@ impl InstructionFiles {
     /// Holds a file, in place of any earlier text of it.
     pub fn put(&mut self, path: &str, text: &str) {
         self.0.retain(|(known, _)| known != path);
-        self.0
-            .push_back((path.into(), mask(head(text, LONGEST)).into()));
-        if self.0.len() > MOST_FILES {
-            self.0.pop_front();
-        }
+        let file = (path.into(), mask(head(text, LONGEST)).into());
+        push_bounded(&mut self.0, file, MOST_FILES);
     }
 
     /// The text of each file.

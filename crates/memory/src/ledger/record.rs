@@ -4,7 +4,7 @@
 use std::sync::Arc;
 
 use freeboard_core::event::{Line, Via};
-use freeboard_core::text::{head, one_line};
+use freeboard_core::text::{head, one_line, tail};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
@@ -149,6 +149,11 @@ impl Record {
     }
 
     /// The last message of the present turn.
+    pub fn latest(&self) -> Option<&Message> {
+        self.messages.iter().rfind(|message| !message.is_aside())
+    }
+
+    /// The same, to change.
     pub fn current(&mut self) -> Option<&mut Message> {
         self.messages
             .iter_mut()
@@ -238,10 +243,7 @@ impl Record {
 
 /// On one line, so that nothing in it can pass for the start of a message of the user's.
 fn reply_end(text: &str) -> String {
-    let start = text.ceil_char_boundary(text.len().saturating_sub(REPLY_END));
-    let cut = if start > 0 { "…" } else { "" };
-    format!(
-        "{cut}{}",
-        one_line(&text[start..].replace("**", ""), REPLY_END)
-    )
+    let end = tail(text, REPLY_END);
+    let cut = if end.len() < text.len() { "…" } else { "" };
+    format!("{cut}{}", one_line(&end.replace("**", ""), REPLY_END))
 }

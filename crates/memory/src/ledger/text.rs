@@ -1,7 +1,7 @@
 //! Makes a session's text fit to hold: masked, printable and of a bounded size.
 
 use freeboard_core::secret::mask;
-use freeboard_core::text::{head, one_line, printable};
+use freeboard_core::text::{head, one_line, printable, tail};
 
 const CUT: &str = "\n[… the middle of this is left out …]\n";
 
@@ -26,7 +26,5 @@ pub fn both_ends(text: &str, most: usize) -> String {
         return text.into();
     }
     let room = most - CUT.len();
-    let head = text.floor_char_boundary(room * 2 / 3);
-    let tail = text.ceil_char_boundary(text.len() - room / 3);
-    [&text[..head], CUT, &text[tail..]].concat()
+    [head(text, room * 2 / 3), CUT, tail(text, room / 3)].concat()
 }

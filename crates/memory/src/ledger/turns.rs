@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 
 use freeboard_core::event::Line;
+use freeboard_core::queue::push_bounded;
 use serde::{Deserialize, Serialize};
 
 /// A compaction preserves a few of the latest turns at most.
@@ -19,10 +20,7 @@ impl Turns {
     /// Counts a turn that starts on this line.
     pub fn add(&mut self, line: Line) {
         self.count += 1;
-        self.latest_lines.push_back(line);
-        if self.latest_lines.len() > LINES_KEPT {
-            self.latest_lines.pop_front();
-        }
+        push_bounded(&mut self.latest_lines, line, LINES_KEPT);
     }
 
     /// How many of the latest turns start on one of these lines.

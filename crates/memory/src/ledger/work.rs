@@ -5,6 +5,7 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use freeboard_core::event::{Line, Outcome, Relayed, Sender};
+use freeboard_core::queue::push_bounded;
 use serde::{Deserialize, Serialize};
 
 use super::calls::{Called, Form, OpenCall, Role};
@@ -355,12 +356,5 @@ impl Work {
             }
             self.bytes = self.bytes - before + step.bytes();
         }
-    }
-}
-
-fn push_bounded<T>(list: &mut VecDeque<T>, item: T, most: usize) {
-    list.push_back(item);
-    if list.len() > most {
-        list.pop_front();
     }
 }

@@ -5,7 +5,7 @@
 //! lets a scan skip most lines. The best texts are then scored again, by BM25 over their turns.
 
 use freeboard_core::secret::mask;
-use freeboard_core::text::one_line;
+use freeboard_core::text::{head, one_line};
 use regex::{Regex, bytes};
 
 use super::spelling::{
@@ -333,7 +333,7 @@ impl Query {
         let start = gap.map_or(from, |gap| from + gap + 1);
         let starts_line = start == 0 || text[..start].ends_with('\n');
         let lead = if starts_line { "" } else { "…" };
-        let rest = &text[start..text.floor_char_boundary(start + READ_FOR_EXCERPT)];
+        let rest = head(&text[start..], READ_FOR_EXCERPT);
         Some((score, format!("{lead}{}", one_line(rest, EXCERPT))))
     }
 

@@ -56,12 +56,7 @@ impl Account {
         let memory = ledger.memory();
         let record = &memory.record;
         let facts = &memory.facts;
-        let last_turn = match record
-            .messages
-            .iter()
-            .rfind(|message| !message.is_aside())
-            .map(|last| last.progress)
-        {
+        let last_turn = match record.latest().map(|last| last.progress) {
             Some(Progress::Working) => LastTurn::Unfinished,
             Some(Progress::Interrupted) => LastTurn::Interrupted,
             _ if unanswered(record).is_some() => LastTurn::Asked,

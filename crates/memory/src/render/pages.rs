@@ -231,10 +231,7 @@ fn section(page: &mut String, heading: &str, rows: impl Iterator<Item = String>)
 /// What to do next, if the transcript shows something to be under way.
 fn next_action(memory: &Memory) -> Option<String> {
     let record = &memory.record;
-    let last = record
-        .messages
-        .iter()
-        .rfind(|message| !message.is_aside())?;
+    let last = record.latest()?;
     if last.progress == Progress::Finished
         && let Some((_, question)) = unanswered(record)
     {

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use std::ops::Range;
 
 use freeboard_core::event::Line;
-use freeboard_core::text::grouped;
+use freeboard_core::text::{grouped, head, tail};
 
 use crate::extract::sentences::lines;
 use crate::judge::weight::Weight;
@@ -172,7 +172,7 @@ pub fn ending(reply: &str, most: usize) -> String {
         None => return reply.into(),
     };
     let rest = &reply[start..];
-    let near = &rest[..rest.floor_char_boundary(rest.len() / 3)];
+    let near = head(rest, rest.len() / 3);
     let sentence = near.find(". ").map(|at| at + ". ".len());
     let word = near.find(' ').map(|at| at + 1);
     format!("… {}", &rest[sentence.or(word).unwrap_or(0)..])
@@ -188,8 +188,8 @@ pub fn shortened_text(text: &str, room: usize) -> String {
     }
     // A text never has more characters than bytes.
     let room = room.saturating_sub(GAP.len());
-    let head = &text[..text.floor_char_boundary(room / 2)];
-    let tail = &text[text.ceil_char_boundary(text.len() - room / 2)..];
+    let head = head(text, room / 2);
+    let tail = tail(text, room / 2);
     let head = head.rsplit_once('\n').map_or(head, |(lines, _)| lines);
     let tail = tail.split_once('\n').map_or("", |(_, lines)| lines);
     [head, GAP, tail].concat()

@@ -101,11 +101,7 @@ fn is_standing(found: &Finding) -> bool {
 
 /// The calls of an unfinished turn whose results the transcript does not have.
 pub fn pending(memory: &Memory) -> Vec<String> {
-    let last = memory
-        .record
-        .messages
-        .iter()
-        .rfind(|message| !message.is_aside());
+    let last = memory.record.latest();
     if last.is_some_and(|last| last.progress != Progress::Working) {
         return Vec::new();
     }

@@ -64,8 +64,7 @@ pub fn entries<'a>(assessment: &'a Assessment, layout: Layout) -> Vec<MessageEnt
     for (index, message) in record.messages.iter().enumerate().skip(layout.from) {
         let number = record.number(index);
         let first = *first_said.entry(&message.text).or_insert(number);
-        let preserved =
-            layout.preserved != Preserved::Given && assessment.preserved.contains(&message.line);
+        let preserved = layout.omits(assessment, message.line);
         entries.push(MessageEntry {
             number,
             favoured: index < FIRST_KEPT || index + LATEST >= record.messages.len(),

@@ -9,6 +9,7 @@ mod messages;
 mod stages;
 mod steps;
 
+use freeboard_core::event::Line;
 use serde::Serialize;
 use ts_rs::TS;
 
@@ -31,6 +32,13 @@ pub struct Layout<'a> {
     pub work: bool,
     /// What becomes of the entries that the agent still has.
     pub preserved: Preserved,
+}
+
+impl Layout<'_> {
+    /// Whether the words on this line are left out, because the agent still has them.
+    fn omits(self, assessment: &Assessment, line: Line) -> bool {
+        self.preserved != Preserved::Given && assessment.preserved.contains(&line)
+    }
 }
 
 /// What a list does with the entries that stay in the agent's context.

@@ -8,7 +8,7 @@ use freeboard_core::event::{Line, Sender};
 use freeboard_core::text::clip;
 use regex::Regex;
 
-use super::{Layout, Preserved};
+use super::Layout;
 use crate::audit::Assessment;
 use crate::ledger::calls::{Called, Form, Role};
 use crate::ledger::record::Message;
@@ -62,8 +62,7 @@ pub fn entries<'a>(assessment: &'a Assessment, layout: Layout) -> Vec<StepEntry<
     let memory = &assessment.memory;
     let messages = &memory.record.messages[layout.from..];
     let is_given = |step: &Step| {
-        let is_preserved =
-            layout.preserved != Preserved::Given && assessment.preserved.contains(&step.line);
+        let is_preserved = layout.omits(assessment, step.line);
         layout.work && !is_preserved
     };
     let mut steps = memory
@@ -82,8 +81,7 @@ pub fn entries<'a>(assessment: &'a Assessment, layout: Layout) -> Vec<StepEntry<
         if message.is_aside() {
             continue;
         }
-        let is_preserved =
-            layout.preserved != Preserved::Given && assessment.preserved.contains(&message.line);
+        let is_preserved = layout.omits(assessment, message.line);
         if let Some(asked) = previous.filter(|asked| leans_on(message, asked)) {
             let is_words = |entry: &&mut StepEntry| matches!(entry.deed, Some(Deed::Words { .. }));
             match entries[turn_start..].iter_mut().rfind(is_words) {
