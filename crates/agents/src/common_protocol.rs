@@ -114,17 +114,17 @@ impl HookProtocol for CommonProtocol {
         // with no exit code.
         let has_failed = name == "PostToolUseFailure" && !field("is_interrupt").is_true();
         let output = field(if has_failed { "error" } else { "tool_response" });
-        let ran = match field("tool_input").get("command").some_text() {
-            Some(command) if event == HookEvent::AfterTool && output.is_text() => {
-                Some(RanCommand {
-                    id: field("tool_use_id").string(),
-                    command,
-                    output: tool_output(output.string()),
-                    has_failed,
-                })
-            }
-            _ => None,
+        let command = if event == HookEvent::AfterTool && output.is_text() {
+            field("tool_input").get("command").some_text()
+        } else {
+            None
         };
+        let ran = command.map(|command| RanCommand {
+            id: field("tool_use_id").string(),
+            command,
+            output: tool_output(output.string()),
+            has_failed,
+        });
         Some(HookCall {
             ran,
             session,

@@ -61,8 +61,9 @@ impl OpenCalls {
         let kind = self.0.extract_if(.., |(open, _)| *open == id).last();
         let said = said_by(result);
         if out.full() && !result.get("isUserRequested").is_true() {
-            outcome(id, kind.map(|(_, kind)| kind), result, out);
-            self.follow_shell(result, out);
+            let whole = said.text();
+            outcome(id, kind.map(|(_, kind)| kind), result, &whole, out);
+            self.follow_shell(result, &whole, out);
         }
         out.push(Event::Added {
             bytes: said.size(),
@@ -71,9 +72,8 @@ impl OpenCalls {
     }
 
     /// A command that takes too long goes on in the background. A later call can read its end.
-    fn follow_shell(&mut self, result: Json, out: &mut Output) {
-        let text = said_by(result).text();
-        let last = own_text(&text, false).lines().last().unwrap_or_default();
+    fn follow_shell(&mut self, result: Json, whole: &str, out: &mut Output) {
+        let last = own_text(whole, false).lines().last().unwrap_or_default();
         let Some(shell) = last
             .split_once("shellId: ")
             .and_then(|(_, rest)| rest.split([' ', '>']).next())
@@ -161,16 +161,14 @@ fn said_by(result: Json) -> Json {
 }
 
 /// The client calls a failed command a success, and gives its exit code apart.
-fn outcome(id: String, kind: Option<Kind>, result: Json, out: &mut Output) {
-    let said = said_by(result);
-    let whole = said.text();
+fn outcome(id: String, kind: Option<Kind>, result: Json, whole: &str, out: &mut Output) {
     let exit = result
         .get("shellExecution")
         .get("exitCode")
         .source()
         .parse()
         .ok();
-    let text = own_text(&whole, exit.is_some());
+    let text = own_text(whole, exit.is_some());
     let code = result.get("error").get("code").raw();
     let ending = if matches!(code, b"denied" | b"rejected") {
         Ending::Refused
@@ -183,7 +181,7 @@ fn outcome(id: String, kind: Option<Kind>, result: Json, out: &mut Output) {
         id,
         ending,
         exit,
-        bytes: said.size(),
+        bytes: said_by(result).size(),
         text: if kind == Some(Kind::Subagent) {
             report(text.into())
         } else {

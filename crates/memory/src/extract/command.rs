@@ -154,6 +154,11 @@ impl Command {
         Some(format!(" ({})", excerpt(line.trim_matches(['=', ' ']))))
     }
 
+    /// Whether a pipe hides its exit code and it printed an error. `run` is its [`Self::test_run`].
+    pub fn is_doubtful(&self, outcome: &Outcome, run: Option<TestRun>) -> bool {
+        self.hidden && run.is_none() && outcome.text.lines().any(is_error_line)
+    }
+
     /// How it ended, by its exit code and its output.
     pub fn ended(&self, outcome: &Outcome) -> Ended {
         let run = self.test_run(outcome);
@@ -163,7 +168,7 @@ impl Command {
             .map(|code| format!(" (exit {code})"))
             .unwrap_or_default();
         let error = error_line(&outcome.text);
-        let doubtful = self.hidden && run.is_none() && error.is_some();
+        let doubtful = self.is_doubtful(outcome, run);
         let failed = outcome.ending == Ending::Failed || run == Some(TestRun::Failed);
         let text = if let Some(killed) = killed(outcome) {
             format!("was {killed} before it finished{exit}")

@@ -226,12 +226,12 @@ fn end_command(
     outcome: &Outcome,
     folder: &str,
 ) {
+    let run = command.and_then(|command| command.test_run(outcome));
     // Where a pipe decides the exit code, the command is not said to have gone well.
     if let Some(command) = command.filter(|command| command.hidden && !called.failed) {
-        called.failed = command.ended(outcome).doubtful;
+        called.failed = command.is_doubtful(outcome, run);
         called.status = "ran".into();
     }
-    let run = command.and_then(|command| command.test_run(outcome));
     if outcome.ending == Ending::Succeeded && run == Some(TestRun::Failed) {
         called.failed = true;
         called.status = "failed".into();

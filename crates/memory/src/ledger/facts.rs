@@ -299,16 +299,17 @@ impl Facts {
 
     fn ran(&mut self, command: &Command, outcome: &Outcome) {
         let result = command.ended(outcome);
-        let receipts: Vec<_> = outcome
-            .text
-            .lines()
-            .filter_map(|line| Some((shell::commit_id(line)?, line)))
-            .collect();
-        if command.commits {
-            for (id, line) in &receipts {
-                let text = format!("Committed {}", command::excerpt(line));
-                self.put(Topic::Effect, &id[..COMMIT_DIGITS], text, None);
-            }
+        let receipts: Vec<_> = if command.commits {
+            let lines = outcome.text.lines();
+            lines
+                .filter_map(|line| Some((shell::commit_id(line)?, line)))
+                .collect()
+        } else {
+            Vec::new()
+        };
+        for (id, line) in &receipts {
+            let text = format!("Committed {}", command::excerpt(line));
+            self.put(Topic::Effect, &id[..COMMIT_DIGITS], text, None);
         }
         let text = format!("`{}` {}", command.shown, result.text);
         let stage = result.failed.then_some(Stage::Failing);
@@ -403,9 +404,8 @@ impl Facts {
                     .extract_if(.., |fact| fact.topic == Topic::Task)
                     .collect();
                 for task in tasks {
-                    let same = before
-                        .iter()
-                        .find(|fact| fact.text == short(&task.text, LONGEST_TASK));
+                    let text = short(&task.text, LONGEST_TASK);
+                    let same = before.iter().find(|fact| fact.text == text);
                     self.set_task(task, same.map_or(self.line, |fact| fact.line));
                 }
             }

@@ -353,6 +353,11 @@ impl Ledger {
         self.work.is_delegating()
     }
 
+    /// Whether the transcript shows a background command or agent that has not ended.
+    pub fn has_background_work(&self) -> bool {
+        self.facts.of(facts::Topic::Running).next().is_some()
+    }
+
     /// The user's messages, oldest first.
     pub fn messages(&self) -> &[Message] {
         &self.record.messages

@@ -204,7 +204,8 @@ impl Sightings {
             return;
         }
         let seems_failed = |command: &Command| {
-            command.ended(outcome).doubtful || command.test_run(outcome) == Some(TestRun::Failed)
+            let run = command.test_run(outcome);
+            run == Some(TestRun::Failed) || command.is_doubtful(outcome, run)
         };
         if outcome.ending == Ending::Succeeded && !command.as_ref().is_some_and(seems_failed) {
             self.take_success(&line, only_looks, &outcome.text, at);
@@ -238,6 +239,9 @@ impl Sightings {
     }
 
     fn take_success(&mut self, line: &str, only_looks: bool, output: &str, at: Option<Timestamp>) {
+        if self.unmended.is_empty() {
+            return;
+        }
         let printed = KnownError::of(output, &self.cwd).map(|error| error.id);
         let shown = self.for_anywhere(line);
         for mut failure in std::mem::take(&mut self.unmended) {

@@ -7,7 +7,6 @@ use super::room::Room;
 use super::standing::Frame;
 use crate::audit::{Assessment, UserEdits};
 use crate::ledger::Ledger;
-use crate::ledger::facts::Topic;
 
 impl Ledger {
     /// The record for a context that keeps the real turns from the line `kept_from` on. `None`
@@ -32,10 +31,5 @@ impl Ledger {
         }
         let record = now.framed(Frame::Instant, room, earlier);
         (record.shortened.messages == 0 && !record.text.is_empty()).then_some(record.text)
-    }
-
-    /// Whether the transcript shows a background command or agent that has not ended.
-    pub fn has_background_work(&self) -> bool {
-        self.memory().facts.of(Topic::Running).next().is_some()
     }
 }
