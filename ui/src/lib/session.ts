@@ -5,6 +5,11 @@ import { shortTokens } from "./words";
 
 export type Tone = "ok" | "warning" | "critical" | "blue" | "dim";
 
+/** Whether a row stays in sight. One that has ended is folded away, unless it still needs the user. */
+export function isGoing(row: Row): boolean {
+  return row.state !== "ended" || Boolean(row.need);
+}
+
 export function standing(row: Row): string | false {
   if (row.stale) return "unreachable";
   if (row.parked && row.state !== "ended" && !row.need) return "parked";

@@ -6,6 +6,7 @@
   import { step } from "../lib/keys";
   import NoSessions from "../lib/NoSessions.svelte";
   import Problems from "../lib/Problems.svelte";
+  import { isGoing } from "../lib/session";
   import { ago } from "../lib/words";
   import Away from "./Away.svelte";
   import SessionRow from "./SessionRow.svelte";
@@ -14,8 +15,8 @@
   const FIRST_ROWS = 8;
 
   const viewModel = $derived(live.viewModel);
-  const going = $derived(viewModel?.rows.filter((row) => row.state !== "ended" || row.need) ?? []);
-  const ended = $derived(viewModel?.rows.filter((row) => row.state === "ended" && !row.need) ?? []);
+  const going = $derived(viewModel?.rows.filter(isGoing) ?? []);
+  const ended = $derived(viewModel?.rows.filter((row) => !isGoing(row)) ?? []);
   const anyNeed = $derived(going.some((row) => row.need));
   let unfolded = $state(false);
   /** It is on screen. The app may keep the page loaded in a hidden window, before an opening and after it. */

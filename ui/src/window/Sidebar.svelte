@@ -4,7 +4,7 @@
   import Icon from "../lib/Icon.svelte";
   import { step } from "../lib/keys";
   import RiskMark from "../lib/RiskMark.svelte";
-  import { RECORD } from "../lib/session";
+  import { RECORD, isGoing } from "../lib/session";
   import SessionName from "../lib/SessionName.svelte";
 
   const { viewModel, route, go }: { viewModel: ViewModel; route: Route; go: (route: Route) => void } = $props();
@@ -24,8 +24,8 @@
   let filter = $state("");
   const words = (row: Row): string => `${row.name} ${row.branch ?? ""}`.toLowerCase();
   const rows = $derived(viewModel.rows.filter((row) => words(row).includes(filter.toLowerCase())));
-  const going = $derived(rows.filter((row) => row.state !== "ended" || row.need));
-  const ended = $derived(rows.filter((row) => row.state === "ended" && !row.need));
+  const going = $derived(rows.filter(isGoing));
+  const ended = $derived(rows.filter((row) => !isGoing(row)));
   const chosen = $derived(route.view === "session" ? route.id : undefined);
   /** The list is one tab stop; arrow keys move inside it. */
   const stop = $derived(rows.find((row) => row.id === chosen) ?? rows[0]);
