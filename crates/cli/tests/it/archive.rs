@@ -7,7 +7,7 @@ use std::time::{Duration, SystemTime};
 use freeboard_agents::claude_code::builder::TranscriptBuilder;
 use serde_json::json;
 
-use crate::sandbox::{Sandbox, checkout, context_of, copy_tree};
+use crate::sandbox::{Sandbox, context_of};
 
 const KEY: &str = "sk-ant-api03-Zq8Xw3Lm9Tt2Vb7Nn4Kk1Hh6Gg5Ff0Dd8Ss3Aa2Pp9Oo7Ii";
 
@@ -151,11 +151,7 @@ fn taking_in_turn_by_turn_gives_what_taking_in_at_once_does() {
 fn every_recording_reads_the_same_from_the_archive() {
     let sandbox = Sandbox::new();
     for name in ["fork-revert", "legacy-limit", "remote-code-mode"] {
-        copy_tree(
-            &checkout().join("tests/recordings/codex").join(name),
-            &sandbox.home.join(".codex"),
-            &|text| text,
-        );
+        sandbox.add_codex_recording(name);
     }
     sandbox.run(&["install"]).exits(0);
     let ids: Vec<String> = fs::read_dir(sandbox.own.join("archive/codex"))

@@ -263,36 +263,6 @@ fn a_compaction_that_never_came_leaves_no_trace() {
 }
 
 #[test]
-fn steering_is_short_plain_text_and_can_be_switched_off() {
-    let sandbox = Sandbox::new();
-    let mut builder = working(&sandbox);
-    (0..60).for_each(|n| {
-        _ = builder
-            .prompt(&format!(
-                "Never rename module{n} of the warehouse{n} service."
-            ))
-            .reply("Noted.", 100_000)
-    });
-    sandbox.save(&mut builder);
-    let steering = sandbox
-        .hook(&builder, "PreCompact", json!({"trigger": "auto"}))
-        .out;
-    assert!(
-        steering.contains("Never")
-            && steering.chars().count() < 1_500
-            && !steering.starts_with('{'),
-        "{steering}"
-    );
-    sandbox.configure("[hooks]\nsteer = false");
-    assert_eq!(
-        sandbox
-            .hook(&builder, "PreCompact", json!({"trigger": "auto"}))
-            .out,
-        ""
-    );
-}
-
-#[test]
 fn the_state_file_follows_the_work_and_masks_credentials() {
     let sandbox = Sandbox::new();
     let mut builder = working(&sandbox);
@@ -327,27 +297,6 @@ fn the_state_file_follows_the_work_and_masks_credentials() {
             "{path:?}"
         );
     }
-}
-
-#[test]
-fn each_threshold_is_shown_once_in_the_agents_window() {
-    let sandbox = Sandbox::new();
-    let mut builder = working(&sandbox);
-    let mut shown_at = |tokens, event| {
-        sandbox.save(builder.at_tokens(tokens).run("ls", "cart.py"));
-        let output = sandbox
-            .hook(&builder, event, json!({"tool_name": "Bash"}))
-            .out;
-        assert!(!output.contains("additionalContext"));
-        serde_json::from_str::<Value>(&output)
-            .map(|output| output["systemMessage"].to_string())
-            .unwrap_or_default()
-    };
-    assert_eq!(shown_at(110_000, "PostToolUse"), "");
-    assert!(shown_at(300_000, "PostToolUse").contains("81% full"));
-    assert_eq!(shown_at(301_000, "Stop"), "");
-    assert!(shown_at(340_000, "Stop").contains("Run /compact now"));
-    assert_eq!(shown_at(341_000, "UserPromptSubmit"), "");
 }
 
 #[test]
@@ -443,55 +392,6 @@ fn validation_follows_a_projects_considerations() {
         "{first}"
     );
     assert_eq!(stops("enabled: false"), ["", ""]);
-}
-
-#[test]
-fn the_summariser_is_asked_for_what_the_record_cannot_hold_and_only_once() {
-    let sandbox = Sandbox::new();
-    let builder = working(&sandbox);
-    sandbox
-        .hook(&builder, "PreCompact", json!({"trigger": "auto"}))
-        .says("hypothesis")
-        .says("next step");
-    let command = sandbox.run(&["prepare", "--json"]).json()["command"]
-        .as_str()
-        .unwrap()
-        .replace("/compact ", "");
-    assert!(command.contains("hypothesis"));
-    let steered = json!({"trigger": "manual", "custom_instructions": command});
-    assert_eq!(sandbox.hook(&builder, "PreCompact", steered).out, "");
-}
-
-#[cfg(unix)]
-#[test]
-fn a_git_that_hangs_does_not_cost_the_steering() {
-    use std::os::unix::fs::PermissionsExt;
-    let mut sandbox = Sandbox::new();
-    let builder = working(&sandbox);
-    sandbox.write("shop/.git/HEAD", "ref: refs/heads/main\n");
-    let git = sandbox.write("bin/git", "#!/bin/sh\nexec /bin/sleep 3 >/dev/null 2>&1\n");
-    std::fs::set_permissions(&git, std::fs::Permissions::from_mode(0o755)).unwrap();
-    sandbox
-        .variables
-        .push(("PATH", git.parent().unwrap().display().to_string()));
-    sandbox
-        .hook(&builder, "PreCompact", json!({"trigger": "auto"}))
-        .says("hypothesis");
-}
-
-#[test]
-fn a_notice_and_a_warning_that_fall_in_one_stop_are_both_shown() {
-    let sandbox = Sandbox::new();
-    let mut builder = working(&sandbox);
-    sandbox.write(
-        sandbox.own.join("sessions/s1/notes.json"),
-        r#"{"relay": {"notice": "Autopilot holds a compaction."}}"#,
-    );
-    sandbox.save(builder.prompt("More.").reply("Done.", 340_000));
-    sandbox
-        .hook(&builder, "Stop", json!({}))
-        .says("Autopilot holds")
-        .says("% full");
 }
 
 #[test]

@@ -27,6 +27,7 @@ mod mcp;
 mod moves;
 mod need;
 mod opencode;
+mod pins;
 mod prepare;
 mod projects;
 mod recordings;
@@ -39,8 +40,10 @@ mod search;
 mod setups;
 mod stats;
 mod status_line;
+mod steering;
 mod stored;
 #[cfg(target_os = "linux")]
 mod stress;
 mod subagents;
 mod usage;
+mod warnings;

@@ -84,6 +84,11 @@ impl Sandbox {
         builder.append(&self.root).unwrap()
     }
 
+    pub fn add_codex_recording(&self, name: &str) {
+        let recording = checkout().join("tests/recordings/codex").join(name);
+        copy_tree(&recording, &self.home.join(".codex"), &|text| text);
+    }
+
     pub fn write(&self, path: impl AsRef<Path>, text: impl AsRef<[u8]>) -> PathBuf {
         let path = self.home.join(path);
         fs::create_dir_all(path.parent().unwrap()).unwrap();

@@ -4,7 +4,7 @@ use std::fs;
 
 use serde_json::json;
 
-use crate::sandbox::{Sandbox, checkout, copy_tree};
+use crate::sandbox::Sandbox;
 
 const KEY: &str = "sk-ant-api03-Zq8Xw3Lm9Tt2Vb7Nn4Kk1Hh6Gg5Ff0Dd8Ss3Aa2Pp9Oo7Ii";
 
@@ -233,11 +233,7 @@ fn the_conversation_is_shown_in_order_with_its_summary_in_place() {
 fn every_hit_in_codexs_recordings_opens_at_its_line_and_a_damaged_file_is_named() {
     let sandbox = Sandbox::new();
     for name in ["fork-revert", "legacy-limit", "remote-code-mode"] {
-        copy_tree(
-            &checkout().join("tests/recordings/codex").join(name),
-            &sandbox.home.join(".codex"),
-            &|text| text,
-        );
+        sandbox.add_codex_recording(name);
     }
     for word in ["cents", "vendor", "test_total"] {
         let found = sandbox

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use freeboard_agents::claude_code::builder::TranscriptBuilder;
 use serde_json::{Value, json};
 
-use crate::sandbox::{Sandbox, checkout, copy_tree};
+use crate::sandbox::Sandbox;
 
 fn reply_with(builder: &mut TranscriptBuilder, usage: Value) -> &mut TranscriptBuilder {
     let id = format!("m{}", builder.clock.as_second());
@@ -346,11 +346,7 @@ fn codex_behind_a_proxy_that_counts_nothing_gets_an_estimate() {
 fn a_compressed_rollout_reads_as_the_plain_one_did() {
     for recording in ["fork-revert", "local-compaction"] {
         let sandbox = Sandbox::new();
-        copy_tree(
-            &checkout().join("tests/recordings/codex").join(recording),
-            &sandbox.home.join(".codex"),
-            &|t| t,
-        );
+        sandbox.add_codex_recording(recording);
         let seen = || {
             let report = sandbox.run(&["check", "--json"]).json();
             assert_eq!(report["problems"], json!([]));

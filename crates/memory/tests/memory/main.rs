@@ -5,6 +5,7 @@ mod cases;
 mod codex;
 mod edits;
 mod facts;
+mod invented;
 mod record;
 mod recorded;
 mod room;

@@ -122,3 +122,15 @@ pub fn record_within(session: &TranscriptBuilder, budget: usize) -> String {
 pub fn record(session: &TranscriptBuilder) -> String {
     record_within(session, ROOM.budget)
 }
+
+/// The client says that a background task has ended.
+pub fn notify(session: &mut TranscriptBuilder, task: &str) {
+    let text = format!(
+        "<task-notification>\n<task-id>{task}</task-id>\n<status>completed</status>\n</task-notification>"
+    );
+    session.chained(json!({
+        "type": "user",
+        "message": {"content": text},
+        "origin": {"kind": "task-notification"},
+    }));
+}
