@@ -155,7 +155,8 @@ impl Work {
     /// held once.
     pub fn relay(&mut self, line: Line, Relayed { from, text }: &Relayed) {
         let from = match from {
-            Sender::Agent(name) => {
+            // A command that has ended has an empty id, which must not name an unnamed agent.
+            Sender::Agent(name) if !name.is_empty() => {
                 let task = self.background.iter().find(|(task, _)| task == name);
                 Sender::Agent(short(
                     task.map_or(name, |(_, call)| &call.text),

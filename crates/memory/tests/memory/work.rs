@@ -241,6 +241,26 @@ fn reports_and_the_clients_notices_are_never_the_users() {
 }
 
 #[test]
+fn an_unnamed_agents_report_is_not_put_down_to_a_command_that_has_ended() {
+    let mut session = begun();
+    session.call("Bash", json!({"command": "npm test"})).result(
+        "Running.",
+        false,
+        json!({"backgroundTaskId": "b7"}),
+    );
+    notify(&mut session, "b7");
+    from_client(
+        &mut session,
+        "<teammate-message>The index is missing.</teammate-message>",
+    );
+    let record = record(&session);
+    assert!(
+        record.contains("Another agent reported: The index is missing."),
+        "{record}"
+    );
+}
+
+#[test]
 fn a_host_apps_orders_come_back_once_as_its_own() {
     let mut session = empty();
     for words in ["Add codes.", "Go on."] {
