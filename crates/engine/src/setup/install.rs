@@ -7,7 +7,7 @@ use anyhow::{Context as _, Result, bail, ensure};
 use freeboard_agents::{Agent, HookFile, HookSource, Location};
 
 use super::{HookState, HookStatus, Setup};
-use crate::context::past_homebrew_upgrades;
+use crate::context::{Context, past_homebrew_upgrades};
 use crate::files::{Change, read_text, write_private};
 use crate::roots::own_root;
 
@@ -44,7 +44,7 @@ impl Setup {
             program.display()
         );
         if is_in_appimage(program) {
-            return Ok(self.copied_program());
+            return Ok(copied_program(&self.context));
         }
         if let Some(reason) = fleeting(program) {
             bail!("nothing was installed: {reason}");
@@ -69,15 +69,11 @@ impl Setup {
         }
     }
 
-    fn copied_program(&self) -> PathBuf {
-        self.context.data.join("bin/freeboard")
-    }
-
     /// An AppImage has a new path at each start, so its hooks run a copy. The app renews one that
     /// exists at each start.
     pub fn copy_program(&self, only_renew: bool) -> Result<()> {
         let program = &self.context.program;
-        let copy = self.copied_program();
+        let copy = copied_program(&self.context);
         if !is_in_appimage(program) || (only_renew && !copy.exists()) {
             return Ok(());
         }
@@ -150,6 +146,11 @@ impl Setup {
 fn plan(path: &Path, edit: impl FnOnce(&str) -> Result<String>) -> Result<Change> {
     Change::plan(path, edit)
         .with_context(|| format!("nothing was changed, and {} was left alone", path.display()))
+}
+
+/// Where the copy of an AppImage's command lies.
+fn copied_program(context: &Context) -> PathBuf {
+    context.data.join("bin/freeboard")
 }
 
 fn is_in_appimage(program: &Path) -> bool {

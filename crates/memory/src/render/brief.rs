@@ -77,10 +77,12 @@ impl Assessment {
                 .map(|message| message.text.len() + HEADING);
             later.sum::<usize>() <= UNSURE_WORDS
         };
-        let doubtful = self
-            .messages_with(Status::Unsure)
-            .filter(|from| !checked || is_near_end(from));
-        let Some(from) = self.messages_with(Status::Lost).chain(doubtful).min() else {
+        let doubtful =
+            messages_with(&self.items, Status::Unsure).filter(|from| !checked || is_near_end(from));
+        let Some(from) = messages_with(&self.items, Status::Lost)
+            .chain(doubtful)
+            .min()
+        else {
             return String::new();
         };
         let pins = self.all().filter(|found| found.pinned && is_wanted(found));
@@ -96,17 +98,17 @@ impl Assessment {
             "\n\nThe user's words from the first that may be missing on. {NO_REQUEST}\n\n{list}"
         )
     }
+}
 
-    /// The indexes of the messages that have a standing sentence with this status.
-    fn messages_with(&self, status: Status) -> impl Iterator<Item = usize> {
-        self.items
-            .iter()
-            .filter(move |found| {
-                found.status == status && is_wanted(found) && found.superseded_by.is_none()
-            })
-            .filter(|found| !found.item.text.is_empty())
-            .filter_map(|found| Some(found.places.first()?.0))
-    }
+/// The indexes of the messages that have a standing sentence with this status.
+fn messages_with(items: &[Finding], status: Status) -> impl Iterator<Item = usize> {
+    items
+        .iter()
+        .filter(move |found| {
+            found.status == status && is_wanted(found) && found.superseded_by.is_none()
+        })
+        .filter(|found| !found.item.text.is_empty())
+        .filter_map(|found| Some(found.places.first()?.0))
 }
 
 /// Gives the agent a pin outside a compaction.
